@@ -125,6 +125,8 @@ class Measured:
     cpu_seconds: float
     # The sum of each process's own peak, which is no less than their peak together.
     megabytes: float
+    # The same, of the processes that were alive together. A parser is replaced after a large file.
+    megabytes_at_once: float
     out: str
 
     def reports(self) -> list[dict[str, Any]]:
@@ -141,15 +143,20 @@ def note_peaks(pid: int, peaks: dict[int, int]) -> None:
 
 def measure(command: list[str], home: Path, watch_memory: bool = True) -> Measured:
     peaks: dict[int, int] = {}
+    at_once = 0
     with tempfile.TemporaryFile("w+") as out:
         started = time.perf_counter()
         process = subprocess.Popen(command, env={**os.environ, "CORROBORA_HOME": str(home)}, stdout=out)
         while not (ended := os.wait4(process.pid, os.WNOHANG if watch_memory else 0))[0]:
-            note_peaks(process.pid, peaks)
+            alive: dict[int, int] = {}
+            note_peaks(process.pid, alive)
+            peaks |= alive
+            at_once = max(at_once, sum(alive.values()))
             time.sleep(0.005)
         seconds, (_, status, usage) = time.perf_counter() - started, ended
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode not in (0, 3):
             raise subprocess.CalledProcessError(process.returncode, command)
         out.seek(0)
-        return Measured(seconds, usage.ru_utime + usage.ru_stime, sum(peaks.values()) / 1024, out.read())
+        cpu_seconds = usage.ru_utime + usage.ru_stime
+        return Measured(seconds, cpu_seconds, sum(peaks.values()) / 1024, at_once / 1024, out.read())

@@ -94,7 +94,7 @@ class Bench:
         self.targets.note(f"{name}: seconds to index", run.seconds)
         self.targets.note(f"{name}: CPU seconds to index", run.cpu_seconds)
         self.targets.at_least(f"{name}: cores busy", run.cpu_seconds / run.seconds, 1.5)
-        self.targets.at_most(f"{name}: MB of memory", run.megabytes, 300)
+        self.targets.at_most(f"{name}: MB of memory at once", run.megabytes_at_once, 300)
         return run, megabytes
 
     def ask(self, name: str, question: str, watch_memory: bool = False) -> Measured:

@@ -70,7 +70,14 @@ def main(binary: str) -> int:
         flags = (
             f"--listen 127.0.0.1:0 --jobs {MISSIONS} --offline --no-models --allow-private --search searxng"
         )
-        command = [binary, "serve", *flags.split(), "--searx-instance", f"{url}/slow"]
+        command = [
+            binary,
+            "serve",
+            *flags.split(),
+            "--searx-instance",
+            f"{url}/slow",
+            "--requests-per-minute=0",
+        ]
         server = subprocess.Popen(command, env={**os.environ, "CORROBORA_HOME": home}, stderr=subprocess.PIPE)
         try:
             assert server.stderr

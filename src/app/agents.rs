@@ -8,12 +8,11 @@ use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::{App, AppError};
-use crate::domain::{AgentCard, Cause, Failure, Findings, MissionId, Spend, shorten};
-use crate::engine::{Job, Owned, Worker};
+use crate::domain::{AgentCard, Cause, MissionId, shorten};
+use crate::engine::{Owned, Worker};
 use crate::net::queue::{Consumer, DeadLetter, Load, Queue};
 use crate::playbooks::agents::{self, Brief};
 use crate::providers::callback;
-use crate::store::{Mission, Request};
 
 const USUAL_CONCURRENCY: usize = 4;
 
@@ -29,15 +28,14 @@ pub struct Listed {
 impl App {
     async fn queue(&self) -> Result<Queue, AppError> {
         self.gateway.queue(&self.config.settings).await.map_err(|failure| match failure.cause {
-            Cause::Unconfigured => AppError::Usage(AppError::Queue(failure).to_string()),
+            Cause::Unconfigured => AppError::Usage(failure.with_remedy()),
             _ => failure.into(),
         })
     }
 
     /// The built-in agents, and with Redis those that workers have published there. A published card comes first.
     pub async fn cards(&self) -> Result<Vec<AgentCard>, AppError> {
-        let own = self.gateway.extensions.specialists.iter().map(|(card, _)| card);
-        let mut cards: Vec<AgentCard> = own.cloned().chain(agents::cards().cloned()).collect();
+        let mut cards: Vec<AgentCard> = self.own_cards().cloned().collect();
         if self.config.settings.redis.is_some() {
             let queue = self.queue().await?;
             let mut names = queue.agents().await?;
@@ -54,23 +52,37 @@ impl App {
         Ok(cards)
     }
 
-    pub async fn card(&self, name: &str, cards: &[AgentCard]) -> Result<AgentCard, AppError> {
-        if let Some(card) = cards.iter().find(|card| card.name == name) {
-            return Ok(card.clone());
-        }
-        let hint = match self.config.settings.redis {
-            Some(_) => self
-                .queue()
-                .await?
-                .card(name)
-                .await
-                .map(|_| "Another becomes known once its worker has started")?,
-            None => "Others are reached with --redis",
+    /// The card that a worker has published, or else our own.
+    pub async fn card(&self, name: &str) -> Result<AgentCard, AppError> {
+        let (published, hint) = match self.config.settings.redis {
+            Some(_) => {
+                (self.queue().await?.card(name).await, "Another becomes known once its worker has started")
+            }
+            None => (Ok(None), "Others are reached with --redis"),
         };
-        Err(AppError::Usage(format!(
-            "{}. {hint}",
-            agents::unknown(name, cards.iter().map(|card| card.name.as_str()))
-        )))
+        match (published, self.own_cards().find(|card| card.name == name)) {
+            (Ok(Some(card)), _) => Ok(card),
+            (_, Some(card)) => Ok(card.clone()),
+            (Err(failure), None) => Err(failure.into()),
+            (Ok(None), None) => {
+                let cards = self.cards().await?;
+                let unknown = agents::unknown(name, cards.iter().map(|card| card.name.as_str()));
+                Err(AppError::Usage(format!("{unknown}. {hint}")))
+            }
+        }
+    }
+
+    fn own_cards(&self) -> impl Iterator<Item = &AgentCard> {
+        let added = self.gateway.extensions.specialists.iter().map(|(card, _)| card);
+        added.chain(agents::cards().map(|card| -> &AgentCard { card }))
+    }
+
+    /// `payload`, checked against the agent's schema.
+    pub(super) async fn brief(&self, agent: &str, payload: Value) -> Result<Brief, AppError> {
+        let card = self.card(agent).await?;
+        agents::check(&card, &payload)
+            .map_err(|problem| AppError::Usage(format!("the brief for `{agent}` will not do: {problem}")))?;
+        Ok(Brief { card, payload })
     }
 
     pub async fn agents(&self) -> Result<Vec<Listed>, AppError> {
@@ -93,23 +105,14 @@ impl App {
         payload: Value,
         id: Option<MissionId>,
     ) -> Result<Owned, AppError> {
-        let card = self.card(agent, &self.cards().await?).await?;
-        agents::check(&card, &payload)
-            .map_err(|problem| AppError::Usage(format!("the brief for `{agent}` will not do: {problem}")))?;
-        let title = shorten(&agents::title(agent, &payload), 200);
-        self.create(
-            agents::KIND,
-            &title,
-            &(&title, Brief { card, payload }),
-            self.config.settings.clone(),
-            id,
-        )
-        .await
+        let brief = self.brief(agent, payload).await?;
+        let title = shorten(&agents::title(agent, &brief.payload), 200);
+        self.create(agents::KIND, &title, &(&title, brief), self.config.settings.clone(), id).await
     }
 
     pub async fn dead_letters(&self, agent: &str) -> Result<Vec<DeadLetter>, AppError> {
         let queue = self.queue().await?;
-        Ok(queue.dead_letters(&self.card(agent, &self.cards().await?).await?.name).await?)
+        Ok(queue.dead_letters(&self.card(agent).await?.name).await?)
     }
 
     /// Queues again those with these job ids or entries, or else all. Gives how many.
@@ -163,44 +166,5 @@ impl App {
             serve: agents::serve,
             notices,
         })
-    }
-
-    /// Pauses or cancels. A paused mission's jobs go on, and their results wait for it.
-    /// The failure, if any, is why a cancelled one's jobs could not be stopped.
-    pub async fn stop(
-        &self,
-        id: &MissionId,
-        request: Request,
-    ) -> Result<(Mission, Option<Failure>), AppError> {
-        let mission = self.engine()?.stop(id, request).await?;
-        let unreached = if request == Request::Cancel {
-            self.cancel_jobs(&self.engine()?.task(id).await?, &mission.id).await
-        } else {
-            None
-        };
-        Ok((mission, unreached))
-    }
-
-    pub async fn delete(&self, id: &MissionId) -> Result<Option<Failure>, AppError> {
-        let (mission, task) = (self.engine()?.status(id).await?, self.engine()?.task(id).await?);
-        self.engine()?.delete(id).await?;
-        Ok(if mission.state == crate::domain::State::Completed {
-            None
-        } else {
-            self.cancel_jobs(&task, &mission.id).await
-        })
-    }
-
-    async fn cancel_jobs(&self, task: &crate::store::Task, id: &MissionId) -> Option<Failure> {
-        task.settings.redis.as_ref()?;
-        let cancel = async {
-            let queue = self.gateway.queue(&task.settings).await?;
-            for job in queue.jobs_of(&Job::mission_key(id, task.now)).await? {
-                let why = Failure::new(Cause::Policy, "it was cancelled").about("The job");
-                queue.cancel(&Findings::failed(vec![why]).into_result(&job, Spend::default())).await?;
-            }
-            Ok(())
-        };
-        cancel.await.err()
     }
 }

@@ -9,7 +9,7 @@ use crate::domain::{MissionId, shorten};
 use crate::engine::Owned;
 use crate::playbooks::ask::{self, Ask};
 
-const LONGEST_QUESTION: usize = 2_000;
+pub const LONGEST_QUESTION: usize = 2_000;
 
 /// A question as the user put it.
 #[derive(Debug, Clone, Default)]

@@ -1,26 +1,20 @@
 //! Runs missions in the background for a server or a program: a few at once, with the rest in line.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use futures_util::Stream;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use tokio::sync::{Semaphore, broadcast};
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use super::ask::existing;
+use super::watch::Watchers;
 use super::{App, AppError, Question, Sources};
-use crate::domain::{Event, EventKind, MissionId, sha256_hex};
+use crate::domain::{MissionId, sha256_hex};
 use crate::engine::Owned;
 use crate::store::{Mission, Request};
-
-/// A watcher that falls further behind reads what it missed from the store.
-const BACKLOG: usize = 256;
-/// How often the store is asked for the events of a mission that another process runs.
-const POLL: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -44,8 +38,6 @@ pub enum Action {
     Refresh,
 }
 
-type Watchers = Mutex<HashMap<MissionId, broadcast::Sender<Arc<Event>>>>;
-
 pub struct Desk {
     pub app: App,
     /// What is read if a request names nothing.
@@ -57,8 +49,8 @@ pub struct Desk {
     held: AtomicUsize,
     /// Held while a request with an idempotency key is looked up and stored.
     keyed: tokio::sync::Mutex<()>,
-    watchers: Arc<Watchers>,
-    closing: CancellationToken,
+    pub(super) watchers: Arc<Watchers>,
+    pub(super) closing: CancellationToken,
 }
 
 /// A mission's place among those that run or wait.
@@ -68,10 +60,6 @@ impl Drop for Seat {
     fn drop(&mut self) {
         self.0.held.fetch_sub(1, Ordering::SeqCst);
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Desk {
@@ -95,7 +83,7 @@ impl Desk {
         tokio::spawn(async move {
             while let Some((event, all)) = events.recv().await.and_then(|event| Some((event, all.upgrade()?)))
             {
-                let watching = locked(&all).get(&event.mission).cloned();
+                let watching = all.lock().get(&event.mission).cloned();
                 watching.map(|watchers| watchers.send(Arc::new(event)));
             }
         });
@@ -174,23 +162,6 @@ impl Desk {
         .await
     }
 
-    /// The mission's events above `after`, each once and in order, until it stops or the desk closes.
-    pub fn watch(
-        self: &Arc<Self>,
-        id: MissionId,
-        after: u64,
-    ) -> impl Stream<Item = Arc<Event>> + Send + use<> {
-        let live = {
-            let mut all = locked(&self.watchers);
-            all.retain(|_, watchers| watchers.receiver_count() > 0);
-            all.entry(id.clone()).or_insert_with(|| broadcast::channel(BACKLOG).0).subscribe()
-        };
-        let watch = Watch { desk: Arc::clone(self), id, after, live, is_behind: true, is_over: false };
-        futures_util::StreamExt::flatten(futures_util::stream::unfold(watch, |mut watch| async {
-            Some((futures_util::stream::iter(watch.next().await?), watch))
-        }))
-    }
-
     /// Pauses what is running, so that the next desk of this name carries on with it.
     pub async fn close(&self) {
         self.closing.cancel();
@@ -244,38 +215,5 @@ impl Seat {
             _ => Ok(()),
         };
         Ok(engine.store().write(unmark).await?)
-    }
-}
-
-struct Watch {
-    desk: Arc<Desk>,
-    id: MissionId,
-    after: u64,
-    live: broadcast::Receiver<Arc<Event>>,
-    is_behind: bool,
-    is_over: bool,
-}
-
-impl Watch {
-    async fn next(&mut self) -> Option<Vec<Arc<Event>>> {
-        if self.is_over {
-            return None;
-        }
-        while !self.is_behind {
-            match self.desk.closing.run_until_cancelled(tokio::time::timeout(POLL, self.live.recv())).await? {
-                Ok(Ok(event)) if event.seq <= self.after => {}
-                Ok(Ok(event)) if event.seq == self.after + 1 => {
-                    (self.after, self.is_over) = (event.seq, matches!(event.kind, EventKind::Final { .. }));
-                    return Some(vec![event]);
-                }
-                _ => self.is_behind = true,
-            }
-        }
-        let (events, is_active) =
-            self.desk.app.engine().ok()?.events_after(&self.id, self.after).await.ok()?;
-        let last = events.last();
-        self.is_over = last.map_or(!is_active, |event| matches!(event.kind, EventKind::Final { .. }));
-        (self.after, self.is_behind) = (last.map_or(self.after, |event| event.seq), false);
-        Some(events.into_iter().map(Arc::new).collect())
     }
 }

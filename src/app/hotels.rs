@@ -10,8 +10,6 @@ use crate::evidence;
 use crate::playbooks::hotels::{self, Brief, Budget, OwnFile, Weights};
 use crate::read::sheet;
 
-const MOST_NIGHTS: i64 = 90;
-
 /// Who travels and when, as the user put it.
 #[derive(Debug, Clone, Default)]
 pub struct Party {
@@ -69,7 +67,7 @@ impl Party {
                 .or(earlier.map(|stay| stay.currency.clone()))
                 .unwrap_or("EUR".to_owned()),
         };
-        stay.check(today, MOST_NIGHTS).map(|()| stay)
+        stay.check(today, Stay::MOST_NIGHTS).map(|()| stay)
     }
 }
 
@@ -157,7 +155,10 @@ impl App {
         };
         let listings = report.data["hotels"].as_array().into_iter().flatten().map(listing).collect();
         let path = self.home().mission(id).join("candidates.json").display().to_string();
-        Ok(Brief { shortlist: brief.shortlist.clone().or(Some(OwnFile { path, listings })), ..brief })
+        Ok(Brief {
+            shortlist: brief.shortlist.clone().or(Some(OwnFile { path, listings, columns: None })),
+            ..brief
+        })
     }
 
     pub async fn reviews(&self, file: Sheet, id: Option<MissionId>) -> Result<Owned, AppError> {

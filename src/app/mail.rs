@@ -96,7 +96,7 @@ impl App {
                 Some((
                     hotel["name"]["value"].as_str()?.to_owned(),
                     Money {
-                        amount: price["night"].as_str()?.parse().ok()?,
+                        amount: price["per_night"].as_str()?.parse().ok()?,
                         currency: limit.currency.clone(),
                     },
                 ))

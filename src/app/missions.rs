@@ -1,5 +1,8 @@
-//! Taking up a stored mission again: as it was, with changes, or afresh.
+//! What can be done to a stored mission: stop it, delete it, or take it up again.
 
+use crate::domain::{Cause, Failure, Findings, Spend};
+use crate::engine::Job;
+use crate::store::Mission;
 use chrono::Utc;
 
 use super::{App, AppError, Question, check_providers};
@@ -71,6 +74,41 @@ impl App {
         }
         let task = Task { baseline: Some(latest), now: Utc::now(), ..self.overridden(task)? };
         Ok(engine.create(new_id.unwrap_or_else(|| MissionId::generate(task.now)), task, Some(first)).await?)
+    }
+
+    /// Pauses or cancels. A paused mission's jobs go on, and their results wait for it.
+    /// The failure, if any, is why a cancelled one's jobs could not be stopped.
+    pub async fn stop(
+        &self,
+        id: &MissionId,
+        request: Request,
+    ) -> Result<(Mission, Option<Failure>), AppError> {
+        let mission = self.engine()?.stop(id, request).await?;
+        let unreached = if request == Request::Cancel {
+            self.cancel_jobs(&self.engine()?.task(id).await?, &mission.id).await
+        } else {
+            None
+        };
+        Ok((mission, unreached))
+    }
+
+    pub async fn delete(&self, id: &MissionId) -> Result<Option<Failure>, AppError> {
+        let (mission, task) = (self.engine()?.status(id).await?, self.engine()?.task(id).await?);
+        self.engine()?.delete(id).await?;
+        Ok(if mission.state == State::Completed { None } else { self.cancel_jobs(&task, &mission.id).await })
+    }
+
+    async fn cancel_jobs(&self, task: &Task, id: &MissionId) -> Option<Failure> {
+        task.settings.redis.as_ref()?;
+        let cancel = async {
+            let queue = self.gateway.queue(&task.settings).await?;
+            for job in queue.jobs_of(&Job::mission_key(id, task.now)).await? {
+                let why = Failure::new(Cause::Policy, "it was cancelled").about("The job");
+                queue.cancel(&Findings::failed(vec![why]).into_result(&job, Spend::default())).await?;
+            }
+            Ok(())
+        };
+        cancel.await.err()
     }
 
     /// A mission's settings, with this run's flags laid over them.

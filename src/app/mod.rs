@@ -7,24 +7,28 @@ mod desk;
 mod doctor;
 mod export;
 mod hotels;
+pub mod input;
 mod lead;
 mod mail;
 mod market;
 mod missions;
 mod pairs;
 mod reading;
+mod request;
 mod samples;
 mod sheets;
 mod submission;
 mod trial;
 mod trip;
+mod trip_file;
 mod views;
+mod watch;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 pub use agents::Listed;
-pub use ask::Question;
+pub use ask::{LONGEST_QUESTION, Question};
 pub use desk::{Action, Desk, Limits};
 pub use doctor::Check;
 pub use export::{Format, Verification, rendered};
@@ -33,13 +37,14 @@ pub use mail::Parcel;
 pub use market::Idea;
 pub use pairs::{Citation, Compared, Pair, Statements, Verified};
 pub use reading::Read;
-pub use sheets::{Sheet, structured};
-pub use submission::{Sources, submission_schema};
+pub use request::{Sources, submission_schema};
+pub use sheets::Sheet;
 pub use trial::{Trial, Tried};
-pub use trip::{Doubt, TripFile};
+pub use trip::Doubt;
+pub use trip_file::TripFile;
 
 use crate::config::{Config, ConfigError, Settings};
-use crate::domain::{Capability, did_you_mean};
+use crate::domain::{Capability, Failure, did_you_mean, near_miss};
 use crate::engine::{Engine, EngineError};
 use crate::gateway::{Context, Extensions, Gateway, Scope};
 use crate::store::{Home, StoreError};
@@ -63,9 +68,10 @@ pub enum AppError {
     #[error(
         "the models are not ready: {0}. Check the connection, or point CORROBORA_MODELS at a folder that has them"
     )]
-    Models(crate::domain::Failure),
-    #[error("{}. {}", .0.message.trim_end_matches('.'), .0.remedy.as_deref().unwrap_or_default())]
-    Queue(#[from] crate::domain::Failure),
+    Models(Failure),
+    /// A call outside this process failed, as to Redis.
+    #[error("{}", .0.with_remedy())]
+    Outside(#[from] Failure),
     #[error("{0} missions are waiting already. Try again when some have ended")]
     Full(usize),
     #[error("that idempotency key came with another request, which made mission {0}. Use a new key")]
@@ -94,6 +100,7 @@ impl App {
             services.chain(Capability::REMOTE.map(Capability::name)).chain(["email"]),
         )?;
         check_providers(&config.settings)?;
+        check_near_misses(&config.settings)?;
         mail::check(&config, &config.settings.email)?;
         let config = Arc::new(config);
         Ok(Self {
@@ -136,12 +143,11 @@ impl App {
         settings: Settings,
         id: Option<MissionId>,
     ) -> Result<Owned, AppError> {
-        if settings.redis.is_some()
-            && (kind == playbooks::market::KIND || serde_json::json!(input)["web"] == true)
-        {
+        let (input, now) = (serde_json::json!(input), chrono::Utc::now());
+        // Web research goes to the workers, so a Redis that is down is reported before anything is stored.
+        if settings.redis.is_some() && (kind == playbooks::market::KIND || input["web"] == true) {
             self.gateway.queue(&settings).await?;
         }
-        let (input, now) = (serde_json::json!(input), chrono::Utc::now());
         let task =
             Task { kind: kind.to_owned(), title: title.to_owned(), input, baseline: None, settings, now };
         Ok(self.engine()?.create(id.unwrap_or_else(|| MissionId::generate(now)), task, None).await?)
@@ -153,9 +159,22 @@ impl App {
     }
 }
 
+/// Other names are allowed, since a specialist may be anybody's, and others' variables may end in `_URL`.
+fn check_near_misses(settings: &Settings) -> Result<(), AppError> {
+    let endpoints = providers::services().map(|service| service.endpoint).chain(["model"]);
+    if let Some((name, near)) = near_miss(settings.endpoints.keys().map(String::as_str), endpoints) {
+        let [name, near] = [name, near].map(|name| format!("CORROBORA_{}_URL", name.to_uppercase()));
+        return Err(AppError::Usage(format!("{name}: there is no such setting; did you mean `{near}`?")));
+    }
+    let agents = playbooks::agents::cards().map(|card| card.name.as_str());
+    near_miss(settings.agents.keys().map(String::as_str), agents).map_or(Ok(()), |(name, near)| {
+        Err(AppError::Usage(format!("[agents.{name}]: there is no such agent; did you mean `{near}`?")))
+    })
+}
+
 fn check_providers(settings: &Settings) -> Result<(), AppError> {
     known(
-        "--search",
+        "search",
         settings.search.iter(),
         providers::search_providers().map(|provider| provider.service().name),
     )

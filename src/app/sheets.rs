@@ -4,10 +4,13 @@ use std::collections::HashMap;
 
 use crate::domain::{Listing, Money, Point, PriceSeen, Rating, Review, folded, known_currency, shorten};
 use crate::playbooks::hotels::OwnFile;
+use crate::read::sheet::Table;
 use crate::read::sheet::{self, Row};
 use crate::read::venues::{address, number};
 
 const HOTEL: &str = "hotel,hotel name,venue,restaurant,restaurant name,property,alojamiento,name,nombre";
+/// In reviews, `name` may be the reviewer's, so it comes last.
+const VENUE: &str = "hotel,hotel name,venue,restaurant,restaurant name,property,alojamiento,business,business name,place,name,nombre";
 const TEXT: &str =
     "text,review,comment,review text,body,content,comments,reviews,texto,comentario,resena,opinion";
 
@@ -22,6 +25,10 @@ pub struct Sheet {
 fn filled(cell: &str) -> Option<&str> {
     Some(cell.trim())
         .filter(|cell| !["", "n a", "na", "null", "none", "nan"].contains(&folded(cell).as_str()))
+}
+
+fn is_total(label: &str) -> bool {
+    ["total", "totals", "average", "mean", "media"].contains(&folded(label).as_str())
 }
 
 impl Sheet {
@@ -44,8 +51,26 @@ impl Sheet {
             .collect()
     }
 
-    fn rows<const N: usize>(&self, columns: [&str; N]) -> Result<Vec<Row<N>>, String> {
-        sheet::rows(&self.text, columns).map_err(|problem| format!("{}: {problem}", self.name()))
+    fn table<const N: usize>(&self, columns: [&str; N]) -> Result<Table<N>, String> {
+        sheet::table(&self.text, columns).map_err(|problem| format!("{}: {problem}", self.name()))
+    }
+
+    /// The names in a JSON list of texts, or on lines of their own. `None` if it looks like a table.
+    fn names(&self, columns: &[&str]) -> Option<Vec<String>> {
+        let is_column =
+            |cell: &str| columns.iter().any(|names| names.split(',').any(|name| name == folded(cell)));
+        let name = |(_, record): (usize, Result<serde_json::Value, String>)| {
+            let line = record.ok()?.as_str()?.to_owned();
+            let is_row =
+                line.contains([';', '\t']) || line.matches(',').count() > 1 || line.split(',').any(is_column);
+            (!is_row).then(|| {
+                ["- ", "* ", "• "]
+                    .iter()
+                    .fold(line.as_str(), |line, mark| line.trim_start_matches(mark))
+                    .to_owned()
+            })
+        };
+        crate::read::records(&self.text).into_iter().map(name).collect()
     }
 
     /// A table, or just a name on each line.
@@ -58,10 +83,13 @@ impl Sheet {
             "lat,latitude,latitud",
             "lon,lng,long,longitude,longitud",
         ];
-        let is_plain = !self.text.contains([';', '\t', '{'])
-            && self.text.lines().all(|line| line.matches(',').count() < 2);
-        let rows = self.rows(columns).or_else(|problem| {
-            sheet::rows(&format!("hotel\n{}", self.text), columns).ok().filter(|_| is_plain).ok_or(problem)
+        let rows = self.table(columns).map(|table| table.rows).or_else(|problem| {
+            let row = |(line, name)| {
+                let mut cells = columns.map(|_| String::new());
+                cells[0] = name;
+                Row { line, cells }
+            };
+            self.names(&columns).map(|names| (1..).zip(names).map(row).collect()).ok_or(problem)
         })?;
         let listings = self.each(&rows, |[name, street, stars, url, lat, lon]| {
             let degrees = |cell: &String| {
@@ -80,32 +108,35 @@ impl Sheet {
                     .ok_or(format!("{cell:?} is not from 1 to 5 stars"))
             });
             let name = shorten(filled(name).ok_or("the hotel has no name")?, 120);
+            let (lat, lon) = (degrees(lat)?, degrees(lon)?);
+            if lat.is_some_and(|lat| lat.abs() > 90.) || lon.is_some_and(|lon| lon.abs() > 180.) {
+                return Err(
+                    "that is no place on earth. Check that latitude and longitude are not swapped".to_owned()
+                );
+            }
             Ok(Listing {
                 name,
                 address: filled(street).map(str::to_owned),
                 stars: stars.transpose()?,
                 website: address(filled(url)),
-                point: Point::new(degrees(lat)?, degrees(lon)?),
+                point: Point::new(lat, lon),
                 ..Listing::default()
             })
         })?;
-        Ok(OwnFile { path: self.path.clone(), listings })
+        Ok(OwnFile { path: self.path.clone(), listings, columns: None })
     }
 
     /// A listing for each venue. A rating's scale is its own, else its column's, else the smallest of 5, 10 and 100
     /// that holds all the ratings from its source.
     pub(super) fn reviews(&self) -> Result<OwnFile, String> {
-        let mut rows = self.rows([
+        let Table { head, mut rows } = self.table([
             TEXT,
-            HOTEL,
+            VENUE,
             "rating,review rating,reviewer score,review score,score,puntuacion,nota,valoracion,overall,stars",
             "scale,best,max,out of,best rating,escala",
             "source,site,provider,fuente",
         ])?;
-        rows.retain(|row| {
-            !(row.cells[0].is_empty()
-                && ["total", "totals", "average", "mean", "media"].contains(&folded(&row.cells[1]).as_str()))
-        });
+        rows.retain(|row| !(row.cells[0].is_empty() && is_total(&row.cells[1])));
         for row in &mut rows {
             row.cells[2] = [" out of ", " of ", " de ", " sobre "]
                 .iter()
@@ -121,13 +152,37 @@ impl Sheet {
             let known = highest.entry(source).or_default();
             *known = known.max(given(rating).unwrap_or(0.));
         }
+        // As in "Rating (out of 10)" or "Score (1-5)".
+        let in_head = head[2].split_once('(').and_then(|(_, rest)| {
+            rest.rsplit(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse::<f64>().ok())
+        });
+        let bare = rows.iter().filter(|row| {
+            !row.cells[2].contains('/') && filled(&row.cells[3]).is_none() && in_head.is_none()
+        });
+        for (source, _) in highest.iter().filter(|(_, highest)| **highest > 10.) {
+            let own = bare
+                .clone()
+                .filter(|row| row.cells[4] == *source)
+                .filter_map(|row| Some((row.line, given(&row.cells[2])?)));
+            let (high, low): (Vec<_>, Vec<_>) = own.partition(|(_, rating)| *rating > 10.);
+            if let Some((line, rating)) = high.first().filter(|_| high.len() < low.len()) {
+                return Err(format!(
+                    "{}, line {line}: {rating} is far above most other ratings. Correct it, or add a column `scale`",
+                    self.name()
+                ));
+            }
+        }
         let reviews = self.each(&rows, |[text, venue, rating, scale, source]| {
             let usual = [5., 10.]
                 .into_iter()
                 .find(|best| highest.get(source.as_str()).is_none_or(|highest| highest <= best))
                 .unwrap_or(100.);
-            let best =
-                rating.split_once('/').and_then(|(_, best)| given(best)).or(given(scale)).unwrap_or(usual);
+            let best = rating
+                .split_once('/')
+                .and_then(|(_, best)| given(best))
+                .or(given(scale))
+                .or(in_head)
+                .unwrap_or(usual);
             let read = |cell| {
                 Rating::new(
                     given(cell).filter(|_| !cell.starts_with('-')).map(|value| value.max(0.01)),
@@ -150,7 +205,17 @@ impl Sheet {
             listings.extend((place == listings.len()).then(|| Listing { name, ..Listing::default() }));
             listings[place].reviews.push(review);
         }
-        Ok(OwnFile { path: self.path.clone(), listings })
+        let roles = ["text", "venue", "rating", "scale", "source"]
+            .iter()
+            .zip(&head)
+            .filter(|(_, name)| !name.is_empty());
+        let columns: Vec<String> =
+            roles.map(|(role, name)| format!("“{}” as the {role}", shorten(name, 40))).collect();
+        Ok(OwnFile {
+            path: self.path.clone(),
+            listings,
+            columns: Some(format!("Columns read: {}.", columns.join(", "))),
+        })
     }
 
     /// Each review's id, or else its line, and its text.
@@ -168,7 +233,8 @@ impl Sheet {
             }
         };
         Ok(self
-            .rows([TEXT, "id"])?
+            .table([TEXT, "id"])?
+            .rows
             .into_iter()
             .map(|Row { line, cells: [text, own] }| (id(own, line), text))
             .collect())
@@ -181,8 +247,8 @@ impl Sheet {
         place: &str,
         today: chrono::NaiveDate,
     ) -> Result<Vec<PriceSeen>, String> {
-        let rows = self.rows([
-            "price,night,price per night,rate,amount,precio",
+        let Table { head, mut rows } = self.table([
+            "price,price per night,price night,rate,amount,precio,night",
             HOTEL,
             "date,observed,seen,observed at,fecha",
             "currency,moneda",
@@ -192,12 +258,12 @@ impl Sheet {
         ])?;
         let is_day_first =
             sheet::is_day_first(rows.iter().flat_map(|row| [row.cells[2].as_str(), &row.cells[5]]));
-        let in_header = self
-            .text
-            .lines()
-            .take(20)
-            .flat_map(|line| line.split('(').skip(1))
-            .find_map(|rest| crate::domain::currency_code(rest.split_once(')')?.0));
+        let in_header = head[0].split(['(', ')']).nth(1).and_then(crate::domain::currency_code);
+        // A day without a price was sold out, or not looked at.
+        rows.retain(|row| {
+            filled(&row.cells[0]).is_some() && !(row.cells[2].is_empty() && is_total(&row.cells[1]))
+        });
+        let mark = sheet::decimal_mark(rows.iter().map(|row| row.cells[0].as_str()));
         self.each(&rows, |[price, hotel, day, currency, provider, check_in, town]| {
             let currency = filled(currency).map(known_currency).transpose()?;
             Ok(PriceSeen {
@@ -208,7 +274,7 @@ impl Sheet {
                 place: folded(filled(town).unwrap_or(place).split(',').next().unwrap_or_default()),
                 point: None,
                 provider: filled(provider).unwrap_or(OwnFile::BY).to_owned(),
-                price: Money::read(price, currency.as_deref().or(in_header.as_deref()).or(usual))?,
+                price: Money::read(&sheet::with_plain_decimals(price, mark), currency.as_deref().or(in_header.as_deref()).or(usual))?,
                 on: sheet::date(
                     filled(day)
                         .ok_or("it does not say when the price was seen. The file needs a column `date`")?,
@@ -217,26 +283,4 @@ impl Sheet {
             })
         })
     }
-}
-
-/// A file of TOML or JSON, as JSON. Dates and times become text.
-pub fn structured(text: &str) -> Result<serde_json::Value, String> {
-    fn plain(value: toml::Value) -> serde_json::Value {
-        match value {
-            toml::Value::Datetime(time) => time.to_string().into(),
-            toml::Value::Array(items) => items.into_iter().map(plain).collect(),
-            toml::Value::Table(members) => {
-                members.into_iter().map(|(name, value)| (name, plain(value))).collect()
-            }
-            other => serde_json::json!(other),
-        }
-    }
-    let text = text.trim_end_matches(|c: char| c.is_whitespace() || c == '\u{1a}');
-    if text.trim_start().starts_with('{') {
-        return serde_json::from_str(text).map_err(|error| format!("it is not valid JSON: {error}"));
-    }
-    toml::from_str(text).map(toml::Value::Table).map(plain).map_err(|error| {
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        format!("line {}: {}", before.matches('\n').count() + 1, error.message())
-    })
 }

@@ -1,223 +1,27 @@
-//! A mission as a server's client asks for it. It can name no endpoint, no command, and no path that was not granted.
+//! Makes a mission of a client's request, which can read no path that was not granted.
 
 use std::path::{Path, PathBuf};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use schemars::{JsonSchema, SchemaGenerator};
-use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{App, AppError, Idea, Lodging, Party, Question, Sheet, TripFile};
+use super::request::{self, Options, Sources, Upload, Work, usage};
+use super::{App, AppError, Idea, Question, TripFile};
 use crate::config::Choice;
-use crate::domain::{Caps, MissionId, shorten, slug};
+use crate::domain::cell;
+use crate::domain::{Caps, MissionId};
 use crate::engine::Owned;
-use crate::read::decode_text;
 use crate::store::write_atomically;
 
 const MOST_FILES: usize = 200;
-/// The kinds that can be told what to read.
-const READERS: [&str; 4] = ["ask", "lead", "market", "audit"];
-
-/// What to read. If a request names nothing, it is what the server was started with.
-#[derive(Clone, Default, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Sources {
-    /// Files or folders, within those that the server was granted.
-    pub docs: Option<Vec<PathBuf>>,
-    /// Pages to read.
-    pub urls: Vec<String>,
-    /// Earlier missions whose sources are used, as for a follow-up question.
-    pub from: Vec<MissionId>,
-    /// The built-in notes on coffee, quantum computing and the fall of Rome.
-    pub sample: bool,
-    /// Whether to search the web as well.
-    pub web: Option<bool>,
-}
-
-/// Members that every kind of mission may have.
-#[derive(Deserialize, JsonSchema)]
-struct Common {
-    #[serde(flatten)]
-    sources: Sources,
-    /// Documents to read. For an audit, saved copies of the pages that it cites.
-    #[serde(default)]
-    files: Vec<Upload>,
-    /// Sent again with the same key, the request gives the same mission. The header Idempotency-Key does the same.
-    #[serde(rename = "idempotency_key")]
-    _key: Option<String>,
-    #[serde(flatten)]
-    settings: Options,
-}
-
-/// As the flags of the same names. A cap can be set below the server's own, and not above.
-#[derive(Deserialize, serde::Serialize, JsonSchema)]
-struct Options {
-    /// quick, standard or deep.
-    depth: Option<String>,
-    lang: Option<String>,
-    region: Option<String>,
-    since: Option<String>,
-    until: Option<String>,
-    as_of: Option<String>,
-    include_domains: Option<Vec<String>>,
-    exclude_domains: Option<Vec<String>>,
-    scholar: Option<bool>,
-    per_source: Option<bool>,
-    fresh: Option<bool>,
-    max_calls: Option<u64>,
-    max_tokens: Option<u64>,
-    max_cost: Option<f64>,
-    max_time: Option<String>,
-}
-
-/// A file, as `text` or as `base64`.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Upload {
-    name: String,
-    text: Option<String>,
-    base64: Option<String>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
-enum Work {
-    /// Research a question. This is the kind if none is named.
-    Ask { question: String },
-    /// One turn with the research lead.
-    Lead { question: String },
-    /// A founder's brief on the idea in `question`.
-    Market {
-        question: String,
-        place: Option<String>,
-        industry: Option<String>,
-        names: Option<Vec<String>>,
-        assume: Option<Vec<String>>,
-    },
-    /// Check a report against the sources that it cites.
-    Audit { report: Upload },
-    /// Compare hotels.
-    Hotels(Box<Hotels>),
-    /// Rank venues by the reviews in a file.
-    Reviews { file: Upload },
-    /// Add a file's prices to the history.
-    Prices { file: Upload, currency: Option<String> },
-    /// Plan a trip, given as a trip file's content.
-    Trip { trip: Map<String, Value> },
-    /// One job for a specialist, such as dining, visas or transit.
-    Agent { agent: String, payload: Value },
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Hotels {
-    place: String,
-    check_in: String,
-    check_out: String,
-    adults: Option<u32>,
-    children: Option<Vec<u32>>,
-    rooms: Option<u32>,
-    currency: Option<String>,
-    stars: Option<u8>,
-    wants: Option<Vec<String>>,
-    budget: Option<String>,
-    weights: Option<String>,
-    shortlist: Option<Upload>,
-    reviews: Option<Upload>,
-    prices: Option<Upload>,
-}
-
-/// One alternative for each kind, each with the common members too.
-pub fn submission_schema(generator: &mut SchemaGenerator) -> Value {
-    let (mut work, common) = (json!(Work::json_schema(generator)), json!(Common::json_schema(generator)));
-    for kind in work["oneOf"].as_array_mut().into_iter().flatten() {
-        for (name, member) in common["properties"].as_object().into_iter().flatten() {
-            kind["properties"][name] = member.clone();
-        }
-        if kind["properties"]["kind"]["const"] == "ask" {
-            kind["required"] = json!(["question"]);
-        }
-    }
-    work
-}
-
-fn schema_of_kind(kind: &str) -> Value {
-    let mut all = json!(schemars::schema_for!(Work));
-    let definitions = all["$defs"].take();
-    let mut own = all["oneOf"]
-        .as_array()
-        .and_then(|kinds| kinds.iter().find(|own| own["properties"]["kind"]["const"] == kind))
-        .cloned()
-        .unwrap_or(json!({}));
-    own["$defs"] = definitions;
-    own
-}
-
-/// serde's error names no member where it had to look ahead, and the schema's does.
-fn read<T: serde::de::DeserializeOwned>(given: Value, schema: &Value) -> Result<T, AppError> {
-    T::deserialize(&given).map_err(|error| {
-        let named = crate::evidence::conforms(&given, schema)
-            .err()
-            .filter(|_| error.to_string().starts_with("invalid"));
-        usage(named.unwrap_or(error.to_string()))
-    })
-}
-
-fn usage(error: impl std::fmt::Display) -> AppError {
-    AppError::Usage(shorten(&error.to_string(), 400))
-}
-
-impl Upload {
-    fn bytes(self) -> Result<(String, Vec<u8>), AppError> {
-        let own = self.name.rsplit(['/', '\\']).next().unwrap_or_default();
-        let (stem, end) = own.rsplit_once('.').unwrap_or((own, "txt"));
-        // It is also the source's title, so a name that is safe on every system is kept.
-        let is_safe = stem.len() <= 100
-            && stem.starts_with(char::is_alphanumeric)
-            && stem.chars().all(|c| c.is_alphanumeric() || " ()-_,&'".contains(c))
-            && !slug(stem).ends_with("-report");
-        let name = format!("{}.{}", if is_safe { stem.to_owned() } else { slug(stem) }, slug(end));
-        match (self.text, self.base64) {
-            (Some(text), None) => Ok((name, text.into_bytes())),
-            (None, Some(data)) => BASE64_STANDARD
-                .decode(data)
-                .map_err(|error| usage(format!("{name}: its base64 is not valid ({error})")))
-                .map(|bytes| (name, bytes)),
-            _ => Err(usage(format!("{name}: give either its text or its base64"))),
-        }
-    }
-
-    fn sheet(self) -> Result<Sheet, AppError> {
-        self.bytes().map(|(path, bytes)| Sheet { path, text: decode_text(&bytes) })
-    }
-}
 
 impl App {
     /// Stores the mission as queued. `usual` is what is read if the request names nothing.
     pub(super) async fn submit(
         &self,
-        mut request: Map<String, Value>,
+        request: Map<String, Value>,
         usual: &Sources,
     ) -> Result<Owned, AppError> {
-        let members = json!(schemars::schema_for!(Common));
-        let common: Value = members["properties"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter_map(|(name, _)| request.remove_entry(name))
-            .collect();
-        let kind = request.entry("kind").or_insert("ask".into()).as_str().unwrap_or_default().to_owned();
-        let is_source =
-            |name: &&String| ["docs", "urls", "from", "sample", "web", "files"].contains(&name.as_str());
-        if let Some(name) = common
-            .as_object()
-            .and_then(|given| given.keys().find(is_source))
-            .filter(|_| !READERS.contains(&kind.as_str()))
-        {
-            return Err(usage(format!("`{name}` is only for the kinds {}", READERS.join(", "))));
-        }
-        let (common, work): (Common, Work) =
-            (read(common, &members)?, read(request.into(), &schema_of_kind(&kind))?);
+        let (common, work) = request::parse(request)?;
         let (app, id) = (self.with_options(&common.settings)?, MissionId::generate(chrono::Utc::now()));
         let begin = async {
             app.begin(work, app.sources(common.sources, common.files, usual, &id)?, id.clone()).await
@@ -226,13 +30,12 @@ impl App {
     }
 
     fn with_options(&self, options: &Options) -> Result<Self, AppError> {
-        let text = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
         let flag = |(key, value): (&String, &Value)| {
-            Choice::flag(
+            Choice::named(
                 key,
                 &value
                     .as_array()
-                    .map_or(text(value), |items| items.iter().map(text).collect::<Vec<_>>().join(",")),
+                    .map_or(cell(value), |items| items.iter().map(cell).collect::<Vec<_>>().join(",")),
             )
         };
         let mut config = self.config.with(
@@ -342,34 +145,5 @@ impl App {
             }
             Work::Agent { agent, payload } => self.consult(&agent, payload, id).await,
         }
-    }
-}
-
-impl Hotels {
-    fn lodging(self) -> Result<Lodging, AppError> {
-        let Self { place, adults, rooms, currency, stars, budget, weights, .. } = self;
-        if stars.is_some_and(|stars| !(1..=5).contains(&stars)) {
-            return Err(usage("stars: give a number from 1 to 5"));
-        }
-        let sheet = |file: Option<Upload>| file.map(Upload::sheet).transpose();
-        Ok(Lodging {
-            place,
-            party: Party {
-                check_in: Some(self.check_in),
-                check_out: Some(self.check_out),
-                adults,
-                children: self.children.unwrap_or_default(),
-                rooms,
-                currency,
-            },
-            stars,
-            wants: self.wants.unwrap_or_default(),
-            budget,
-            weights,
-            shortlist: sheet(self.shortlist)?,
-            own_reviews: sheet(self.reviews)?,
-            own_prices: sheet(self.prices)?,
-            ..Lodging::default()
-        })
     }
 }

@@ -1,165 +1,23 @@
 //! The coordinator's first work: settle what a trip leaves open, and write each specialist's brief.
 
 use chrono::Days;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use super::TripFile;
 use super::{App, AppError};
-use crate::domain::{Cause, MissionId, Place, Stay, did_you_mean, known_currency, shorten};
+use crate::domain::{Cause, MissionId, Place, Stay, known_currency};
 use crate::engine::Owned;
-use crate::playbooks::agents::{self, Brief, clock_time};
+use crate::playbooks::agents::clock_time;
 use crate::playbooks::hotels::Budget;
 use crate::playbooks::{self, trip};
 use crate::read::sheet;
 
-const MOST_NIGHTS: i64 = 90;
 const PARTS: [&str; 5] = ["visas", "hotels", "dining", "transit", "sights"];
-/// What each table may hold. `profile` and `specialists` may hold anything.
-const KEYS: [(&str, &[&str]); 5] = [
-    (
-        "",
-        &[
-            "destination",
-            "arrive",
-            "depart",
-            "currency",
-            "skip",
-            "travellers",
-            "profile",
-            "hotels",
-            "dining",
-            "transit",
-            "specialists",
-        ],
-    ),
-    ("travellers", &["adults", "children", "passports", "dietary_needs"]),
-    ("hotels", &["stars", "wants", "budget", "rooms"]),
-    ("dining", &["cuisines", "neighbourhoods", "budget", "time", "shortlist", "wishes"]),
-    ("transit", &["journeys", "stops", "time"]),
-];
-const LISTS: [&str; 9] = [
-    "skip",
-    "children",
-    "passports",
-    "dietary_needs",
-    "wants",
-    "cuisines",
-    "neighbourhoods",
-    "shortlist",
-    "stops",
-];
-const SPELLINGS: [(&str, &str); 3] =
-    [("travelers", "travellers"), ("neighborhoods", "neighbourhoods"), ("passport", "passports")];
-
-/// A trip as the user wrote it.
-#[derive(Clone)]
-pub struct TripFile(Value);
 
 /// Something that is missing or ambiguous, and that [`TripFile::set`] can settle.
 pub struct Doubt {
     pub key: &'static str,
     pub problem: String,
-}
-
-impl Default for TripFile {
-    fn default() -> Self {
-        Self(json!({}))
-    }
-}
-
-impl TripFile {
-    /// TOML or JSON.
-    pub fn read(text: &str) -> Result<Self, String> {
-        let Value::Object(given) = super::sheets::structured(text)? else {
-            return Err("it must be a table of settings".to_owned());
-        };
-        let mut trip = tidied("", given)?;
-        for (table, _) in &KEYS[1..] {
-            match trip.remove(*table) {
-                Some(Value::Object(given)) => {
-                    drop(trip.insert((*table).to_owned(), tidied(table, given)?.into()))
-                }
-                Some(_) => return Err(format!("`{table}` must be a table, as in [{table}]")),
-                None => {}
-            }
-        }
-        match trip.get("specialists").is_none_or(Value::is_object) {
-            true => Ok(Self(trip.into())),
-            false => Err("`specialists` must be tables, as in [specialists.NAME]".to_owned()),
-        }
-    }
-
-    /// `key` is such as `arrive` or `travellers.passports`.
-    pub fn set(&mut self, key: &str, text: &str) {
-        let place = key.split('.').fold(&mut self.0, |value, name| &mut value[name]);
-        *place = tidy(key.rsplit('.').next().unwrap_or(key), text.into());
-    }
-
-    fn get(&self, key: &str) -> &Value {
-        key.split('.').fold(&self.0, |value, name| &value[name])
-    }
-
-    fn text(&self, key: &str) -> Option<String> {
-        let value = self.get(key);
-        value
-            .as_str()
-            .map(str::to_owned)
-            .or((!value.is_null()).then(|| value.to_string()))
-            .filter(|text| !text.trim().is_empty())
-    }
-
-    fn wants(&self, part: &str) -> bool {
-        !self
-            .get("skip")
-            .as_array()
-            .into_iter()
-            .flatten()
-            .any(|skipped| skipped.as_str().is_some_and(|name| name.eq_ignore_ascii_case(part)))
-    }
-
-    /// The table's own values, and those of `more` that are given.
-    fn payload(&self, table: &str, more: Value) -> Value {
-        let all = self.get(table).as_object().into_iter().chain(more.as_object()).flatten();
-        all.filter(|(_, value)| !value.is_null()).map(|(name, value)| (name.clone(), value.clone())).collect()
-    }
-}
-
-fn tidied(table: &str, given: Map<String, Value>) -> Result<Map<String, Value>, String> {
-    let known = KEYS.iter().find(|(name, _)| *name == table).map_or(&[][..], |(_, keys)| keys);
-    let each = |(name, value): (String, Value)| {
-        let name = name.trim().to_lowercase().replace(['-', ' '], "_");
-        let name = SPELLINGS.iter().find(|(other, _)| *other == name).map_or(name.as_str(), |(_, own)| own);
-        if known.contains(&name) {
-            return Ok((name.to_owned(), tidy(name, value)));
-        }
-        let hint = did_you_mean(name, known.iter().copied()).map_or(
-            format!("The keys there are: {}. Notes of your own go under [profile]", known.join(", ")),
-            |near| format!("Did you mean `{near}`?"),
-        );
-        Err(format!(
-            "there is no such key as `{}`. {hint}",
-            shorten(format!("{table}.{name}").trim_start_matches('.'), 60)
-        ))
-    };
-    given.into_iter().map(each).collect()
-}
-
-/// A list may be written as one text with commas, and a count in quotation marks.
-fn tidy(name: &str, value: Value) -> Value {
-    let counted = |text: &str| {
-        text.trim()
-            .parse::<u32>()
-            .ok()
-            .filter(|_| ["adults", "children", "stars", "rooms"].contains(&name))
-            .map_or(json!(text.trim()), Value::from)
-    };
-    match value {
-        Value::String(text) if LISTS.contains(&name) => {
-            text.split(',').filter(|item| !item.trim().is_empty()).map(counted).collect()
-        }
-        Value::String(text) => counted(&text),
-        Value::Number(number) if name == "budget" => number.to_string().into(),
-        other => other,
-    }
 }
 
 /// What the briefs are written from.
@@ -235,7 +93,7 @@ impl App {
             currency,
         });
         if let Some(problem) = stay.as_ref().and_then(|stay| {
-            stay.check(self.today(), if file.wants("hotels") { MOST_NIGHTS } else { 366 }).err()
+            stay.check(self.today(), if file.wants("hotels") { Stay::MOST_NIGHTS } else { 366 }).err()
         }) {
             let (name, problem) = problem.split_once(": ").unwrap_or_default();
             let keys = [
@@ -273,7 +131,7 @@ impl App {
                 .map(|doubt| format!("\n- {}: {}", doubt.key, doubt.problem.replace('\n', "\n  ")))
                 .collect::<String>()
         };
-        let cards = self.cards().await?;
+
         let settled = self.settle(file).await.map_err(|doubts| {
             AppError::Usage(format!("the trip needs these settled first:{}", listed(doubts)))
         })?;
@@ -286,11 +144,7 @@ impl App {
         super::known("skip", skipped.collect::<Vec<_>>().iter(), PARTS.into_iter())?;
         let mut briefs = Vec::new();
         for (agent, payload) in payloads(file, &settled).map_err(AppError::Usage)? {
-            let card = self.card(&agent, &cards).await?;
-            agents::check(&card, &payload).map_err(|problem| {
-                AppError::Usage(format!("the brief for `{agent}` will not do: {problem}"))
-            })?;
-            briefs.push(Brief { card, payload });
+            briefs.push(self.brief(&agent, payload).await?);
         }
         let Settled { place, stay, .. } = settled;
         let town = place.split(',').next().unwrap_or_default().to_owned();

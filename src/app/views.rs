@@ -16,11 +16,10 @@ impl App {
         limit: u32,
     ) -> Result<Vec<Mission>, AppError> {
         let (engine, query) = (self.engine()?, query.trim().to_owned());
-        let listed = engine.list(state, Some(limit)).await?;
         Ok(if query.is_empty() {
-            listed
+            engine.list(state, Some(limit)).await?
         } else {
-            engine.store().read(move |tx| tx.search(&query, state, limit)).await?
+            engine.search(query, state, limit).await?
         })
     }
 

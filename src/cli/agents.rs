@@ -7,10 +7,10 @@ use clap::{Args, Subcommand};
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use super::args::{Effort, Search};
+use super::flags::Research;
 use super::output::Output;
-use super::{Exit, input, progress, running};
-use crate::app::{self, App, AppError, Listed};
+use super::{Exit, progress, running};
+use crate::app::{App, AppError, Listed, input};
 use crate::config::Choice;
 use crate::domain::{MissionId, shorten};
 
@@ -38,9 +38,7 @@ pub struct Worker {
     #[arg(long, value_name = "URL")]
     callback: Option<String>,
     #[command(flatten)]
-    pub search: Search,
-    #[command(flatten)]
-    pub effort: Effort,
+    pub research: Research,
 }
 
 impl Worker {
@@ -53,7 +51,7 @@ impl Worker {
         ];
         let own = own
             .into_iter()
-            .chain(self.effort.model.own())
+            .chain(self.research.model.own())
             .filter_map(|(key, value)| Some((key, value.as_ref()?)));
         let profiles = own.flat_map(|(key, value)| {
             self.agent.iter().map(move |agent| Choice::flag(&format!("agents.{agent}.{key}"), value))
@@ -73,9 +71,7 @@ pub enum Action {
         #[arg(long, value_name = "FILE")]
         input: PathBuf,
         #[command(flatten)]
-        search: Box<Search>,
-        #[command(flatten)]
-        effort: Box<Effort>,
+        research: Box<Research>,
     },
     /// List the jobs that kept failing, or did not parse
     Dead { name: String },
@@ -118,11 +114,11 @@ pub async fn run(
     match action {
         None => app.agents().await?.iter().try_for_each(|agent| output.record(agent, || described(agent)))?,
         Some(Action::Show { name }) => {
-            let card = app.card(&name, &app.cards().await?).await?;
+            let card = app.card(&name).await?;
             output.record(&card, || format!("{:#}", json!(card)))?;
         }
         Some(Action::Run { name, input, .. }) => {
-            let payload = app::structured(&input::read(&input)?)
+            let payload = crate::read::structured(&input::read(&input)?)
                 .map_err(|problem| AppError::Usage(format!("{}: {problem}", input.display())))?;
             return send(app, &name, payload, id, output).await;
         }

@@ -1,12 +1,11 @@
-//! The commands and flags. Values are checked in `config`, so that flags, variables and the
-//! settings file all follow the same rules.
+//! The commands, and which settings each is given.
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 
-use super::{agents, serving, trips, tuning};
-use crate::app::Question;
+use super::flags::{Common, Model, Research, Search, Sources};
+use super::{agents, hotels, serving, trips, tuning};
 use crate::config::Choice;
 use crate::domain::{MissionId, State};
 
@@ -40,7 +39,7 @@ pub enum Command {
     /// Write a founder's brief on a business idea
     Market(Market),
     /// Compare hotels by price, rating, amenities and reviews
-    Hotels(super::travel::Hotels),
+    Hotels(hotels::Hotels),
     /// Plan a trip with the specialists, into one cited dossier
     Trip(trips::Trip),
     /// Find restaurants, with their hours, prices, diets and free tables
@@ -64,6 +63,7 @@ pub enum Command {
     Mcp(serving::Defaults),
     /// Rank venues by the reviews in a CSV or JSON file
     Reviews {
+        /// With the column text, and perhaps venue, rating, scale and source
         file: PathBuf,
         /// Instead, give each review's score and topics
         #[arg(long)]
@@ -71,6 +71,7 @@ pub enum Command {
     },
     /// Add a file's hotel prices to the history, and show how they have moved
     Prices {
+        /// With the columns hotel, date and price, and perhaps currency, provider, check in and place
         file: PathBuf,
         /// The one to show them in, and that of a price which names none
         #[arg(long, value_name = "CODE")]
@@ -80,6 +81,7 @@ pub enum Command {
     Email {
         #[arg(value_name = "ID")]
         mission: MissionId,
+        /// Who is to get it
         #[arg(long, value_name = "ADDRESS,...", required_unless_present = "email")]
         to: Vec<String>,
     },
@@ -182,9 +184,7 @@ pub enum Command {
         #[command(flatten)]
         sources: Sources,
         #[command(flatten)]
-        search: Search,
-        #[command(flatten)]
-        effort: Effort,
+        research: Research,
     },
     /// Ask again, past the cache, and report what has changed
     Refresh {
@@ -197,9 +197,7 @@ pub enum Command {
         #[arg(long, value_name = "SUM")]
         below: Option<String>,
         #[command(flatten)]
-        search: Search,
-        #[command(flatten)]
-        effort: Effort,
+        research: Research,
     },
     /// Write a mission's report, or with `--format bundle` an archive with its snapshots
     Export {
@@ -217,6 +215,16 @@ pub enum Command {
         search: Search,
         #[command(flatten)]
         model: Model,
+    },
+    /// Print the script with which a shell completes commands and flags
+    Completions {
+        /// The shell that is to read it
+        shell: clap_complete::Shell,
+    },
+    /// Write the man pages
+    Man {
+        /// Where to, such as ~/.local/share/man/man1
+        folder: PathBuf,
     },
 }
 
@@ -239,9 +247,7 @@ pub struct Ask {
     #[command(flatten)]
     pub sources: Sources,
     #[command(flatten)]
-    search: Search,
-    #[command(flatten)]
-    effort: Effort,
+    research: Research,
 }
 
 #[derive(Args)]
@@ -257,17 +263,16 @@ pub struct Lead {
     #[command(flatten)]
     pub sources: Sources,
     #[command(flatten)]
-    search: Search,
-    #[command(flatten)]
-    effort: Effort,
+    research: Research,
 }
 
 #[derive(Args)]
 pub struct Market {
+    /// What you would sell, and to whom
     #[arg(required = true)]
     idea: Vec<String>,
     /// A country, US state or city, such as Portugal or "Austin, TX"
-    #[arg(long = "where", value_name = "PLACE")]
+    #[arg(long = "where", alias = "place", value_name = "PLACE")]
     place: Option<String>,
     /// Names or domains to check
     #[arg(long, value_name = "NAME,...")]
@@ -281,9 +286,7 @@ pub struct Market {
     #[command(flatten)]
     sources: Sources,
     #[command(flatten)]
-    search: Search,
-    #[command(flatten)]
-    effort: Effort,
+    research: Research,
 }
 
 impl Market {
@@ -293,256 +296,54 @@ impl Market {
     }
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Language model")]
-pub struct Model {
-    /// As provider:model (openrouter, openai, anthropic, ollama, llamacpp), or none
-    #[arg(long, value_name = "NAME")]
-    model: Option<String>,
-    /// The address of the model's server, which then needs no key
-    #[arg(long, value_name = "URL")]
-    model_url: Option<String>,
-    /// The tokens that fit in its context
-    #[arg(long, value_name = "N")]
-    model_context: Option<String>,
-    /// US dollars for a million tokens of prompt and of reply, as in 0.4,1.6
-    #[arg(long, value_name = "IN,OUT")]
-    model_price: Option<String>,
-    /// From 0 to 2 [default: the model's own]
-    #[arg(long, value_name = "T")]
-    temperature: Option<String>,
-}
+impl Command {
+    fn research(&self) -> Option<&Research> {
+        match self {
+            Self::Ask(Ask { research, .. })
+            | Self::Lead(Lead { research, .. })
+            | Self::Market(Market { research, .. })
+            | Self::Hotels(hotels::Hotels { research, .. })
+            | Self::Trip(trips::Trip { research, .. })
+            | Self::Dining(trips::Dining { research, .. })
+            | Self::Visas(trips::Visas { research, .. })
+            | Self::Transit(trips::Transit { research, .. })
+            | Self::Worker(agents::Worker { research, .. })
+            | Self::Retry { research, .. }
+            | Self::Refresh { research, .. } => Some(research),
+            Self::Agents { action: Some(agents::Action::Run { research, .. }) } => Some(research),
+            #[cfg(feature = "server")]
+            Self::Serve(serve) => Some(&serve.defaults.research),
+            #[cfg(feature = "mcp")]
+            Self::Mcp(defaults) => Some(&defaults.research),
+            Self::Eval(tuning::Eval { tasks, .. }) | Self::Gepa(tuning::Gepa { tasks, .. }) => {
+                Some(&tasks.research)
+            }
+            _ => None,
+        }
+    }
 
-#[derive(Args)]
-#[command(next_help_heading = "Sources")]
-pub struct Sources {
-    /// A file or folder to search
-    #[arg(long, value_name = "PATH")]
-    docs: Vec<PathBuf>,
-    /// A page to read
-    #[arg(long, value_name = "URL")]
-    url: Vec<String>,
-    /// Use an earlier mission's sources, as for a follow-up question
-    #[arg(long, value_name = "ID")]
-    from: Vec<MissionId>,
-    /// Use the built-in notes on coffee, quantum computing and the fall of Rome
-    #[arg(long)]
-    sample: bool,
-    /// Search the web as well. Without it, sources named above are the only ones
-    #[arg(long)]
-    web: bool,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Search")]
-pub struct Search {
-    /// The only providers to use, in order: searxng, exa, serper, tavily, brave, duckduckgo,
-    /// tavily-keyless, wikipedia, europepmc, openalex, arxiv, hackernews
-    #[arg(long, value_name = "NAME,...")]
-    search: Vec<String>,
-    /// A SearXNG instance, which is then tried first
-    #[arg(long, value_name = "URL")]
-    searx_instance: Option<String>,
-    /// Also search Europe PMC, OpenAlex and arXiv, and mark retracted papers
-    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
-    scholar: Option<String>,
-    /// The language to search and write in [default: the question's]
-    #[arg(long, value_name = "CODE")]
-    lang: Option<String>,
-    /// The country to search from, such as US or ES
-    #[arg(long, value_name = "CODE")]
-    region: Option<String>,
-    /// Leave out pages older than this: 2024, 2024-06-30 or 30d
-    #[arg(long, value_name = "DATE")]
-    since: Option<String>,
-    /// Leave out pages newer than this
-    #[arg(long, value_name = "DATE")]
-    until: Option<String>,
-    /// Keep only these domains
-    #[arg(long, value_name = "DOMAIN,...", alias = "include-domain")]
-    include_domains: Vec<String>,
-    /// Drop these domains
-    #[arg(long, value_name = "DOMAIN,...", alias = "exclude-domain")]
-    exclude_domains: Vec<String>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Effort")]
-pub struct Effort {
-    /// How much to search and read; deep adds a second round [default: standard]
-    #[arg(long, value_name = "quick|standard|deep")]
-    depth: Option<String>,
-    /// Tabulate what each source says
-    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
-    per_source: Option<String>,
-    /// Do not use cached replies
-    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
-    fresh: Option<String>,
-    /// Steps to run side by side [default: 3]
-    #[arg(long, value_name = "N")]
-    parallel: Option<String>,
-    /// Cap on outside calls
-    #[arg(long, value_name = "N")]
-    max_calls: Option<String>,
-    /// Cap on a language model's tokens
-    #[arg(long, value_name = "N")]
-    max_tokens: Option<String>,
-    /// Cap on money, in US dollars
-    #[arg(long, value_name = "USD")]
-    max_cost: Option<String>,
-    /// Cap on time, such as 90s or 5m
-    #[arg(long, value_name = "TIME")]
-    max_time: Option<String>,
-    /// The day that counts as today
-    #[arg(long, value_name = "DATE")]
-    as_of: Option<String>,
-    /// A strategy file to use in place of the built-in one
-    #[arg(long, value_name = "FILE")]
-    strategy: Option<String>,
-    /// Add Perplexity's answer, checked against the pages that it cites
-    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
-    perplexity: Option<String>,
-    #[command(flatten)]
-    pub model: Model,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Common options")]
-pub struct Common {
-    /// The form of the output [default: by the name after -o, else md]
-    #[arg(long, global = true, ignore_case = true)]
-    pub format: Option<FormatName>,
-    /// Write to this file instead of standard output
-    #[arg(short, long, global = true, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    /// The new mission's id
-    #[arg(long, global = true, value_name = "ID")]
-    pub id: Option<MissionId>,
-    /// Print events as JSON lines on standard error
-    #[arg(long, global = true)]
-    pub events: bool,
-    /// Mail the report. With `refresh`, only if something changed
-    #[arg(long, global = true, value_name = "ADDRESS,...")]
-    email: Vec<String>,
-    /// Send mail without asking
-    #[arg(long, global = true, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
-    yes: Option<String>,
-    /// Send specialists' jobs, and web research, to the workers on this Redis
-    #[arg(long, global = true, value_name = "URL")]
-    redis: Option<String>,
-    /// Print no progress
-    #[arg(short, long, global = true)]
-    pub quiet: bool,
-    /// Use rules only, and no local neural model
-    #[arg(long, global = true, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
-    no_models: Option<String>,
-    /// Connect to loopback only
-    #[arg(long, global = true, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
-    offline: Option<String>,
-    /// Read pages on private addresses too
-    #[arg(long, global = true, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
-    allow_private: Option<String>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum FormatName {
-    #[value(alias = "markdown")]
-    Md,
-    Html,
-    Json,
-    Docx,
-    #[value(alias = "bib")]
-    Bibtex,
-    Bundle,
-}
-
-/// The flags of `$flags` that were given, as settings of the same names.
-macro_rules! chosen {
-    ($flags:expr => $($name:ident),+) => {
-        [$((stringify!($name), $flags.$name.as_slice())),+]
-            .into_iter()
-            .filter(|(_, values)| !values.is_empty())
-            .map(|(name, values)| Choice::flag(name, &values.join(",")))
-    };
+    /// The settings that only this command has flags for.
+    fn own_choices(&self) -> Vec<Choice> {
+        let optional =
+            |key, value: &Option<String>| value.iter().map(|value| Choice::flag(key, value)).collect();
+        match self {
+            Self::Doctor { search, model } => search.choices().chain(model.choices()).collect(),
+            Self::Email { to, .. } if !to.is_empty() => vec![Choice::flag("email", &to.join(","))],
+            Self::Resume { parallel, .. } => optional("parallel", parallel),
+            Self::Worker(worker) => worker.choices().collect(),
+            Self::Gepa(tuning::Gepa { action: Some(_), .. }) => vec![Choice::flag("strategy", "built-in")],
+            Self::Trip(trips::Trip { gtfs, .. }) | Self::Transit(trips::Transit { gtfs, .. }) => {
+                optional("gtfs", gtfs)
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
 impl Cli {
     pub fn choices(&self) -> Vec<Choice> {
-        let mut choices: Vec<Choice> =
-            chosen!(self.common => email, yes, redis, no_models, offline, allow_private).collect();
-        let (search, effort) = match &self.command {
-            Command::Ask(Ask { search, effort, .. })
-            | Command::Lead(Lead { search, effort, .. })
-            | Command::Market(Market { search, effort, .. })
-            | Command::Hotels(super::travel::Hotels { search, effort, .. })
-            | Command::Trip(trips::Trip { search, effort, .. })
-            | Command::Dining(trips::Dining { search, effort, .. })
-            | Command::Visas(trips::Visas { search, effort, .. })
-            | Command::Transit(trips::Transit { search, effort, .. })
-            | Command::Worker(agents::Worker { search, effort, .. })
-            | Command::Retry { search, effort, .. }
-            | Command::Refresh { search, effort, .. } => (Some(search), Some(effort)),
-            Command::Agents { action: Some(agents::Action::Run { search, effort, .. }) } => {
-                (Some(&**search), Some(&**effort))
-            }
-            #[cfg(feature = "server")]
-            Command::Serve(serving::Serve { defaults, .. }) => {
-                (Some(&defaults.search), Some(&defaults.effort))
-            }
-            #[cfg(feature = "mcp")]
-            Command::Mcp(defaults) => (Some(&defaults.search), Some(&defaults.effort)),
-            Command::Eval(tuning::Eval { tasks, .. }) | Command::Gepa(tuning::Gepa { tasks, .. }) => {
-                (Some(&tasks.search), Some(&tasks.effort))
-            }
-            Command::Doctor { search, model } => {
-                choices.extend(model.choices());
-                (Some(search), None)
-            }
-            Command::Email { to, .. } if !to.is_empty() => {
-                choices.push(Choice::flag("email", &to.join(",")));
-                (None, None)
-            }
-            Command::Resume { parallel, .. } => {
-                choices.extend(parallel.iter().map(|value| Choice::flag("parallel", value)));
-                (None, None)
-            }
-            _ => (None, None),
-        };
-        match &self.command {
-            Command::Worker(worker) => choices.extend(worker.choices()),
-            Command::Gepa(tuning::Gepa { action: Some(_), .. }) => {
-                choices.push(Choice::flag("strategy", "built-in"))
-            }
-            Command::Trip(trips::Trip { gtfs, .. }) | Command::Transit(trips::Transit { gtfs, .. }) => {
-                choices.extend(gtfs.iter().map(|path| Choice::flag("gtfs", path)))
-            }
-            _ => {}
-        }
-        choices.extend(search.into_iter().flat_map(|flags| {
-            chosen!(flags => search, searx_instance, scholar, lang, region, since, until, include_domains, exclude_domains)
-        }));
-        choices.extend(effort.into_iter().flat_map(|flags| {
-            chosen!(flags => depth, per_source, fresh, parallel, max_calls, max_tokens, max_cost, max_time, as_of, strategy, perplexity).chain(flags.model.choices()) }));
-        choices
-    }
-}
-
-impl Model {
-    /// Those that an agent's own settings can give too.
-    pub fn own(&self) -> [(&'static str, &Option<String>); 2] {
-        [("model", &self.model), ("temperature", &self.temperature)]
-    }
-
-    fn choices(&self) -> impl Iterator<Item = Choice> {
-        chosen!(self => model, model_url, model_context, model_price, temperature)
-    }
-}
-
-impl Sources {
-    /// `words` are more than one if the question was typed without quotation marks.
-    pub fn with_text(&self, words: &[String]) -> Question {
-        let (docs, urls, from) = (self.docs.clone(), self.url.clone(), self.from.clone());
-        Question { text: words.join(" "), docs, urls, from, sample: self.sample, web: self.web }
+        let research = self.command.research().into_iter().flat_map(Research::choices);
+        self.common.choices().chain(self.command.own_choices()).chain(research).collect()
     }
 }
 

@@ -9,16 +9,22 @@ use tokio_util::sync::CancellationToken;
 
 use super::args::Ask;
 use super::progress::{Progress, interrupt};
-use super::{Exit, Output, input, running};
-use crate::app::{App, AppError, Question};
+use super::{Exit, Output, running};
+use crate::app::{App, AppError, Question, input};
 use crate::domain::{MissionId, State, shorten};
 use crate::engine::{Ended, EngineError};
+use crate::read::sheet::{self, Row};
+use crate::read::{check_members, records};
+
+/// Those that a line would most likely be thought to take.
+const SETTINGS: [&str; 5] = ["depth", "model", "max_cost", "include_domains", "exclude_domains"];
 
 /// Other members, such as a line's own id or its expected answers, are ignored.
 #[derive(Default, Deserialize)]
 struct Entry {
     question: String,
     docs: Option<OneOrMany<PathBuf>>,
+    #[serde(alias = "url")]
     urls: Option<OneOrMany<String>>,
     web: Option<bool>,
 }
@@ -76,7 +82,9 @@ pub async fn run(
                 Ok(ended) => {
                     super::mailing::send(app, &ended, &[], running::conclude(&ended, output)?, output).await?
                 }
-                Err(error) => output.refuse(&error, &format!("{}, line {line}: ", file.display()))?,
+                Err(error) => {
+                    output.refuse(&error, &format!("{}, line {line}: ", file.display()), &Value::Null)?
+                }
             });
         }
         Ok::<_, AppError>(exits)
@@ -113,20 +121,26 @@ async fn answer(
     Ok(engine.run(owned, interrupt).await?)
 }
 
-/// Each entry with its line. A spreadsheet's column may have a header.
+/// Each entry with its line. A spreadsheet needs a header, unless it has only the questions.
 fn entries(text: &str) -> Vec<(usize, Result<Entry, String>)> {
-    let mut records = input::records(text);
-    let is_header = |cell: &str| {
-        ["question", "questions", "pregunta", "preguntas"].contains(&cell.to_lowercase().as_str())
-    };
-    if matches!(records.first(), Some((_, Ok(Value::String(cell)))) if is_header(cell)) {
-        records.drain(..1);
+    let plain = |question| Entry { question, ..Entry::default() };
+    let records = records(text);
+    if records.iter().all(|(_, record)| matches!(record, Ok(Value::String(_))))
+        && let Ok(rows) = sheet::rows(text, ["question,pregunta,preguntas"])
+    {
+        return rows.into_iter().map(|Row { line, cells: [question] }| (line, Ok(plain(question)))).collect();
     }
     let entry = |record| match record {
-        Value::String(question) => Ok(Entry { question, ..Entry::default() }),
-        other => serde_json::from_value(other).map_err(|error| {
-            format!("{error}. A line is like {{\"question\": \"...\", \"docs\": [\"folder\"]}}")
-        }),
+        Value::String(question) => Ok(plain(question)),
+        other => {
+            check_members(&other, &["question", "docs", "url", "urls", "web"])?;
+            if let Some(name) = SETTINGS.iter().find(|name| other.get(name).is_some()) {
+                return Err(format!("`{name}` is set for the whole batch, by its flag"));
+            }
+            serde_json::from_value(other).map_err(|error| {
+                format!("{error}. A line is like {{\"question\": \"...\", \"docs\": [\"folder\"]}}")
+            })
+        }
     };
     records.into_iter().map(|(line, record)| (line, record.and_then(entry))).collect()
 }

@@ -47,7 +47,7 @@ pub async fn run(app: &App, lead: Lead, id: Option<MissionId>, output: &Output) 
                     question.from = vec![ended.mission.id];
                 }
             }
-            Err(error) => drop(output.refuse(&error, "")?),
+            Err(error) => drop(output.refuse(&error, "", &serde_json::Value::Null)?),
         }
     }
     question.from.iter().for_each(|id| output.remark(&format!("To go on: corrobora lead --from {id}")));

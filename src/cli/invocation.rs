@@ -2,8 +2,8 @@
 
 use std::ffi::OsString;
 
-use clap::CommandFactory;
 use clap::error::ErrorKind;
+use clap::{CommandFactory, FromArgMatches};
 
 use super::args::Cli;
 use crate::domain::did_you_mean;
@@ -13,9 +13,17 @@ const RESERVED: [&str; 2] = ["mcp", "serve"];
 /// Commands that can also be given as flags.
 const AS_FLAGS: [&str; 3] = ["eval", "gepa", "dogfood"];
 
-/// The arguments with a command right after the program's name.
-pub fn with_command_first(mut arguments: Vec<OsString>) -> Result<Vec<OsString>, clap::Error> {
+pub fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     let mut cli = Cli::command();
+    let arguments = with_command_first(&mut cli, arguments)?;
+    Cli::from_arg_matches(&cli.try_get_matches_from(arguments)?)
+}
+
+/// The arguments with a command right after the program's name.
+fn with_command_first(
+    cli: &mut clap::Command,
+    mut arguments: Vec<OsString>,
+) -> Result<Vec<OsString>, clap::Error> {
     let as_flag = |(place, word): (usize, &OsString)| {
         Some((
             place,
@@ -30,7 +38,12 @@ pub fn with_command_first(mut arguments: Vec<OsString>) -> Result<Vec<OsString>,
         arguments[place] = name.into();
         arguments[1..=place].rotate_right(1);
     }
-    let words = positionals(&cli, &arguments);
+    if let Some(meant) = spaced_switch(cli, &arguments) {
+        return Err(
+            cli.error(ErrorKind::InvalidValue, format!("a switch takes its value after `=`: write {meant}"))
+        );
+    }
+    let words = positionals(cli, &arguments);
     let names: Vec<&str> = cli.get_subcommands().map(clap::Command::get_name).chain(["help"]).collect();
     let Some((place, first)) = words.first() else {
         let only_asks_for_help = arguments
@@ -49,7 +62,8 @@ pub fn with_command_first(mut arguments: Vec<OsString>) -> Result<Vec<OsString>,
     };
     // "prices of eggs in 2020" is a question.
     let takes_one_word =
-        ["prices", "reviews", "email", "outbox", "trip", "visas", "worker"].contains(&first.as_str());
+        ["completions", "email", "man", "outbox", "prices", "reviews", "trip", "visas", "worker"]
+            .contains(&first.as_str());
     if names.contains(&first.as_str()) && !(takes_one_word && words.len() > 2) {
         arguments[1..=*place].rotate_right(1);
     } else if RESERVED.contains(&first.as_str()) {
@@ -72,10 +86,25 @@ pub fn with_command_first(mut arguments: Vec<OsString>) -> Result<Vec<OsString>,
     Ok(arguments)
 }
 
+/// In `--offline false`, the value would become a word of the question.
+fn spaced_switch(cli: &clap::Command, arguments: &[OsString]) -> Option<String> {
+    let words: Vec<_> =
+        arguments.iter().map(|word| word.to_string_lossy()).take_while(|word| word != "--").collect();
+    let is_switch = |word: &str| {
+        flags(cli).any(|flag| flag.is_require_equals_set() && flag.get_long() == word.strip_prefix("--"))
+    };
+    let pair = words.windows(2).find(|pair| ["true", "false"].contains(&&*pair[1]) && is_switch(&pair[0]))?;
+    Some(pair.join("="))
+}
+
+/// Those of every command.
+fn flags(cli: &clap::Command) -> impl Iterator<Item = &clap::Arg> {
+    cli.get_arguments().chain(cli.get_subcommands().flat_map(clap::Command::get_arguments))
+}
+
 /// The arguments that are neither a flag nor a flag's value, with their places.
 fn positionals(cli: &clap::Command, arguments: &[OsString]) -> Vec<(usize, String)> {
-    let flags = cli.get_arguments().chain(cli.get_subcommands().flat_map(clap::Command::get_arguments));
-    let valued = flags.filter(|flag| flag.get_action().takes_values() && !flag.is_require_equals_set());
+    let valued = flags(cli).filter(|flag| flag.get_action().takes_values() && !flag.is_require_equals_set());
     let spellings = valued.flat_map(|flag| {
         let longs = flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default());
         longs.map(|long| format!("--{long}")).chain(flag.get_short().map(|short| format!("-{short}")))
@@ -98,7 +127,10 @@ mod tests {
     use super::*;
 
     fn arranged(line: &str) -> String {
-        match with_command_first(format!("corrobora {line}").split_whitespace().map(Into::into).collect()) {
+        match with_command_first(
+            &mut Cli::command(),
+            format!("corrobora {line}").split_whitespace().map(Into::into).collect(),
+        ) {
             Ok(words) => words[1..].join(" ".as_ref()).to_string_lossy().into_owned(),
             Err(error) => error.to_string(),
         }

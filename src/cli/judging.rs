@@ -5,15 +5,15 @@ use std::path::Path;
 use futures_util::StreamExt;
 use serde_json::{Value, json};
 
-use super::{Exit, Output, input, progress};
-use crate::app::{App, AppError, Citation, Compared, Pair, Statements, Verified};
-use crate::domain::{Cause, Failure};
+use super::{Exit, Output, progress};
+use crate::app::{App, AppError, Citation, Compared, Pair, Statements, Verified, input};
+use crate::domain::{Cause, Failure, cell};
 use crate::gateway;
+use crate::read::{check_members, records};
 
 pub async fn compare(app: &App, file: &Path, output: &Output) -> Result<Exit, AppError> {
-    let text = |Compared { id, comparison }: &Compared| {
-        format!("{}\t{}", plain(id), plain(&json!(comparison.label)))
-    };
+    let text =
+        |Compared { id, comparison }: &Compared| format!("{}\t{}", cell(id), cell(&json!(comparison.label)));
     each::<Statements>(app, file, output, text, |_| true).await
 }
 
@@ -21,7 +21,7 @@ pub async fn verify(app: &App, file: &Path, output: &Output) -> Result<Exit, App
     let text = |Verified { id, verdict, reason, .. }: &Verified| {
         format!(
             "{}  {}{}",
-            plain(id),
+            cell(id),
             verdict.name(),
             reason.iter().map(|reason| format!(": {reason}")).collect::<String>()
         )
@@ -37,18 +37,26 @@ async fn each<P: Pair>(
     holds: impl Fn(&P::Judged) -> bool,
 ) -> Result<Exit, AppError> {
     let parse = |(line, record): (usize, Result<Value, String>)| {
-        let pair = record.and_then(|record| P::deserialize(record).map_err(|error| error.to_string()));
+        let pair = record.and_then(|record| {
+            check_members(&record, &["question", "claim", "source"])?;
+            P::deserialize(record).map_err(|error| error.to_string())
+        });
         pair.map_err(|problem| {
             Failure::new(Cause::Invalid, format!("{}, line {line}: {problem}", file.display()))
         })
     };
-    let pairs: Vec<_> = input::records(&input::read(file)?).into_iter().map(parse).collect();
-    if pairs.is_empty() {
+    let records = records(&input::read(file)?);
+    if records.iter().all(|(_, record)| matches!(record, Ok(Value::String(_)))) {
         return Err(AppError::Usage(format!(
             "{} has no pairs. Put one JSON object on each line",
             file.display()
         )));
     }
+    let ids: Vec<Value> = records
+        .iter()
+        .map(|(_, record)| record.as_ref().map_or(Value::Null, |record| record["id"].clone()))
+        .collect();
+    let pairs: Vec<_> = records.into_iter().map(parse).collect();
     let models = progress::while_downloading(app, output, app.models()).await;
     if let Err(Failure { message, remedy, .. }) = &models {
         output.remark(&format!(
@@ -56,14 +64,17 @@ async fn each<P: Pair>(
             remedy.as_deref().unwrap_or_default()
         ));
     }
-    let (mut judged, mut exit) = (std::pin::pin!(app.judge(pairs, models.clone().ok())), Exit::Done);
-    while let Some(outcome) = judged.next().await {
+    let (mut judged, mut exit) = (
+        std::pin::pin!(app.judge(pairs, models.clone().ok()).zip(futures_util::stream::iter(ids))),
+        Exit::Done,
+    );
+    while let Some((outcome, id)) = judged.next().await {
         match outcome {
             Ok(result) => {
                 output.record(&result, || text(&result))?;
                 exit = if exit == Exit::Done && !holds(&result) { Exit::Unsupported } else { exit };
             }
-            Err(failure) => exit = output.refuse(&AppError::Usage(failure.message), "")?,
+            Err(failure) => exit = output.refuse(&AppError::Usage(failure.message), "", &id)?,
         }
     }
     models
@@ -71,10 +82,6 @@ async fn each<P: Pair>(
         .filter_map(|models| models.fault())
         .for_each(|fault| output.tell(&format!("warning: {fault}; the rules stood in.")));
     Ok(exit)
-}
-
-fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 pub async fn fetch_models(app: &App, output: &Output) -> Result<Exit, AppError> {

@@ -4,22 +4,24 @@ mod agents;
 mod args;
 mod batch;
 mod conversation;
-mod input;
-mod inspect;
+mod doctor;
+mod flags;
+mod hotels;
 mod invocation;
 mod judging;
 mod mailing;
+mod manual;
 mod output;
 mod progress;
+mod reading;
 mod running;
 mod serving;
-mod travel;
+mod stored;
 mod trips;
 mod tuning;
+mod verifying;
 
 use std::process::ExitCode;
-
-use clap::Parser;
 
 use crate::app::{App, AppError};
 use crate::config::{Config, Environment};
@@ -47,9 +49,7 @@ pub fn main() -> ExitCode {
     if arguments.get(1).is_some_and(|first| first == PARSER_MODE) {
         return net::parser::serve().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
-    let cli = invocation::with_command_first(arguments)
-        .and_then(Cli::try_parse_from)
-        .unwrap_or_else(|error| error.exit());
+    let cli = invocation::parse(arguments).unwrap_or_else(|error| error.exit());
     let output = Output::new(&cli.common);
     let exit = match tokio::runtime::Builder::new_multi_thread().enable_all().build() {
         Ok(runtime) => {
@@ -68,6 +68,20 @@ pub fn main() -> ExitCode {
 
 async fn run(cli: Cli, output: &Output) -> Result<Exit, AppError> {
     output.check(&cli.command)?;
+    if cli.common.id.is_some() && matches!(cli.command, Command::Resume { .. } | Command::Retry { .. }) {
+        return Err(AppError::Usage(
+            "--id names a new mission, and this one keeps its id. `refresh` makes a new one".to_owned(),
+        ));
+    }
+    // These two must work whatever is wrong with the settings.
+    match &cli.command {
+        Command::Completions { shell } => manual::completions(*shell, output),
+        Command::Man { folder } => manual::man_pages(folder, output),
+        _ => run_configured(cli, output).await,
+    }
+}
+
+async fn run_configured(cli: Cli, output: &Output) -> Result<Exit, AppError> {
     let config = Config::resolve(cli.choices(), &Environment::of_process(), read::decode_text)?;
     let confirmable = mailing::check(&config.settings);
     let app = &App::new(config, std::env::current_exe().ok(), Default::default())?;
@@ -87,7 +101,7 @@ async fn run(cli: Cli, output: &Output) -> Result<Exit, AppError> {
         Command::Refresh { mission, only_changes, below, .. } => {
             running::refresh(app, &mission, new_id, only_changes, below, output).await
         }
-        Command::Hotels(hotels) => travel::hotels(app, hotels, new_id, output).await,
+        Command::Hotels(hotels) => hotels::run(app, hotels, new_id, output).await,
         Command::Trip(trip) => trips::trip(app, trip, new_id, output).await,
         Command::Dining(asked) => trips::consult(app, asked.into(), new_id, output).await,
         Command::Visas(asked) => trips::consult(app, asked.into(), new_id, output).await,
@@ -101,31 +115,32 @@ async fn run(cli: Cli, output: &Output) -> Result<Exit, AppError> {
         Command::Eval(asked) => tuning::eval(app, asked, output).await,
         Command::Gepa(asked) => tuning::gepa(app, asked, output).await,
         Command::Dogfood { docs } => tuning::dogfood(app, docs, output).await,
-        Command::Reviews { file, each: true } => travel::each_review(app, &file, output),
+        Command::Reviews { file, each: true } => hotels::each_review(app, &file, output),
         Command::Reviews { file, .. } => {
-            running::one(app, app.reviews(travel::sheet(&file)?, new_id), output).await
+            running::one(app, app.reviews(hotels::sheet(&file)?, new_id), output).await
         }
         Command::Prices { file, currency } => {
-            running::one(app, app.prices(travel::sheet(&file)?, currency.as_deref(), new_id), output).await
+            running::one(app, app.prices(hotels::sheet(&file)?, currency.as_deref(), new_id), output).await
         }
         Command::Email { mission, .. } => mailing::email(app, &mission, output).await,
         Command::Outbox { send, resend } => mailing::outbox(app, send, resend, output).await,
-        Command::Read { targets } => inspect::read(app, targets, output).await,
+        Command::Read { targets } => reading::run(app, targets, output).await,
         Command::Verify { pairs: Some(file), .. } => judging::verify(app, &file, output).await,
         Command::Verify { target, docs, .. } => {
-            running::verify(app, &target.unwrap_or_default(), &docs, new_id, output).await
+            verifying::run(app, &target.unwrap_or_default(), &docs, new_id, output).await
         }
         Command::Compare { pairs } => judging::compare(app, &pairs, output).await,
         Command::Models { action: args::ModelsAction::Fetch } => judging::fetch_models(app, output).await,
-        Command::Doctor { .. } => inspect::doctor(app, output).await,
-        Command::List { state, limit } => inspect::list(app, state, limit, output).await,
-        Command::Status { mission } => inspect::status(app, &mission, output).await,
+        Command::Doctor { .. } => doctor::run(app, output).await,
+        Command::List { state, limit } => stored::list(app, state, limit, output).await,
+        Command::Status { mission } => stored::status(app, &mission, output).await,
         Command::Events { mission, after, follow } => {
-            inspect::events(app, &mission, after, follow, output).await
+            stored::events(app, &mission, after, follow, output).await
         }
-        Command::Export { mission } => inspect::export(app, &mission, output).await,
-        Command::Pause { mission } => inspect::stop(app, &mission, Request::Pause, output).await,
-        Command::Cancel { mission } => inspect::stop(app, &mission, Request::Cancel, output).await,
-        Command::Delete { missions } => inspect::delete(app, &missions, output).await,
+        Command::Export { mission } => stored::export(app, &mission, output).await,
+        Command::Pause { mission } => stored::stop(app, &mission, Request::Pause, output).await,
+        Command::Cancel { mission } => stored::stop(app, &mission, Request::Cancel, output).await,
+        Command::Delete { missions } => stored::delete(app, &missions, output).await,
+        Command::Completions { .. } | Command::Man { .. } => unreachable!("`run` has taken these"),
     }
 }

@@ -8,10 +8,16 @@ use std::sync::{Arc, OnceLock};
 use serde::Serialize;
 
 use super::Exit;
-use super::args::{Command, Common, FormatName};
+use super::args::Command;
+use super::flags::{Common, FormatName};
 use crate::app::{AppError, Format, rendered};
 use crate::domain::{Report, Source};
+use crate::engine::EngineError;
 use crate::render::{self, printable};
+use serde_json::{Value, json};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+const NOT_WRITTEN: [&str; 8] = ["csv", "doc", "epub", "odt", "pdf", "pptx", "rtf", "xlsx"];
 
 pub struct Output {
     pub format: Format,
@@ -22,6 +28,9 @@ pub struct Output {
     path: Option<PathBuf>,
     /// Made at the first write, so that a failed run leaves an older file alone.
     file: OnceLock<File>,
+    has_written: AtomicBool,
+    /// No format was named, and the file's name promises one that is not written.
+    misleads: bool,
 }
 
 impl Output {
@@ -36,8 +45,19 @@ impl Output {
             (Some(FormatName::Bibtex), _) | (None, Some("bib")) => Format::Bibtex,
             _ => Format::Markdown,
         };
+        let misleads =
+            common.format.is_none() && extension.as_deref().is_some_and(|end| NOT_WRITTEN.contains(&end));
         let styled = common.format.is_none() && path.is_none() && std::io::stdout().is_terminal();
-        Self { format, events: common.events, quiet: common.quiet, styled, path, file: OnceLock::new() }
+        Self {
+            format,
+            events: common.events,
+            quiet: common.quiet,
+            styled,
+            path,
+            file: OnceLock::new(),
+            has_written: AtomicBool::new(false),
+            misleads,
+        }
     }
 
     /// Refuses beforehand what could only fail once the work is done.
@@ -68,6 +88,11 @@ impl Output {
         if !matches!(self.format, Format::Markdown | Format::Json) && !one_report {
             Err(AppError::Usage(
                 "html, docx, bibtex and bundle are forms of one report. Use md or json here, and `export` for the others"
+                    .to_owned(),
+            ))
+        } else if self.misleads {
+            Err(AppError::Usage(
+                "-o: that kind of file is not written. Name a .md, .html, .json, .docx, .bib or .zip file"
                     .to_owned(),
             ))
         } else if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
@@ -117,6 +142,7 @@ impl Output {
     }
 
     pub fn write(&self, bytes: &[u8]) -> Result<(), AppError> {
+        self.has_written.store(true, Ordering::Relaxed);
         let written = match (&self.path, self.file.get()) {
             (None, _) => std::io::stdout().write_all(bytes).and_then(|()| std::io::stdout().flush()),
             (Some(_), Some(mut file)) => file.write_all(bytes),
@@ -156,17 +182,30 @@ impl Output {
     }
 
     /// An input that cannot be used costs only itself, and still gets its line of output.
-    pub fn refuse(&self, error: &AppError, place: &str) -> Result<Exit, AppError> {
+    pub fn refuse(&self, error: &AppError, place: &str, id: &Value) -> Result<Exit, AppError> {
         let message = format!("{place}{error}");
         if self.is_json() {
-            self.json(&serde_json::json!({"status": "failed", "error": message}))?;
+            self.json(&json!({"id": id, "status": "failed", "error": message}))?;
         }
         self.tell(&format!("error: {message}"));
-        Ok(if matches!(error, AppError::Usage(_)) { Exit::Usage } else { Exit::Failed })
+        Ok(exit_for(error))
     }
 
     pub fn error(&self, error: &AppError) -> Exit {
+        // A script gets its line, unless it has had one, or an older file would be lost for it.
+        if self.is_json() && self.path.is_none() && !self.has_written.load(Ordering::Relaxed) {
+            let _ = self.json(&json!({"status": "failed", "error": error.to_string()}));
+        }
         self.tell(&format!("error: {error}"));
-        if matches!(error, AppError::Usage(_) | AppError::Config(_)) { Exit::Usage } else { Exit::Failed }
+        exit_for(error)
+    }
+}
+
+fn exit_for(error: &AppError) -> Exit {
+    match error {
+        AppError::Usage(_)
+        | AppError::Config(_)
+        | AppError::Engine(EngineError::Unknown(_) | EngineError::Exists(_)) => Exit::Usage,
+        _ => Exit::Failed,
     }
 }

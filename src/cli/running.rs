@@ -1,15 +1,12 @@
 //! The commands that run a mission, and how its end is told.
 
-use std::path::{Path, PathBuf};
-
 use serde_json::json;
 
 use super::progress::{Progress, interrupt};
-use super::{Exit, Output, input, inspect};
-use crate::app::{App, AppError, Verification};
-use crate::domain::{MissionId, Report, ReportStatus, SectionKind, State, Verdict};
+use super::{Exit, Output, stored};
+use crate::app::{App, AppError};
+use crate::domain::{MissionId, Report, ReportStatus, State};
 use crate::engine::{Ended, Owned};
-use crate::store::bundle::is_bundle;
 
 use super::mailing;
 use crate::domain::Money;
@@ -26,7 +23,7 @@ pub async fn one(
 
 /// Resuming what is complete just prints its report, so a script need not know which it is.
 pub async fn resume(app: &App, id: &MissionId, output: &Output) -> Result<Exit, AppError> {
-    inspect::repair_views(app, id, output).await?;
+    stored::repair_views(app, id, output).await?;
     if app.engine()?.status(id).await?.state != State::Completed {
         return one(app, app.resume(id), output).await;
     }
@@ -77,40 +74,6 @@ fn is_unchanged(report: &Report) -> bool {
     ["new", "gone", "altered"].iter().all(|count| report.data["changes"][count] == 0)
 }
 
-/// Rechecks a mission or a bundle, and audits any other file, or standard input for `-`.
-pub async fn verify(
-    app: &App,
-    target: &str,
-    docs: &[PathBuf],
-    id: Option<MissionId>,
-    output: &Output,
-) -> Result<Exit, AppError> {
-    let file = Path::new(target);
-    let is_large_archive = file.extension().is_some_and(|extension| extension == "zip");
-    let bytes =
-        (target == "-" || (file.is_file() && !is_large_archive)).then(|| input::bytes(file)).transpose()?;
-    let Some(bytes) = bytes.filter(|bytes| !is_bundle(bytes)) else {
-        return inspect::verify(app, target, output).await;
-    };
-    let name = file
-        .file_name()
-        .filter(|_| target != "-")
-        .map_or("the pasted report".into(), |name| name.to_string_lossy());
-    let ended = watched(app, app.audit(&name, bytes, docs, id), output, true).await?;
-    let Some((report, _)) = &ended.report else { return conclude(&ended, output) };
-    let annotated = report.sections.iter().filter(|section| section.kind == SectionKind::Annotated);
-    let Verification { checked, total, claims } =
-        Verification::of(annotated.flat_map(|section| section.claims.clone()).collect());
-    let fails = checked == 0
-        || claims.iter().any(|claim| matches!(claim.verdict, Verdict::Contradicted | Verdict::Unconfirmed));
-    if output.is_json() {
-        output.json(&json!({"id": report.id, "checked": checked, "total": total, "claims": claims, "gaps": report.gaps, "sources": report.sources}))?;
-    } else {
-        finish(app, &ended, output)?;
-    }
-    mailing::send(app, &ended, &[], if fails { Exit::Unsupported } else { Exit::Done }, output).await
-}
-
 pub async fn watched(
     app: &App,
     take: impl Future<Output = Result<Owned, AppError>>,
@@ -150,7 +113,7 @@ pub fn conclude(ended: &Ended, output: &Output) -> Result<Exit, AppError> {
             "id": id,
             "question": mission.title,
             "status": mission.state,
-            "error": error.map(|error| &error.message),
+            "error": error.map(|error| &error.message), "cause": error.map(|error| error.cause),
             "remedy": error.and_then(|error| error.remedy.as_ref()),
             "next_action": next,
         }))?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::args::{Effort, Search};
+use super::flags::Research;
 use super::output::Output;
 use super::{Exit, progress};
 use crate::app::{App, AppError, Sources};
@@ -22,9 +22,7 @@ pub struct Defaults {
     #[arg(long)]
     web: bool,
     #[command(flatten)]
-    pub search: Search,
-    #[command(flatten)]
-    pub effort: Effort,
+    pub research: Research,
 }
 
 #[derive(Args)]
@@ -44,6 +42,9 @@ pub struct Serve {
     /// The most that one request may hold
     #[arg(long, value_name = "N", default_value_t = 50, value_parser = clap::value_parser!(u16).range(1..=1024))]
     max_upload_mb: u16,
+    /// Of the API, from one address; 0 for no limit
+    #[arg(long, value_name = "N", default_value_t = 6_000)]
+    requests_per_minute: u32,
     #[command(flatten)]
     pub defaults: Defaults,
 }
@@ -74,6 +75,7 @@ pub async fn serve(app: &App, asked: Serve, output: &Output) -> Result<Exit, App
         usual: asked.defaults.into(),
         limits,
         most_bytes: usize::from(asked.max_upload_mb) << 20,
+        requests_per_minute: std::num::NonZeroU32::new(asked.requests_per_minute),
     };
     let serving = crate::server::serve(app, options, progress::interrupt(), |address| {
         output.tell(&format!("Listening on http://{address}"))

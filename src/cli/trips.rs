@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::args::{Effort, Search};
+use super::flags::Research;
 use super::output::Output;
-use super::{Exit, input, running};
-use crate::app::{App, AppError, Doubt, TripFile};
+use super::{Exit, running};
+use crate::app::{App, AppError, Doubt, TripFile, input};
 use crate::domain::MissionId;
 use crate::render::printable;
 
@@ -24,9 +24,10 @@ pub struct Trip {
     #[arg(long, value_name = "PLACE")]
     destination: Option<String>,
     /// As in 2027-03-05
-    #[arg(long, value_name = "DATE")]
+    #[arg(long, alias = "check-in", value_name = "DATE")]
     arrive: Option<String>,
-    #[arg(long, value_name = "DATE")]
+    /// The day of leaving
+    #[arg(long, alias = "check-out", value_name = "DATE")]
     depart: Option<String>,
     /// [default: 2]
     #[arg(long, value_name = "N")]
@@ -50,9 +51,7 @@ pub struct Trip {
     #[arg(long, value_name = "FILE")]
     pub gtfs: Option<String>,
     #[command(flatten)]
-    pub search: Search,
-    #[command(flatten)]
-    pub effort: Effort,
+    pub research: Research,
 }
 
 #[derive(Args)]
@@ -64,10 +63,12 @@ pub struct Dining {
     #[arg(long, value_name = "TIME", alias = "at")]
     time: Option<String>,
     /// [default: 2]
-    #[arg(long, value_name = "N")]
+    #[arg(long, alias = "party-size", value_name = "N")]
     party: Option<u32>,
+    /// Such as seafood or Portuguese
     #[arg(long, value_name = "CUISINE,...", value_delimiter = ',')]
     cuisine: Vec<String>,
+    /// Prefer those within a walk of these
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', alias = "neighborhood")]
     neighbourhood: Vec<String>,
     /// Such as vegan or "gluten free"
@@ -83,9 +84,7 @@ pub struct Dining {
     #[arg(long, value_name = "TEXT")]
     wishes: Option<String>,
     #[command(flatten)]
-    pub search: Search,
-    #[command(flatten)]
-    pub effort: Effort,
+    pub research: Research,
 }
 
 #[derive(Args)]
@@ -93,15 +92,14 @@ pub struct Visas {
     /// Countries, by name or code
     #[arg(long, required = true, value_name = "COUNTRY,...", value_delimiter = ',')]
     passport: Vec<String>,
+    /// A country, by name or code
     #[arg(long, value_name = "COUNTRY")]
     destination: String,
     /// The length of the stay, counting its first and last days
     #[arg(long, value_name = "N")]
     days: Option<u32>,
     #[command(flatten)]
-    pub search: Search,
-    #[command(flatten)]
-    pub effort: Effort,
+    pub research: Research,
 }
 
 #[derive(Args)]
@@ -111,6 +109,7 @@ pub struct Transit {
     /// A stop, an address, or LATITUDE,LONGITUDE
     #[arg(long, value_name = "PLACE", requires = "to", allow_hyphen_values = true)]
     from: Option<String>,
+    /// The same, for where the journey ends
     #[arg(long, value_name = "PLACE", requires = "from", allow_hyphen_values = true)]
     to: Option<String>,
     /// Local, as in "2027-03-05 09:00" [default: now]
@@ -123,9 +122,7 @@ pub struct Transit {
     #[arg(long, value_name = "NAME")]
     stop: Vec<String>,
     #[command(flatten)]
-    pub search: Search,
-    #[command(flatten)]
-    pub effort: Effort,
+    pub research: Research,
 }
 
 /// An agent's name, and the payload.
@@ -166,7 +163,9 @@ pub async fn consult(
 
 pub async fn trip(app: &App, asked: Trip, id: Option<MissionId>, output: &Output) -> Result<Exit, AppError> {
     if asked.example {
-        return output.write(app.example_trip().as_bytes()).map(|()| Exit::Done);
+        let example = app.example_trip();
+        let as_json = crate::read::structured(&example).map_err(AppError::Usage)?;
+        return output.record(&as_json, || example.trim_end().to_owned()).map(|()| Exit::Done);
     }
     let read = |path: &PathBuf| {
         TripFile::read(&input::read(path)?)

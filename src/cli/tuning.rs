@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use serde_json::json;
 
-use super::args::{Effort, Search};
+use super::Exit;
+use super::flags::Research;
 use super::output::Output;
 use super::progress::{interrupt, while_downloading};
-use super::{Exit, input};
-use crate::app::{App, AppError};
+use crate::app::{App, AppError, input};
 use crate::tune::{Set, dogfood, eval, gepa};
 
 #[derive(Args)]
@@ -24,9 +24,7 @@ pub struct Tasks {
     #[arg(long)]
     web: bool,
     #[command(flatten)]
-    pub search: Search,
-    #[command(flatten)]
-    pub effort: Effort,
+    pub research: Research,
 }
 
 impl From<Tasks> for Set {
@@ -57,11 +55,13 @@ pub struct Gepa {
     /// The most evaluations, each being one strategy on one task
     #[arg(long, value_name = "N", default_value_t = 16_000)]
     budget: usize,
+    /// The most rounds of children
     #[arg(long, value_name = "N", default_value_t = 150, value_parser = clap::value_parser!(u16).range(1..))]
     generations: u16,
     /// Children in a generation, and the most candidates kept as parents
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=256))]
     pool: u16,
+    /// The same seed gives the same run
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// The model that rewrites texts, or none [default: the configured one]

@@ -1,10 +1,11 @@
-//! Gathers what the user chose, from each of the three places, as plain names and values.
+//! What the user chose, as plain names and values, and what the environment says.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{ConfigError, Decode};
+use super::ConfigError;
 use crate::domain::did_you_mean;
+use crate::domain::near_miss;
 
 const FILE_NAME: &str = "corrobora.toml";
 
@@ -55,12 +56,25 @@ pub(super) const KEYS: [&str; 43] = [
     "youtube_client",
 ];
 
+/// What else may follow `CORROBORA_`, apart from a provider's endpoint.
+const ONLY_VARIABLES: [&str; 9] = [
+    "callback_secret",
+    "config",
+    "home",
+    "model_api_key",
+    "model_url",
+    "models",
+    "redis_url",
+    "smtp_url",
+    "token",
+];
+
 /// One setting as the user wrote it. Lists are separated by commas.
 #[derive(Clone)]
 pub struct Choice {
     pub(super) key: String,
     pub(super) value: String,
-    origin: String,
+    pub(super) origin: String,
 }
 
 impl Choice {
@@ -70,6 +84,11 @@ impl Choice {
             value: value.to_owned(),
             origin: format!("--{}", key.rsplit('.').next().unwrap_or(key).replace('_', "-")),
         }
+    }
+
+    /// As a request or a program gives it, by the setting's own name.
+    pub fn named(key: &str, value: &str) -> Self {
+        Self { key: key.to_owned(), value: value.to_owned(), origin: format!("`{key}`") }
     }
 
     pub(super) fn is_endpoint(&self) -> bool {
@@ -133,6 +152,16 @@ impl Environment {
         named.or_else(|| [PathBuf::from(FILE_NAME), home.join(FILE_NAME)].into_iter().find(|p| p.is_file()))
     }
 
+    /// Only a near miss is refused, since others use the prefix too: Kubernetes sets `CORROBORA_PORT`.
+    pub(super) fn check(&self) -> Result<(), ConfigError> {
+        let given = self.0.keys().filter_map(|name| name.strip_prefix("CORROBORA_"));
+        near_miss(given, KEYS.into_iter().chain(ONLY_VARIABLES)).map_or(Ok(()), |(name, near)| {
+            let problem =
+                format!("there is no such setting; did you mean `CORROBORA_{}`?", near.to_uppercase());
+            Err(ConfigError { origin: format!("CORROBORA_{name}"), problem })
+        })
+    }
+
     pub(super) fn choices(&self) -> Vec<Choice> {
         // Of two for one setting, the later wins.
         let aliases = [
@@ -163,68 +192,15 @@ impl Environment {
     }
 }
 
-pub(super) fn read_file(path: &Path, decode: Decode) -> Result<Vec<Choice>, ConfigError> {
-    let error = |problem| ConfigError { origin: path.display().to_string(), problem };
-    let table = read_toml(path, decode).map_err(error)?;
-    let mut choices = Vec::new();
-    for (key, value) in table {
-        let key = key.to_lowercase().replace('-', "_");
-        let entries = match value {
-            toml::Value::Table(entries) if ["cache", "rate_limits", "tables"].contains(&key.as_str()) => {
-                entries
-                    .into_iter()
-                    .map(|(name, value)| (format!("{key}.{}", name.to_lowercase()), value))
-                    .collect()
-            }
-            toml::Value::Table(agents) if key == "agents" => {
-                agents.into_iter().flat_map(|(agent, profile)| profile_entries(&agent, profile)).collect()
-            }
-            // Endpoints are among these: a file in a borrowed folder must not redirect the user's keys.
-            _ if !KEYS.contains(&key.as_str()) => return Err(error(unknown(&key))),
-            value => vec![(key, value)],
-        };
-        for (key, value) in entries {
-            let mut value = as_text(&value);
-            if ["strategy", "gtfs", "visa_table"].contains(&key.as_str()) {
-                value = path.with_file_name("").join(value).display().to_string();
-            }
-            choices.push(Choice { origin: format!("{}, `{key}`", path.display()), key, value });
-        }
-    }
-    Ok(choices)
-}
-
-/// The error names the line but does not show it, since it may hold a password.
-pub(super) fn read_toml(path: &Path, decode: Decode) -> Result<toml::Table, String> {
-    let text = decode(&std::fs::read(path).map_err(|error| format!("cannot be read: {error}"))?);
-    toml::from_str(&text).map_err(|error| {
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        format!("line {}: {}", before.matches('\n').count() + 1, error.message())
-    })
-}
-
-fn profile_entries(agent: &str, profile: toml::Value) -> Vec<(String, toml::Value)> {
-    let path = format!("agents.{}", agent.to_lowercase());
-    match profile {
-        toml::Value::Table(entries) => entries
-            .into_iter()
-            .map(|(key, value)| (format!("{path}.{}", key.to_lowercase()), value))
-            .collect(),
-        other => vec![(path, other)],
-    }
-}
-
-fn as_text(value: &toml::Value) -> String {
-    match value {
-        toml::Value::String(text) => text.clone(),
-        toml::Value::Datetime(date) => date.to_string(),
-        toml::Value::Array(items) => items.iter().map(as_text).collect::<Vec<_>>().join(","),
-        other => other.to_string(),
-    }
-}
-
 pub(super) fn unknown(key: &str) -> String {
     match did_you_mean(key, KEYS.into_iter().chain(["agents", "cache", "rate_limits", "tables"])) {
+        Some(table) if table == key => format!("`{key}` must be a table, as in [{key}]"),
+        _ if key.ends_with("_url") || ONLY_VARIABLES.contains(&key) => {
+            format!(
+                "`{key}` cannot be set in the file. Set CORROBORA_{} in the environment",
+                key.to_uppercase()
+            )
+        }
         Some(near) => format!("there is no such setting as `{key}`; did you mean `{near}`?"),
         None => format!("there is no such setting as `{key}`; docs/settings.md lists them"),
     }
@@ -237,6 +213,13 @@ mod tests {
         let manual = include_str!("../../docs/settings.md");
         for key in super::KEYS {
             assert!(manual.contains(&format!("| `{key}` |")), "{key}");
+        }
+        for name in super::ONLY_VARIABLES.map(|name| format!("`CORROBORA_{}`", name.to_uppercase())) {
+            assert!(manual.contains(&name), "{name}");
+        }
+        let listed = manual.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` |"));
+        for (key, _) in listed.filter(|(key, _)| key.starts_with(char::is_lowercase)) {
+            assert!(super::KEYS.contains(&key), "{key}");
         }
     }
 }

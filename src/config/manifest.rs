@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ConfigError, Decode, choices};
+use super::{ConfigError, Decode, file};
 use crate::domain::did_you_mean;
 
 /// The newest version of the action protocol that this program speaks.
@@ -89,7 +89,7 @@ impl Manifest {
 }
 
 fn own_values(path: &Path, decode: Decode) -> Result<toml::Table, String> {
-    let mut own = choices::read_toml(path, decode)?;
+    let mut own = file::read_toml(path, decode)?;
     match own.get("protocol").and_then(toml::Value::as_integer) {
         Some(1..=PROTOCOL) => {}
         Some(other) => {
@@ -108,9 +108,9 @@ fn own_values(path: &Path, decode: Decode) -> Result<toml::Table, String> {
     }
     if let Some(name) = own.remove("prompt_file") {
         let file = path.with_file_name(name.as_str().ok_or("`prompt_file` must be a file's name")?);
-        let bytes =
-            std::fs::read(&file).map_err(|error| format!("{} cannot be read: {error}", file.display()))?;
-        own.insert("prompt".to_owned(), decode(&bytes).replace("\r\n", "\n").into());
+        let prompt =
+            file::read_text(&file, decode).map_err(|problem| format!("{} {problem}", file.display()))?;
+        own.insert("prompt".to_owned(), prompt.replace("\r\n", "\n").into());
     }
     Ok(own)
 }

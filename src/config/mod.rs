@@ -6,6 +6,7 @@
 mod agents;
 mod choices;
 pub mod failpoint;
+mod file;
 mod judging;
 mod manifest;
 mod model;
@@ -22,6 +23,7 @@ use std::time::Duration;
 use url::Url;
 
 pub use choices::{Choice, Environment};
+pub use file::parse_toml;
 pub use judging::Judging;
 pub use manifest::{BUILT_IN_MANIFEST, Manifest, Tool};
 pub use model::{DEFAULT_MODEL, Model, Vendor};
@@ -98,6 +100,7 @@ impl Default for Network {
 
 impl Config {
     pub fn resolve(flags: Vec<Choice>, env: &Environment, decode: Decode) -> Result<Self, ConfigError> {
+        env.check()?;
         let home = env.home()?;
         let file = env.settings_file(&home);
         let mut config = Self {
@@ -128,7 +131,7 @@ impl Config {
             };
             config.settings.strategy = Strategy::read(&installed, decode).map_err(unusable)?.into();
         }
-        let from_file = file.map(|path| choices::read_file(&path, decode)).transpose()?;
+        let from_file = file.map(|path| file::read_file(&path, decode)).transpose()?;
         let from_env = env.choices();
         for choice in from_file.iter().flatten().chain(&from_env).chain(&flags) {
             config.apply(choice).map_err(|problem| choice.error(problem))?;

@@ -91,7 +91,12 @@ pub fn interval(rate: &str) -> Result<Duration, String> {
 /// A day; or the first day of a year or month, unless `last`; or a time ago, such as `30d`.
 pub fn date(value: &str, last: bool) -> Result<NaiveDate, String> {
     let wrong = || format!("{value:?} is not a date: write 2026-03-31, 2026-03, 2026, or an age such as 30d");
-    if value.ends_with(['d', 'w', 'y']) {
+    let spelt = ["%d %B %Y", "%B %d, %Y", "%B %d %Y"]
+        .iter()
+        .find_map(|form| NaiveDate::parse_from_str(value, form).ok());
+    if let Some(day) = spelt.filter(|day| chrono::Datelike::year(day) >= 1000) {
+        return Ok(day);
+    } else if value.ends_with(['d', 'w', 'y']) {
         let days = duration(value).map_err(|_| wrong())?.as_secs() / 86_400;
         return Utc::now().date_naive().checked_sub_days(Days::new(days)).ok_or_else(wrong);
     }

@@ -20,9 +20,7 @@ pub struct AgentCard {
     #[serde(default)]
     pub description: String,
     /// JSON Schemas.
-    #[serde(alias = "input_schema")]
     pub input: Value,
-    #[serde(alias = "output_schema")]
     pub output: Value,
 }
 
@@ -57,6 +55,8 @@ pub struct Order {
 /// A job's result, as it stands on the queue. Its claims are JSON, because they are not checked yet.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct JobResult {
+    #[serde(default = "first_version")]
+    pub v: u32,
     pub job_id: String,
     pub status: StepStatus,
     #[serde(default)]
@@ -80,12 +80,17 @@ pub struct JobResult {
     pub spend: Spend,
 }
 
+fn first_version() -> u32 {
+    1
+}
+
 /// A source, as a worker returns it. Only `uri` and `text` are needed.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Snapshot {
     /// What the result's quotes call it.
     pub id: Option<String>,
     pub uri: String,
+    #[serde(flatten)]
     pub origin: Option<Origin>,
     pub retrieved_at: Option<DateTime<Utc>>,
     #[serde(flatten)]
@@ -153,6 +158,7 @@ impl Findings {
             document: source.document().clone(),
         };
         JobResult {
+            v: PROTOCOL,
             job_id: job_id.to_owned(),
             status: self.status,
             output: self.output,

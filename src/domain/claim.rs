@@ -65,6 +65,7 @@ pub struct Claim {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Working {
     pub formula: String,
+    /// By name.
     pub inputs: serde_json::Value,
 }
 
@@ -85,7 +86,7 @@ impl Claim {
 
     /// A fact of a data service's, in our own words.
     pub fn stated(text: String, quotes: Vec<Quote>) -> Self {
-        Self { quotes, ..Self::computed(text, "as the cited rows give it", serde_json::Value::Null) }
+        Self { quotes, ..Self::computed(text, "as the cited rows give it", serde_json::json!({})) }
     }
 
     /// Whether the text is the words of the first quote, as a `quoted` claim's must be.

@@ -44,6 +44,9 @@ pub enum Cause {
     Invalid,
     /// The store could not be written.
     Storage,
+    /// One that a later release, or somebody else's worker, knows and this does not.
+    #[serde(other)]
+    Other,
 }
 
 impl Cause {
@@ -92,6 +95,17 @@ impl Failure {
         self
     }
 
+    /// With what followed from it, as in "it timed out, so the rules stood in".
+    pub fn so(self, consequence: &str) -> Self {
+        Self { message: format!("{}, so {consequence}", self.message), ..self }
+    }
+
+    /// For a message to the user.
+    pub fn with_remedy(&self) -> String {
+        let remedy = self.remedy.iter().map(|remedy| format!(" {remedy}"));
+        format!("{}.{}", self.message.trim_end_matches('.'), remedy.collect::<String>())
+    }
+
     /// This failure as a gap in what is known about `subject`: a provider, a page or a file.
     pub fn about(self, subject: impl Into<String>) -> Gap {
         Gap {
@@ -101,6 +115,28 @@ impl Failure {
             message: self.message,
             remedy: self.remedy,
         }
+    }
+}
+
+/// How JSON tells whether something failed, and why.
+#[derive(Serialize, schemars::JsonSchema)]
+pub struct Trouble {
+    error: Option<String>,
+    cause: Option<Cause>,
+    remedy: Option<String>,
+}
+
+impl Trouble {
+    pub fn of(failure: Option<&Failure>) -> Self {
+        Self {
+            error: failure.map(|failure| failure.message.clone()),
+            cause: failure.map(|failure| failure.cause),
+            remedy: failure.and_then(|failure| failure.remedy.clone()),
+        }
+    }
+
+    pub fn write<S: serde::Serializer>(failure: &Option<Failure>, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::of(failure.as_ref()).serialize(serializer)
     }
 }
 

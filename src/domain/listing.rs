@@ -39,6 +39,7 @@ pub struct Locality {
     pub country_code: Option<String>,
     /// OpenStreetMap's word for it, such as `city` or `village`.
     pub kind: String,
+    #[serde(rename = "position")]
     pub point: Point,
 }
 
@@ -67,6 +68,9 @@ pub struct Stay {
 }
 
 impl Stay {
+    /// In a hotel.
+    pub const MOST_NIGHTS: i64 = 90;
+
     pub fn nights(&self) -> i64 {
         (self.check_out - self.check_in).num_days().max(1)
     }

@@ -25,28 +25,30 @@ mod source;
 mod spend;
 mod travel;
 mod wording;
+mod zone;
 
 pub use agent::{AgentCard, Cost, Findings, JobResult, Order, PROTOCOL, Snapshot};
 pub use chat::{BYTES_A_TOKEN, Completion, Ending, Prompt, schema};
 pub use claim::{Claim, Verdict};
 pub use document::{Document, Format, Part, PartKind};
 pub use event::{CallStatus, Event, EventKind, StepStatus};
-pub use failure::{Cause, Failure, Gap, Outcome};
+pub use failure::{Cause, Failure, Gap, Outcome, Trouble};
 pub use industry::Industry;
 pub use lang::Lang;
 pub use listing::{Listing, Locality, Offer, Point, PriceSeen, Rating, Review, Sighting, Stay};
 pub use market::{Amount, DomainStatus, Measure, Registration, Statistic, Trend};
 pub use mission::{MissionId, State};
 pub use money::{Money, Rates, currency_code, decimal, is_a_price, known_currency};
-pub use names::{did_you_mean, folded, sha256_hex, shorten, slug};
+pub use names::{cell, did_you_mean, folded, near_miss, sha256_hex, shorten, slug};
 pub use phrases::{Phrases, fill};
 pub use place::Place;
 pub use report::{
-    Block, Cell, Chart, Conflict, ConflictKind, Image, Report, ReportStatus, Section, SectionKind, Series,
-    SourceEntry,
+    Bar, Block, Cell, Chart, Conflict, ConflictKind, Image, Report, ReportStatus, Section, SectionKind,
+    Series, SourceEntry,
 };
 pub use search::{Capability, Filters, Hit, Reading, SearchQuery, TermStats, canonical_url};
 pub use source::{Origin, Quote, Source, SourceId};
 pub use spend::{Caps, Spend, Usd};
 pub use travel::{Board, Departure, Entry, Leg, Timetable, Waypoint};
 pub use wording::{Wording, grouped};
+pub use zone::Zone;

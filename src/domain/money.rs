@@ -13,6 +13,9 @@ const CODES: &str = "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD
 /// More than anything costs in any currency. It keeps arithmetic from overflowing.
 const LARGEST: i64 = 1_000_000_000_000;
 
+/// Those that are written with `$`.
+const DOLLARS: &str = "ARS AUD BBD BMD BND BRL BSD BZD CAD CLP COP CUP CVE DOP FJD GYD HKD JMD KYD LRD MOP MXN NAD NIO NZD \
+    SBD SGD SRD TTD TWD USD UYU XCD";
 const SIGNS: [(&str, &str); 10] = [
     ("€", "EUR"),
     ("$", "USD"),
@@ -47,7 +50,9 @@ impl Money {
             .filter(|amount| is_a_price(*amount) && !text.contains('-'))
             .ok_or(format!("{shown:?} is not a sum such as 300EUR"))?;
         let currency = match (text.replacen(digits, "", 1).trim(), usual) {
-            ("" | "$" | "¥", Some(usual)) => usual.to_owned(),
+            ("", Some(usual)) => usual.to_owned(),
+            ("$", Some(usual)) if DOLLARS.split(' ').any(|code| code == usual) => usual.to_owned(),
+            ("¥", Some("CNY")) => "CNY".to_owned(),
             ("", None) => return Err(format!("{shown:?} has no currency. Write it as in {digits}EUR")),
             (unit, _) => known_currency(unit)?,
         };
@@ -140,5 +145,15 @@ mod tests {
         }
         assert_eq!(decimal("0.025"), Some(Decimal::new(25, 3)));
         assert_eq!(["", ".", "1,2,3", "-4", "1e9"].map(decimal), [None; 5]);
+    }
+
+    #[test]
+    fn a_sign_is_the_usual_currency_only_if_that_is_written_so() {
+        let currency = |text, usual| Money::read(text, Some(usual)).unwrap().currency;
+        assert_eq!(
+            [currency("$30", "MXN"), currency("$30", "EUR"), currency("30", "EUR")],
+            ["MXN", "USD", "EUR"]
+        );
+        assert_eq!([currency("¥30", "CNY"), currency("¥30", "EUR")], ["CNY", "JPY"]);
     }
 }

@@ -63,6 +63,24 @@ pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -
         .map(|(_, name)| name)
 }
 
+/// The first of `given` that is not `known` but is a slip for one that is, with that one.
+pub fn near_miss<'g, 'k>(
+    given: impl IntoIterator<Item = &'g str>,
+    known: impl IntoIterator<Item = &'k str> + Clone,
+) -> Option<(&'g str, &'k str)> {
+    let near = |name| did_you_mean(name, known.clone()).filter(|near| !near.eq_ignore_ascii_case(name));
+    given.into_iter().find_map(|name| Some((name, near(name)?)))
+}
+
+/// A JSON value as a person would write it: text without its quotation marks, and null as nothing.
+pub fn cell(value: &serde_json::Value) -> String {
+    match value {
+        serde_json::Value::String(text) => text.clone(),
+        serde_json::Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
 /// `text` on one line, cut to at most `chars` characters.
 pub fn shorten(text: &str, chars: usize) -> String {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");

@@ -13,6 +13,7 @@ const STATES: &str = include_str!("places/us-states.tsv");
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
     /// Its ISO 3166 code of two letters.
+    #[serde(rename = "country_code")]
     pub country: String,
     pub state: Option<UsState>,
     /// A city, county or region, as the user wrote it.

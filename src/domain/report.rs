@@ -89,6 +89,14 @@ impl Report {
         self.answer.iter().chain(&self.summary).chain(of(false)).chain(sides).chain(of(true))
     }
 
+    /// Adds those that are not listed yet.
+    pub fn list_sources<'a>(&mut self, sources: impl IntoIterator<Item = &'a std::sync::Arc<Source>>) {
+        let mut listed: std::collections::HashSet<SourceId> =
+            self.sources.iter().map(|entry| entry.id.clone()).collect();
+        let new = sources.into_iter().filter(|source| listed.insert(source.id().clone()));
+        self.sources.extend(new.map(|source| SourceEntry::from(&**source)));
+    }
+
     pub fn source(&self, id: &SourceId) -> Option<&SourceEntry> {
         self.sources.iter().find(|source| source.id == *id)
     }
@@ -135,25 +143,12 @@ pub struct Section {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Block {
-    Prose {
-        claims: Vec<usize>,
-    },
-    List {
-        claims: Vec<usize>,
-    },
-    Table {
-        head: Vec<String>,
-        rows: Vec<Vec<Cell>>,
-    },
+    Prose { claims: Vec<usize> },
+    List { claims: Vec<usize> },
+    Table { head: Vec<String>, rows: Vec<Vec<Cell>> },
     Chart(Chart),
-    /// For each label, how many are for and how many against.
-    Bars {
-        title: String,
-        bars: Vec<(String, u32, u32)>,
-    },
-    Images {
-        images: Vec<Image>,
-    },
+    Bars { title: String, bars: Vec<Bar> },
+    Images { images: Vec<Image> },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -186,6 +181,14 @@ pub struct Series {
     pub name: String,
     /// The oldest first.
     pub points: Vec<(chrono::NaiveDate, f64)>,
+}
+
+/// How many are for something, and how many against.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Bar {
+    pub label: String,
+    pub positive: u32,
+    pub negative: u32,
 }
 
 impl Section {
@@ -261,6 +264,7 @@ pub struct SourceEntry {
     pub sha256: String,
     /// The source that this one repeats. Copies count once.
     pub copy_of: Option<SourceId>,
+    #[serde(flatten)]
     pub origin: Origin,
     pub author: Option<String>,
     pub published: Option<String>,

@@ -30,7 +30,7 @@ impl fmt::Display for SourceId {
 
 /// How a source's text was obtained.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
+#[serde(tag = "origin", content = "service", rename_all = "snake_case")]
 pub enum Origin {
     File,
     Page,
@@ -47,6 +47,7 @@ pub enum Origin {
 pub struct Source {
     id: SourceId,
     uri: String,
+    #[serde(flatten)]
     origin: Origin,
     sha256: String,
     retrieved_at: DateTime<Utc>,

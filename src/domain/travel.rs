@@ -59,20 +59,23 @@ pub struct Departure {
     pub stop: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+/// The aliases are passport-index's spellings.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
 pub enum Entry {
-    #[serde(rename = "citizen")]
     Citizen,
-    #[serde(rename = "visa free")]
+    #[serde(alias = "visa free")]
     VisaFree,
-    #[serde(rename = "visa on arrival")]
+    #[serde(rename = "visa_on_arrival", alias = "visa on arrival")]
     OnArrival,
     #[serde(rename = "eta")]
     Authorisation,
-    #[serde(rename = "e-visa")]
+    #[serde(rename = "e_visa", alias = "e-visa")]
     Electronic,
-    #[serde(rename = "visa required")]
+    #[serde(rename = "visa_required", alias = "visa required")]
     Visa,
-    #[serde(rename = "no admission")]
+    #[serde(rename = "no_admission", alias = "no admission")]
     Barred,
 }

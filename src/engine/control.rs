@@ -108,6 +108,23 @@ impl Engine {
 
     /// The newest first.
     pub async fn list(&self, state: Option<State>, limit: Option<u32>) -> Result<Vec<Mission>, EngineError> {
+        self.notice_crashes().await?;
+        Ok(self.store.read(move |tx| tx.missions(state, limit)).await?)
+    }
+
+    /// The missions whose reports have all the words of `query`.
+    pub async fn search(
+        &self,
+        query: String,
+        state: Option<State>,
+        limit: u32,
+    ) -> Result<Vec<Mission>, EngineError> {
+        self.notice_crashes().await?;
+        Ok(self.store.read(move |tx| tx.search(&query, state, limit)).await?)
+    }
+
+    /// A mission whose process has died is marked so by whoever next takes its lock.
+    async fn notice_crashes(&self) -> Result<(), EngineError> {
         let active = self.store.read(|tx| {
             Ok([tx.missions(Some(State::Queued), None)?, tx.missions(Some(State::Running), None)?])
         });
@@ -117,7 +134,7 @@ impl Engine {
                 Err(error) => return Err(error),
             }
         }
-        Ok(self.store.read(move |tx| tx.missions(state, limit)).await?)
+        Ok(())
     }
 
     /// For a queued mission. It returns once that has been asked to stop, and has done so.

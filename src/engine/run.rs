@@ -255,10 +255,11 @@ impl Run<'_> {
             return Err(bug(format!("step {} waits for one that never comes", step.path)));
         }
         let report = self.graph.report().ok_or_else(|| bug("no step wrote a report".to_owned()))?;
-        let held: Vec<_> =
-            self.graph.nodes().filter_map(|node| node.result.as_ref()).flat_map(|r| &r.sources).collect();
-        let listed =
-            report.sources.iter().filter_map(|entry| held.iter().find(|source| *source.id() == entry.id));
+        let mut held = std::collections::HashMap::new();
+        for source in self.graph.nodes().filter_map(|node| node.result.as_ref()).flat_map(|r| &r.sources) {
+            held.entry(source.id()).or_insert(source);
+        }
+        let listed = report.sources.iter().filter_map(|entry| held.get(&entry.id));
         let sources: Vec<_> = listed.map(|source| Arc::clone(source)).collect();
         let rechecked = evidence::recheck(report, &sources);
         match report.claims().zip(&rechecked).find(|(written, checked)| written.verdict != checked.verdict) {
@@ -324,7 +325,7 @@ impl Run<'_> {
 }
 
 pub(super) fn failed(spec: &StepSpec, failure: Failure) -> StepResult {
-    StepResult::failed(failure.clone(), vec![failure.about(format!("Step {}", spec.path))])
+    StepResult::failed_about(failure, format!("Step {}", spec.path))
 }
 
 fn bug(message: String) -> Failure {

@@ -81,6 +81,21 @@ impl Job {
         done.map(|step| decode(&step.result.output)).collect()
     }
 
+    /// Those of all the earlier steps.
+    pub fn gaps(&self) -> impl Iterator<Item = &Gap> {
+        self.earlier.iter().flat_map(|step| &step.result.gaps)
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.earlier.iter().flat_map(|step| &step.result.sources)
+    }
+
+    /// The newest report of the earlier steps, for a step that adds to it.
+    pub fn report(&self) -> Outcome<Report> {
+        let written = self.earlier.iter().rev().find_map(|step| step.result.report.clone());
+        written.ok_or_else(|| Failure::new(Cause::Invalid, "no earlier step wrote a report"))
+    }
+
     /// Names this mission on a queue that other homes share.
     pub fn mission_key(mission: &MissionId, began: DateTime<Utc>) -> String {
         format!("{mission}-{}", began.timestamp_micros())
@@ -139,6 +154,15 @@ impl StepResult {
             sources: Vec::new(),
             next: Vec::new(),
         }
+    }
+
+    pub fn reporting(note: impl Into<String>, report: Report) -> Self {
+        Self { report: Some(report), ..Self::new(note, (), Vec::new()) }
+    }
+
+    /// A failure that the report will tell of as one gap.
+    pub fn failed_about(failure: Failure, subject: impl Into<String>) -> Self {
+        Self::failed(failure.clone(), vec![failure.about(subject)])
     }
 
     /// `gaps` is how the report will tell of it, if the step was optional.

@@ -2,14 +2,15 @@
 //!
 //! An error here costs at most a call that is made again, so none stops the job.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use parking_lot::Mutex;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
-use crate::domain::{EventKind, MissionId, Report, Source, Spend};
+use crate::domain::{EventKind, Source, Spend};
 use crate::gateway::{Ledger, Record};
 use crate::net::queue::Queue;
 use crate::store::{JournalKey, Reply};
@@ -35,7 +36,7 @@ impl WorkerLedger {
 
     async fn count(&self, spend: Spend, prepaid: Spend) {
         let total = {
-            let mut spent = self.spent.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut spent = self.spent.lock();
             *spent += spend;
             *spent -= prepaid;
             json!(*spent).to_string()
@@ -85,9 +86,5 @@ impl Ledger for WorkerLedger {
         if self.is_watched {
             let _ = self.queue.tell(&self.job, &event).await;
         }
-    }
-
-    async fn report_of(&self, _: &MissionId) -> Option<(Report, Vec<Arc<Source>>)> {
-        None
     }
 }

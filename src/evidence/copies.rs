@@ -47,16 +47,21 @@ pub fn originals(corpus: &Corpus, share: f32) -> Vec<usize> {
     originals
 }
 
-/// The share of their terms that two texts have in common, from 0 to 1.
-pub fn likeness(a: &str, b: &str, lang: Lang) -> f32 {
-    let terms = |text: &str| {
+/// The words of a text that carry its meaning.
+pub struct Terms(HashSet<String>);
+
+impl Terms {
+    pub fn of(text: &str, lang: Lang) -> Self {
         let mut lowered = Vec::new();
         words::units(text, |unit| lowered.push(words::lower(unit)));
         let content = lowered.iter().filter(|word| !Lexicon::of(lang).stop.has(word));
-        content.map(|word| words::term(word, lang)).collect::<HashSet<_>>()
-    };
-    let (a, b) = (terms(a), terms(b));
-    2.0 * a.intersection(&b).count() as f32 / (a.len() + b.len()).max(1) as f32
+        Self(content.map(|word| words::term(word, lang)).collect())
+    }
+
+    /// The share that the two have in common, from 0 to 1.
+    pub fn likeness(&self, other: &Self) -> f32 {
+        2.0 * self.0.intersection(&other.0).count() as f32 / (self.0.len() + other.0.len()).max(1) as f32
+    }
 }
 
 /// Each sentence's hash, ignoring case and punctuation, with its number of words.

@@ -4,15 +4,17 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
+use super::cutting::{self, Cut, Piece};
 use super::lexicon::Lexicon;
-use super::sentences::{self, Ending};
-use super::{language, words};
-use crate::domain::{Document, Format, Lang, PartKind, Source};
+use super::sentences::Ending;
+use super::words;
+use crate::domain::{Lang, PartKind, Source};
 
 /// A passage is a run of sentences of about this size. Term frequencies are counted in passages.
 const PASSAGE_BYTES: usize = 600;
-const LONGEST_QUOTE: usize = 1_000;
-const FRAGMENT_BYTES: Range<usize> = 40..400;
+const CUT_AT_ONCE: usize = 8;
 
 pub(super) type WordId = u32;
 
@@ -28,25 +30,29 @@ pub(super) struct Word {
 #[derive(Default)]
 pub(super) struct Vocabulary {
     pub words: Vec<Word>,
-    ids: HashMap<Lang, HashMap<String, WordId>>,
+    ids: HashMap<Lang, foldhash::HashMap<String, WordId>>,
 }
 
 impl Vocabulary {
     fn read(&mut self, text: &str, lang: Lang) -> Vec<WordId> {
-        let (ids, mut found) = (self.ids.entry(lang).or_default(), Vec::new());
-        words::units(text, |unit| {
-            found.push(ids.get(unit).copied().unwrap_or_else(|| {
+        self.number(&cutting::units(text), lang)
+    }
+
+    fn number(&mut self, units: &[&str], lang: Lang) -> Vec<WordId> {
+        let ids = self.ids.entry(lang).or_default();
+        let id = |unit: &&str| {
+            ids.get(*unit).copied().unwrap_or_else(|| {
                 let (id, lower) = (self.words.len() as WordId, words::lower(unit));
                 // WHO and US are names, though who and us are function words.
                 let acronym = unit.len() > 1 && unit.bytes().all(|b| b.is_ascii_uppercase());
                 let stop = !acronym && Lexicon::of(lang).stop.has(&lower);
                 let capitalised = unit.starts_with(char::is_uppercase);
                 self.words.push(Word { term: words::term(&lower, lang), lower, lang, stop, capitalised });
-                ids.insert(unit.to_owned(), id);
+                ids.insert((*unit).to_owned(), id);
                 id
-            }));
-        });
-        found
+            })
+        };
+        units.iter().map(id).collect()
     }
 }
 
@@ -93,9 +99,11 @@ impl Corpus {
     /// Stops early, with what it has, once `cancelled` says so.
     pub fn new(sources: &[Arc<Source>], cancelled: &dyn Fn() -> bool) -> Self {
         let mut corpus = Self::default();
-        for source in sources.iter().take_while(|_| !cancelled()) {
-            corpus.add(source.document());
-            corpus.sources.push(Arc::clone(source));
+        // Cutting takes most of the time. A few at a time, since what it gives is large.
+        for some in sources.chunks(CUT_AT_ONCE).take_while(|_| !cancelled()) {
+            let cuts: Vec<Cut<'_>> = some.par_iter().map(|source| Cut::of(source.document())).collect();
+            cuts.into_iter().for_each(|cut| corpus.add(cut));
+            corpus.sources.extend_from_slice(some);
         }
         corpus
     }
@@ -104,59 +112,40 @@ impl Corpus {
         &self.sources
     }
 
-    pub(super) fn add(&mut self, document: &Document) {
-        let lang = language::detect(prose(document), Lang::EN);
+    pub(super) fn add(&mut self, cut: Cut<'_>) {
+        let Cut { document, lang, parts } = cut;
         let (source, first) = (self.texts.len(), self.sentences.len());
-        let (mut heading, mut term, mut room) = (None, None, 0);
-        let mut head = None;
-        let is_body = |kind| matches!(kind, PartKind::Paragraph | PartKind::Item | PartKind::TableRow);
-        let only_text = document.parts.iter().filter(|part| is_body(part.kind)).count() == 1;
-        for (number, part) in document.parts.iter().enumerate() {
-            let Some(text) = document.text.get(part.range()) else { continue };
-            let ranges = match part.kind {
-                PartKind::Apparatus | PartKind::Code => continue,
-                PartKind::Heading | PartKind::Term | PartKind::TableHead => {
-                    self.labels.push(Label { range: part.range(), words: self.vocabulary.read(text, lang) });
-                    let label = Some(self.labels.len() - 1);
-                    match part.kind {
-                        PartKind::Heading => (heading, term, head, room) = (label, None, None, 0),
-                        PartKind::Term => (term, room) = (label, 0),
-                        _ => head = label,
-                    }
-                    continue;
+        let (mut heading, mut term, mut head, mut room) = (None, None, None, 0);
+        for (number, pieces) in parts {
+            let part = &document.parts[number];
+            if matches!(part.kind, PartKind::Heading | PartKind::Term | PartKind::TableHead) {
+                let words = self.vocabulary.read(&document.text[part.range()], lang);
+                self.labels.push(Label { range: part.range(), words });
+                let label = Some(self.labels.len() - 1);
+                match part.kind {
+                    PartKind::Heading => (heading, term, head, room) = (label, None, None, 0),
+                    PartKind::Term => (term, room) = (label, 0),
+                    _ => head = label,
                 }
-                PartKind::TableRow if text.len() <= LONGEST_QUOTE => {
-                    vec![Range { start: 0, end: text.len() }]
-                }
-                PartKind::TableRow | PartKind::Paragraph | PartKind::Item => sentences::split(text, lang),
-            };
+                continue;
+            }
             head = head.filter(|_| part.kind == PartKind::TableRow);
-            let mut after_cut = false;
-            for range in ranges {
+            for Piece { range, units, ending, quotable, is_fragment } in pieces {
                 if room == 0 {
                     (self.passages, room) = (self.passages + 1, PASSAGE_BYTES);
                 }
                 room = room.saturating_sub(range.len());
-                let sentence = &text[range.clone()];
-                let ending = sentences::ending(sentence);
-                // People leave the full stop off their own notes; on a page, such a line is a caption or a menu.
-                let is_note = range.len() == text.len()
-                    && matches!(document.format, Format::Text | Format::Markdown | Format::Docx);
-                let alone = only_text && range.start == 0;
-                let whole = is_statement(sentence, ending, part.kind, alone, is_note);
-                let resumed = after_cut && !sentence.starts_with(char::is_uppercase);
-                after_cut = ending == Ending::CutOff;
                 self.sentences.push(Sentence {
                     source,
                     part: number,
-                    range: part.start + range.start..part.start + range.end,
-                    words: self.vocabulary.read(sentence, lang),
+                    range,
+                    words: self.vocabulary.number(&units, lang),
                     passage: self.passages - 1,
                     heading,
                     term: head.or(term),
                     ending,
-                    is_fragment: (after_cut || resumed) && FRAGMENT_BYTES.contains(&sentence.len()),
-                    quotable: whole && !resumed && (alone || document.title.as_deref() != Some(sentence)),
+                    is_fragment,
+                    quotable,
                 });
             }
         }
@@ -198,37 +187,6 @@ impl Corpus {
             .filter(|next| next.source == own.source && next.part == own.part)
             .map(|_| other)
     }
-}
-
-/// Where a document's running text begins, since a title page says little of its language.
-fn prose(document: &Document) -> &str {
-    let paragraph =
-        document.parts.iter().find(|part| part.kind == PartKind::Paragraph && part.range().len() > 200);
-    paragraph.and_then(|part| document.text.get(part.start..)).unwrap_or(&document.text)
-}
-
-/// `alone` if it is all that its document says, which people often leave without a full stop.
-fn is_statement(sentence: &str, ending: Ending, kind: PartKind, alone: bool, is_note: bool) -> bool {
-    let length: usize = words::split(sentence)
-        .map(|word| &sentence[word])
-        .map(|word| match word.starts_with(words::is_ideograph) {
-            true => word.chars().count().div_ceil(2),
-            false => 1,
-        })
-        .sum();
-    let shortest = match (ending, kind) {
-        (Ending::Question | Ending::CutOff, _) => return false,
-        (_, PartKind::TableRow) => 2,
-        (Ending::Stop | Ending::LeadIn, _) => 3,
-        (Ending::None, _) if alone || (is_note && sentence.contains(": ")) => 3,
-        (Ending::None, PartKind::Item) => 5,
-        (Ending::None, _) if is_note => 8,
-        (Ending::None, _) => return false,
-    };
-    length >= shortest
-        && sentence.len() <= LONGEST_QUOTE
-        && !sentence.starts_with(['…', ',', ';'])
-        && !sentence.starts_with("..")
 }
 
 #[cfg(test)]

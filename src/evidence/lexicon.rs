@@ -33,6 +33,7 @@ pub struct Lexicon {
     pub demonstratives: WordSet,
     pub pointers: WordSet,
     pub auxiliaries: WordSet,
+    pub proposals: WordSet,
     pub present: Patterns,
     pub scopes: Patterns,
     pub cause_follows: Patterns,
@@ -76,6 +77,14 @@ impl Lexicon {
         let place = TABLES.iter().position(|(code, _)| *code == lang.code()).unwrap_or(TABLES.len());
         let parse = |(_, text): &(&str, &str)| toml::from_str(text).expect("embedded lexicons parse");
         PARSED[place].get_or_init(|| TABLES.get(place).map(parse).unwrap_or_default())
+    }
+
+    /// Whether `text` is a call to act, such as "Ban cars from town centres". "Reform of the Lords" is a topic.
+    pub fn is_proposal(&self, text: &str) -> bool {
+        let mut words = text.split_whitespace();
+        words.next().is_some_and(|verb| self.proposals.has(&verb.to_lowercase()))
+            && words.next().is_some_and(|next| !["of", "on", "in"].contains(&next))
+            && words.next().is_some()
     }
 
     /// English first.

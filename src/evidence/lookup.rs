@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
+use super::cutting::Cut;
 use super::rank::rarity;
 use super::{Corpus, Question, words};
 use crate::config::Ranking;
@@ -12,7 +13,7 @@ use crate::domain::{Document, Lang};
 /// A document's language, and the terms of each of its passages, separated by spaces.
 pub fn index_terms(document: &Document) -> (Lang, Vec<String>) {
     let mut corpus = Corpus::default();
-    corpus.add(document);
+    corpus.add(Cut::of(document));
     let passages = corpus.sentences.chunk_by(|a, b| a.passage == b.passage).map(|sentences| {
         let labels = sentences.iter().flat_map(|sentence| [sentence.heading, sentence.term]).flatten();
         let labels = labels.collect::<BTreeSet<_>>().into_iter().map(|label| &corpus.labels[label].words);
@@ -66,7 +67,8 @@ impl Lookup {
     /// `postings` has, for each word, the passages that hold it as (document, number). A document
     /// scores by its best passage, and a little by how much of it is on the subject.
     pub fn score_documents(&self, postings: &[Vec<(i64, u32)>], passages: u64) -> HashMap<i64, f32> {
-        let (mut by_passage, mut scores) = (HashMap::<(i64, u32), f32>::new(), HashMap::<i64, f32>::new());
+        let (mut by_passage, mut scores) =
+            (foldhash::HashMap::<(i64, u32), f32>::default(), HashMap::<i64, f32>::new());
         for ((_, weight), holding) in self.words.iter().zip(postings) {
             let weight = weight * rarity(holding.len() as f32, passages as f32 + self.prior_passages);
             holding.iter().for_each(|passage| *by_passage.entry(*passage).or_default() += weight);

@@ -10,6 +10,7 @@ mod compare;
 mod copies;
 mod corpus;
 mod cues;
+mod cutting;
 mod explanations;
 mod hop;
 mod language;
@@ -36,7 +37,7 @@ pub use accept::{accept, conforms};
 pub use answers::Answer;
 pub use citing::{Citing, Passage, Reference, citing};
 pub use compare::{Comparison, Label, compare};
-pub use copies::{likeness, originals};
+pub use copies::{Terms, originals};
 pub use corpus::Corpus;
 pub use cues::Cues;
 pub use language::detect as language_of;
@@ -47,6 +48,8 @@ pub use prices::prices;
 pub use prose::{
     Marked, has_own_link, plain_sentence, sentences_with_marks, with_double_quotes, without_labels,
 };
+#[cfg(fuzzing)]
+pub use quantity::quantities;
 pub use question::Question;
 pub use rank::{Candidate, Ranked};
 pub use recheck::recheck;

@@ -31,10 +31,11 @@ pub fn prices(source: &Source, cues: &[String]) -> Vec<Claim> {
             && sums.all(|sum| sum.value() < DEAREST)
             && (text.len() <= TAG_BYTES || cues.iter().any(|cue| lower.contains(cue.as_str())))
     };
-    let quotes = ranges.filter(|range| range.len() <= LONGEST).filter_map(|range| source.quote(range));
-    let claims = quotes.filter(|quote| is_price(quote.text())).map(|quote| {
+    let priced = ranges.filter(|range| range.len() <= LONGEST && is_price(&source.text()[range.clone()]));
+    let claims = priced.filter_map(|range| source.quote(range)).map(|quote| {
         // A tag's period often stands in an element of its own.
-        let after = source.document().parts.iter().find(|part| part.start >= quote.range().end);
+        let parts = &source.document().parts;
+        let after = parts.get(parts.partition_point(|part| part.start < quote.range().end));
         let period = after.filter(|part| {
             part.range().len() < TAG_BYTES
                 && ["/", "per ", "al "].iter().any(|word| source.text()[part.range()].starts_with(word))

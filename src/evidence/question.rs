@@ -62,7 +62,7 @@ impl Question {
         let opens_as_question = lexicon.kinds.fact.open(&plain)
             || lexicon.kinds.yes_no.open(&plain)
             || lexicon.kinds.cause.open(&plain);
-        let is_motion = has_verb
+        let is_motion = (has_verb || lexicon.is_proposal(text))
             && !opens_as_question
             && !text.contains('?')
             && !matches!(kind, QuestionKind::Fact | QuestionKind::HowTo);

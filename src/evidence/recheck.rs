@@ -7,9 +7,10 @@ use crate::domain::{Claim, Quote, Report, Source, SourceId, Verdict};
 
 /// The report's claims. One that no longer holds has a new verdict, and a note that says why.
 pub fn recheck(report: &Report, sources: &[Arc<Source>]) -> Vec<Claim> {
-    let is_as_cited = |source: &Source| {
-        source.is_intact() && report.source(source.id()).is_some_and(|entry| entry.sha256 == source.sha256())
-    };
+    let digests: HashMap<&SourceId, &str> =
+        report.sources.iter().map(|entry| (&entry.id, entry.sha256.as_str())).collect();
+    let is_as_cited =
+        |source: &Source| source.is_intact() && digests.get(source.id()) == Some(&source.sha256());
     let snapshots: HashMap<&SourceId, (&Source, bool)> =
         sources.iter().map(|source| (source.id(), (&**source, is_as_cited(source)))).collect();
     let fault = |quote: &Quote| match snapshots.get(quote.source()) {

@@ -13,6 +13,10 @@ impl Ranked<'_> {
     /// this is the logarithm of how much more it contradicts "no" than "yes".
     pub fn stances(&self, voices: &[Candidate], model: &dyn Scorer) -> Vec<(Candidate, f32)> {
         let text = self.question.text.trim_end_matches('.');
+        // "Ban cars" claims nothing, so it is put as "We should ban cars".
+        let proposal =
+            Lexicon::of(Lang::EN).is_proposal(text).then(|| format!("We should {}", text.to_lowercase()));
+        let text = proposal.as_deref().filter(|_| self.question.is_motion).unwrap_or(text);
         let (yes, no) = match negated(text).filter(|_| self.question.is_motion) {
             Some(negated) => (format!("{text}."), format!("{negated}.")),
             None => [" Yes.", " No."].map(|reply| format!("{}?{reply}", text.trim_end_matches('?'))).into(),
@@ -54,5 +58,14 @@ mod tests {
     fn a_statement_is_negated_at_its_auxiliary() {
         assert_eq!(negated("Tolls should be lifted").unwrap(), "Tolls should not be lifted");
         assert_eq!(negated("Tolls are not fair").unwrap(), "Tolls are fair");
+    }
+
+    #[test]
+    fn a_call_to_act_is_a_motion_and_a_topic_is_not() {
+        let is_motion = |text| crate::evidence::Question::new(text, Some(Lang::EN), 2026).is_motion;
+        assert!(is_motion("Abolish the bridge toll") && is_motion("Ban lorries from the bridge"));
+        assert!(
+            !is_motion("Ban on lorries") && !is_motion("Ban Ki-moon") && !is_motion("Reform of the toll")
+        );
     }
 }

@@ -85,13 +85,13 @@ pub fn lower(word: &str) -> String {
 /// The term that a lower-case word is matched by: its stem without accents, or a number's digits.
 pub fn term(word: &str, lang: Lang) -> String {
     if word.starts_with(is_ideograph) || word.contains('_') {
-        return word.replace('\'', "");
+        return word.replace([',', '\''], "");
     } else if word.starts_with(|c: char| c.is_ascii_digit()) {
         return word.replace([',', '.', '\''], "");
     }
     let word = word.strip_suffix("'s").unwrap_or(word);
     let stem = algorithm(lang).map_or(word.into(), |algorithm| Stemmer::create(algorithm).stem(word));
-    stem.nfd().filter(|c| !matches!(c, '\u{300}'..='\u{36F}' | '\'')).collect()
+    stem.nfd().filter(|c| !matches!(c, '\u{300}'..='\u{36F}' | '\'' | ',')).collect()
 }
 
 fn algorithm(lang: Lang) -> Option<Algorithm> {

@@ -1,11 +1,10 @@
 //! A mission's caps on calls, tokens, money and time.
 
-use std::sync::Mutex;
+use parking_lot::Mutex;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::locked;
 use crate::domain::{Caps, Cause, Failure, Outcome, Spend};
 
 pub struct Budget {
@@ -30,7 +29,7 @@ impl Budget {
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(self.out_of_time());
         }
-        let mut spent = locked(&self.spent);
+        let mut spent = self.spent.lock();
         let mut after = *spent;
         after += price;
         if let Some(cap) = self.caps.calls.filter(|cap| price.calls > 0 && after.calls > *cap) {
@@ -45,7 +44,7 @@ impl Budget {
     }
 
     pub fn spent(&self) -> Spend {
-        *locked(&self.spent)
+        *self.spent.lock()
     }
 
     /// What one of `sharers` may use of what is left, if anything is capped.
@@ -67,7 +66,7 @@ impl Budget {
 
     /// Replaces what was reserved with what the call really cost.
     pub(super) fn settle(&self, reserved: Spend, actual: Spend) {
-        let mut spent = locked(&self.spent);
+        let mut spent = self.spent.lock();
         *spent -= reserved;
         *spent += actual;
     }

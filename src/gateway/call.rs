@@ -1,17 +1,21 @@
 //! The path itself: journal, cache, budget, then the work, and one commit for all of it.
 
+use parking_lot::Mutex;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::OwnedMutexGuard;
 
-use super::{Context, Record, locked};
+use super::{Context, Record};
 use crate::domain::{
     CallStatus, Capability, Cause, EventKind, Failure, Outcome, Source, Spend, Usd, sha256_hex,
 };
 use crate::store::{JournalKey, Reply};
+
+/// Part of every key in the journal and the cache. Raising it makes every stored reply be paid for again.
+const REPLIES: u32 = 1;
 
 pub(super) struct Call {
     pub capability: Capability,
@@ -33,7 +37,8 @@ impl Call {
         target: String,
         identity: &impl Serialize,
     ) -> Self {
-        let request = sha256_hex(serde_json::to_vec(&(capability, provider, identity)).unwrap_or_default());
+        let request =
+            sha256_hex(serde_json::to_vec(&(REPLIES, capability, provider, identity)).unwrap_or_default());
         Self { capability, provider, target, request, price: Spend::default(), allowed: Ok(()) }
     }
 }
@@ -67,7 +72,7 @@ pub(super) struct Flights(Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>);
 impl Flights {
     pub async fn join(&self, key: &str) -> OwnedMutexGuard<()> {
         let flight = {
-            let mut flights = locked(&self.0);
+            let mut flights = self.0.lock();
             flights.get(key).and_then(Weak::upgrade).unwrap_or_else(|| {
                 let flight = Arc::default();
                 flights.retain(|_, flight| flight.strong_count() > 0);
@@ -79,6 +84,11 @@ impl Flights {
     }
 }
 
+/// Another release may have stored a reply of another shape. It is then asked for again.
+fn is_readable<T: DeserializeOwned>(reply: &Reply) -> bool {
+    reply.outcome.iter().all(|value| T::deserialize(value).is_ok())
+}
+
 impl Context {
     /// Runs `work` unless its reply is already known.
     pub(super) async fn call<T: Serialize + DeserializeOwned>(
@@ -88,7 +98,7 @@ impl Context {
     ) -> Outcome<Answer<T>> {
         call.allowed = call.allowed.and_then(|()| self.check_tool(call.capability));
         let key = self.journal_key(&call);
-        let reply = match self.scope.ledger.journaled(&key).await {
+        let reply = match self.scope.ledger.journaled(&key).await.filter(is_readable::<T>) {
             Some(reply) => reply,
             None => {
                 // A service that is not set up is skipped without a trace.
@@ -119,7 +129,7 @@ impl Context {
     }
 
     pub(super) fn journal_key(&self, call: &Call) -> JournalKey {
-        let mut occurrences = locked(&self.occurrences);
+        let mut occurrences = self.occurrences.lock();
         let seen = occurrences.entry(call.request.clone()).or_default();
         *seen += 1;
         JournalKey {
@@ -130,7 +140,7 @@ impl Context {
         }
     }
 
-    async fn make<T: Serialize>(
+    async fn make<T: Serialize + DeserializeOwned>(
         &self,
         call: Call,
         key: JournalKey,
@@ -156,7 +166,11 @@ impl Context {
         };
         scope.ledger.emit(began, None).await;
 
-        let known = if use_cache { scope.ledger.cached(&key.request, lifetime).await } else { None };
+        let known = if use_cache {
+            scope.ledger.cached(&key.request, lifetime).await.filter(is_readable::<T>)
+        } else {
+            None
+        };
         let cached = known.is_some();
         let (reply, spend, prepaid) = match known {
             Some(reply) => (reply, Spend::default(), Spend::default()),
@@ -211,6 +225,10 @@ impl Context {
                             usd: cost.unwrap_or(price.usd),
                         },
                     )
+                }
+                // The service may have done the work, and the caps must not be passed on a guess.
+                Err(failure) if matches!(failure.cause, Cause::Timeout | Cause::Dropped | Cause::Shape) => {
+                    (failed(failure), call.price)
                 }
                 // Services do not charge for a call that they turned down.
                 Err(failure) => (failed(failure), Spend { calls: call.price.calls, ..Spend::default() }),

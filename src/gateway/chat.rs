@@ -7,7 +7,7 @@ use super::Context;
 use super::call::{Answer, Call};
 use crate::config::Model;
 use crate::domain::{
-    BYTES_A_TOKEN, Capability, Cause, Completion, Ending, Failure, Lang, Outcome, Prompt, Spend, shorten,
+    BYTES_A_TOKEN, Capability, Cause, Completion, Ending, Failure, Outcome, Prompt, Spend, shorten,
 };
 use crate::net::Response;
 use crate::providers::Chat;
@@ -114,7 +114,7 @@ impl Context {
 
     pub async fn ask_perplexity(&self, question: &str) -> Outcome<Synthesis> {
         let service = &perplexity::SERVICE;
-        let request = perplexity::request(&service.endpoint(&self.scope.settings, Lang::EN)?, question);
+        let request = perplexity::request(&self.endpoint(service)?, question);
         let mut call = self.service_call(Capability::Synthesis, service, question.to_owned(), &request);
         call.price.tokens = perplexity::MAX_TOKENS;
         let parse = |response: &Response| {

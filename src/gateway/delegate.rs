@@ -45,7 +45,8 @@ impl Gateway {
         };
         let url = settings.redis.as_ref().ok_or_else(missing)?;
         if settings.offline && !url.host_str().is_some_and(is_this_machine) {
-            return Err(Failure::new(Cause::Offline, "with --offline, Redis must be on this machine"));
+            return Err(Failure::new(Cause::Offline, "with --offline, Redis must be on this machine")
+                .remedy("Name a local one, or run without --offline."));
         }
         let mut queues = self.queues.lock().await;
         if !queues.contains_key(url) {
@@ -53,6 +54,10 @@ impl Gateway {
         }
         Ok(queues[url].clone())
     }
+}
+
+pub(super) fn with_sources(answer: Answer<Findings>) -> Findings {
+    Findings { sources: answer.sources, ..answer.value }
 }
 
 impl Context {
@@ -78,19 +83,29 @@ impl Context {
             };
             let result =
                 self.await_result(&self.gateway.queue(settings).await?, &order, &assignment.mission).await?;
-            let (Spend { calls, tokens, usd }, card, strategy) =
-                (result.spend, card.clone(), settings.strategy.clone());
-            let mut findings =
-                self.compute(move |_| evidence::accept(result, &card, &strategy.judging, Utc::now())).await?;
-            let sources = std::mem::take(&mut findings.sources);
+            let Spend { calls, tokens, usd } = result.spend;
             Ok(Answer {
                 cost: Some(usd),
                 tokens: Some(tokens),
                 calls: Some(calls),
-                ..Answer::with_sources(findings, sources)
+                ..self.accept(result, card).await?
             })
         };
-        self.call(call, work).await.map(|answer| Findings { sources: answer.sources, ..answer.value })
+        self.call(call, work).await.map(with_sources)
+    }
+
+    /// Checks a specialist's result, and sets its sources apart to be stored.
+    pub(super) async fn accept(&self, result: JobResult, card: &AgentCard) -> Outcome<Answer<Findings>> {
+        if result.v > PROTOCOL {
+            let message =
+                format!("its worker speaks version {} of the protocol, and this knows {PROTOCOL}", result.v);
+            return Err(Failure::new(Cause::Shape, message).remedy("Upgrade corrobora."));
+        }
+        let (card, strategy) = (card.clone(), self.scope.settings.strategy.clone());
+        let mut findings =
+            self.compute(move |_| evidence::accept(result, &card, &strategy.judging, Utc::now())).await?;
+        let sources = std::mem::take(&mut findings.sources);
+        Ok(Answer::with_sources(findings, sources))
     }
 
     /// Journaled before the job is sent, so that a resumed mission waits for the same one.
@@ -196,7 +211,7 @@ impl Context {
 
     /// Tells the configured address that a job has its result.
     pub async fn call_back(&self, agent: &str, job_id: &str) -> Outcome<()> {
-        let endpoint = callback::SERVICE.endpoint(&self.scope.settings, crate::domain::Lang::EN)?;
+        let endpoint = self.endpoint(&callback::SERVICE)?;
         let secret = self.gateway.config.secrets.key(callback::SECRET).unwrap_or_default();
         let request = callback::request(&endpoint, agent, job_id, Utc::now().timestamp(), secret);
         self.reach(true).check_url(&request.url)?;

@@ -2,11 +2,8 @@
 
 use tokio::sync::OnceCell;
 
-use super::call::Answer;
 use super::{Context, Tabled};
-use crate::domain::{
-    Capability, Cause, Document, DomainStatus, Failure, Gap, Lang, Outcome, Registration, Trend,
-};
+use crate::domain::{Capability, Cause, Document, DomainStatus, Failure, Gap, Outcome, Registration, Trend};
 use crate::providers::rdap::{self, Registries};
 use crate::providers::{fastly, serpapi};
 
@@ -14,7 +11,7 @@ impl Context {
     /// Its table has a row for each point, trend after trend.
     pub async fn trends(&self, terms: &[String], geo: Option<&str>) -> Outcome<Tabled<Vec<Trend>>> {
         let service = &serpapi::SERVICE;
-        let request = serpapi::trends_request(&service.endpoint(&self.scope.settings, Lang::EN)?, terms, geo);
+        let request = serpapi::trends_request(&self.endpoint(service)?, terms, geo);
         let table = |trends: &Vec<Trend>| {
             let rows = trends.iter().flat_map(|trend| {
                 trend
@@ -71,23 +68,22 @@ impl Context {
     }
 
     async fn ask_fastly(&self, name: &str) -> Outcome<Tabled<DomainStatus>> {
-        let request = fastly::request(&fastly::SERVICE.endpoint(&self.scope.settings, Lang::EN)?, name);
+        let request = fastly::request(&self.endpoint(&fastly::SERVICE)?, name);
         let parse = |response: &_| fastly::parse(response, name);
         self.ask_for_table((Capability::Domains, &fastly::SERVICE), name.to_owned(), request, parse, table)
             .await
     }
 
     async fn registries(&self) -> Outcome<Registries> {
-        let request = rdap::registries_request(&rdap::IANA.endpoint(&self.scope.settings, Lang::EN)?);
-        let parse = |response: &_| rdap::parse_registries(response).map(Answer::new);
-        let asked = self.ask_service(
+        let request = rdap::registries_request(&self.endpoint(&rdap::IANA)?);
+        let asked = self.ask(
             Capability::Domains,
             &rdap::IANA,
             "the list of registries".to_owned(),
             request,
-            parse,
+            rdap::parse_registries,
         );
-        Ok(asked.await?.value)
+        asked.await
     }
 
     async fn ask_registry(&self, registries: &Registries, name: &str) -> Outcome<Tabled<DomainStatus>> {

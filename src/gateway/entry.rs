@@ -58,17 +58,16 @@ impl Context {
                     parse,
                 )
                 .await?;
-            let parse = |response: &Response| passport_index::parse_date(response).map(Answer::new);
             let dated = self
-                .ask_service(
+                .ask(
                     Capability::Places,
                     service,
                     "its date".to_owned(),
                     passport_index::readme(&endpoint),
-                    parse,
+                    passport_index::parse_date,
                 )
                 .await;
-            Answer::with_sources(dated.ok().and_then(|dated| dated.value), table.sources)
+            Answer::with_sources(dated.ok().and_then(|dated| dated), table.sources)
         };
         let lost = || {
             crate::domain::Failure::new(crate::domain::Cause::Invalid, "its stored copy is gone")
@@ -80,21 +79,20 @@ impl Context {
     /// `None` if GOV.UK has no entry requirements for that country.
     pub async fn british_advice(&self, country: &Place) -> Outcome<Option<Arc<Source>>> {
         let service = &govuk::SERVICE;
-        let endpoint = service.endpoint(&self.scope.settings, Lang::EN)?;
-        let parse = |response: &Response| govuk::parse_index(response).map(Answer::new);
+        let endpoint = self.endpoint(service)?;
         let index = self
-            .ask_service(
+            .ask(
                 Capability::Places,
                 service,
                 "its countries".to_owned(),
                 govuk::request(&endpoint, None),
-                parse,
+                govuk::parse_index,
             )
             .await?;
         let is_it = |(_, name): &&(String, String)| {
             Place::country(name).is_ok_and(|named| named.country == country.country)
         };
-        let Some((slug, name)) = index.value.iter().find(is_it) else { return Ok(None) };
+        let Some((slug, name)) = index.iter().find(is_it) else { return Ok(None) };
         let request = govuk::request(&endpoint, Some(slug));
         let call = self.service_call(Capability::Places, service, name.clone(), &request);
         let work = async {

@@ -2,19 +2,14 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
 use super::Context;
-use super::call::{Answer, Call};
-use crate::domain::{Capability, Cause, Failure, Outcome, Spend};
+use crate::domain::{Capability, Cause, Failure, Outcome};
 use crate::net::{Reach, Request, Response, is_loopback};
 use crate::providers::Service;
 
 const ATTEMPTS: u32 = 3;
-/// A slow service has this many times the usual `timeout`.
-const SLOWNESS: u32 = 4;
 const FIRST_BACKOFF: Duration = Duration::from_secs(1);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 
@@ -29,7 +24,11 @@ pub(super) struct Allowance {
 
 impl Allowance {
     pub fn new(whole: Duration) -> Self {
-        Self { whole, left: whole, setting: "timeout" }
+        Self::by("timeout", whole)
+    }
+
+    pub fn by(setting: &'static str, whole: Duration) -> Self {
+        Self { whole, left: whole, setting }
     }
 
     async fn spend<T>(&mut self, work: impl Future<Output = Outcome<T>>) -> Outcome<T> {
@@ -109,60 +108,6 @@ impl Context {
             allowance.left -= wait;
             attempt += 1;
         }
-    }
-
-    /// A whole call to a configured service, at its list price.
-    pub(super) async fn ask_service<T: Serialize + DeserializeOwned>(
-        &self,
-        capability: Capability,
-        service: &'static Service,
-        target: String,
-        request: Request,
-        parse: impl Fn(&Response) -> Outcome<Answer<T>>,
-    ) -> Outcome<Answer<T>> {
-        let call = self.service_call(capability, service, target, &request);
-        self.call(call, self.send(capability, service, request, parse)).await
-    }
-
-    pub(super) fn service_call(
-        &self,
-        capability: Capability,
-        service: &'static Service,
-        target: String,
-        request: &Request,
-    ) -> Call {
-        let has_key = service.check_key(&self.gateway.config.secrets);
-        Call {
-            price: Spend::call(service.price),
-            allowed: has_key.and_then(|()| self.reach(true).check_url(&request.url)),
-            ..Call::new(capability, service.label, target, request)
-        }
-    }
-
-    /// The work of such a call. The key is attached last, and scrubbed from the reply.
-    pub(super) async fn send<T>(
-        &self,
-        capability: Capability,
-        service: &'static Service,
-        request: Request,
-        parse: impl Fn(&Response) -> Outcome<T>,
-    ) -> Outcome<T> {
-        let config = &self.gateway.config;
-        let request = service.sign(request, &config.secrets);
-        let route = Route { capability, reach: self.reach(true), service: Some(service) };
-        let interpret = |mut response: Response| {
-            response.body =
-                config.secrets.scrub(String::from_utf8_lossy(&response.body).into_owned()).into_bytes();
-            parse(&response)
-        };
-        let mut allowance = match capability {
-            Capability::Chat | Capability::Synthesis => {
-                Allowance { setting: "model_timeout", ..Allowance::new(config.model_timeout) }
-            }
-            _ if service.is_slow => Allowance::new(config.network.timeout * SLOWNESS),
-            _ => Allowance::new(config.network.timeout),
-        };
-        self.exchange(&request, &route, &mut allowance, interpret).await
     }
 }
 

@@ -8,7 +8,6 @@ use serde_json::Value;
 use super::Context;
 use super::call::{Answer, Call};
 use crate::domain::{AgentCard, Capability, Findings, Hit, JobResult, Outcome, SearchQuery, Spend, Usd};
-use crate::evidence;
 
 pub type Function<In, Out> = Arc<dyn Fn(In) -> BoxFuture<'static, Outcome<Out>> + Send + Sync>;
 
@@ -38,19 +37,10 @@ impl Context {
     /// `None` unless the program has a specialist of that name.
     pub async fn consult_own(&self, agent: &str, payload: &Value) -> Option<Outcome<Findings>> {
         let (card, run) = self.gateway.extensions.specialists.iter().find(|(card, _)| card.name == agent)?;
-        let work = async {
-            let mut findings = evidence::accept(
-                run(payload.clone()).await?,
-                card,
-                &self.scope.settings.strategy.judging,
-                chrono::Utc::now(),
-            );
-            let sources = std::mem::take(&mut findings.sources);
-            Ok(Answer::with_sources(findings, sources))
-        };
+        let work = async { self.accept(run(payload.clone()).await?, card).await };
         let answer = self
             .call(Call::new(Capability::Agent, "this program", agent.to_owned(), &(agent, payload)), work)
             .await;
-        Some(answer.map(|answer| Findings { sources: answer.sources, ..answer.value }))
+        Some(answer.map(super::delegate::with_sources))
     }
 }

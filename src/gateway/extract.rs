@@ -8,7 +8,7 @@ use url::Url;
 use super::Context;
 use super::call::Answer;
 use super::files::unreadable;
-use crate::domain::{Capability, Document, Gap, Lang, Origin, Outcome, Source};
+use crate::domain::{Capability, Document, Gap, Origin, Outcome, Source};
 use crate::net::Reach;
 use crate::providers::firecrawl::{self, SERVICE};
 use crate::read::Hint;
@@ -37,7 +37,7 @@ impl Context {
     }
 
     async fn scrape(&self, url: &Url) -> Outcome<Option<Arc<Source>>> {
-        let request = firecrawl::request(&SERVICE.endpoint(&self.scope.settings, Lang::EN)?, url);
+        let request = firecrawl::request(&self.endpoint(&SERVICE)?, url);
         let call = self.service_call(Capability::Page, &SERVICE, url.to_string(), &request);
         let work = async {
             let page = self.send(Capability::Page, &SERVICE, request, firecrawl::parse).await?;

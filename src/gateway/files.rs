@@ -48,17 +48,21 @@ pub(super) async fn load(path: &Path) -> Outcome<Vec<u8>> {
         return Err(Failure::new(Cause::Unreadable, "it is a folder")
             .remedy("Name the files in it, or ask about it with --docs."));
     } else if metadata.len() > MAX_FILE_BYTES {
-        let message = format!("it is larger than {} MB", MAX_FILE_BYTES >> 20);
-        return Err(Failure::new(Cause::TooLarge, message).remedy("Split it into smaller files."));
+        return Err(too_large());
     }
     // A device or a pipe has no length to go by.
     let (file, mut bytes) = (tokio::fs::File::open(path).await, Vec::with_capacity(metadata.len() as usize));
     let mut limited =
-        tokio::io::AsyncReadExt::take(file.map_err(|error| inaccessible(&error))?, MAX_FILE_BYTES);
+        tokio::io::AsyncReadExt::take(file.map_err(|error| inaccessible(&error))?, MAX_FILE_BYTES + 1);
     tokio::io::AsyncReadExt::read_to_end(&mut limited, &mut bytes)
         .await
         .map_err(|error| inaccessible(&error))?;
-    Ok(bytes)
+    if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+fn too_large() -> Failure {
+    Failure::new(Cause::TooLarge, format!("it is larger than {} MB", MAX_FILE_BYTES >> 20))
+        .remedy("Split it into smaller files.")
 }
 
 /// The files at or under `root`, in order. Hidden files, assets and `own` paths are passed over.

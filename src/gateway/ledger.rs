@@ -22,19 +22,25 @@ pub struct Record {
     pub event: EventKind,
 }
 
-/// The journal, the cache and the event stream.
+/// The journal, the cache and the event stream. By default it keeps nothing.
 ///
 /// No method can fail, because a step could do nothing about it. A ledger that cannot be written
 /// tells the engine, which stops the mission, and the call never returns.
 #[async_trait]
 pub trait Ledger: Send + Sync {
-    async fn journaled(&self, key: &JournalKey) -> Option<Reply>;
-    async fn cached(&self, request: &str, lifetime: Duration) -> Option<Reply>;
-    async fn charge(&self, spend: Spend);
-    async fn commit(&self, record: Record);
+    async fn journaled(&self, _key: &JournalKey) -> Option<Reply> {
+        None
+    }
+    async fn cached(&self, _request: &str, _lifetime: Duration) -> Option<Reply> {
+        None
+    }
+    async fn charge(&self, _spend: Spend) {}
+    async fn commit(&self, _record: Record) {}
     /// An event is dropped if one with the same `once` key has been emitted.
-    async fn emit(&self, event: EventKind, once: Option<String>);
-    async fn report_of(&self, mission: &MissionId) -> Option<(Report, Vec<Arc<Source>>)>;
+    async fn emit(&self, _event: EventKind, _once: Option<String>) {}
+    async fn report_of(&self, _mission: &MissionId) -> Option<(Report, Vec<Arc<Source>>)> {
+        None
+    }
 
     /// Adds `new` to the history of prices, and gives all of it for the places.
     async fn prices(&self, new: Vec<PriceSeen>, _places: Vec<String>) -> Vec<PriceSeen> {
@@ -46,22 +52,4 @@ pub trait Ledger: Send + Sync {
 pub struct Unrecorded;
 
 #[async_trait]
-impl Ledger for Unrecorded {
-    async fn journaled(&self, _: &JournalKey) -> Option<Reply> {
-        None
-    }
-
-    async fn cached(&self, _: &str, _: Duration) -> Option<Reply> {
-        None
-    }
-
-    async fn charge(&self, _: Spend) {}
-
-    async fn commit(&self, _: Record) {}
-
-    async fn emit(&self, _: EventKind, _: Option<String>) {}
-
-    async fn report_of(&self, _: &MissionId) -> Option<(Report, Vec<Arc<Source>>)> {
-        None
-    }
-}
+impl Ledger for Unrecorded {}

@@ -13,7 +13,7 @@ const GOOGLE: &str = "Google Hotels";
 impl Context {
     pub async fn trivago(&self, query: &str, stay: &Stay, least_stars: Option<u8>) -> Outcome<Sighted> {
         let (service, offers) = (&trivago::SERVICE, Capability::Offers);
-        let endpoint = service.endpoint(&self.scope.settings, Lang::EN)?;
+        let endpoint = self.endpoint(service)?;
         let request = trivago::search(&endpoint, query, stay, least_stars);
         let (call, uri) =
             (self.service_call(offers, service, query.to_owned(), &request), request.url.to_string());
@@ -56,13 +56,7 @@ impl Context {
         token: Option<&str>,
     ) -> Outcome<Sighted> {
         let service = &serpapi::SERVICE;
-        let request = google_hotels::request(
-            &service.endpoint(&self.scope.settings, Lang::EN)?,
-            query,
-            stay,
-            least_stars,
-            token,
-        );
+        let request = google_hotels::request(&self.endpoint(service)?, query, stay, least_stars, token);
         let table = |listings: &Vec<Listing>| {
             Listing::table(format!("{GOOGLE}: {query}, {} to {}", stay.check_in, stay.check_out), listings)
         };
@@ -79,15 +73,19 @@ impl Context {
         let (service, mut listing, mut uri) =
             (&serpapi::SERVICE, Listing { name: name.to_owned(), ..Listing::default() }, None);
         let pages = async {
-            let (endpoint, mut page) = (service.endpoint(&self.scope.settings, Lang::EN)?, None);
+            let (endpoint, mut page) = (self.endpoint(service)?, None);
             while listing.reviews.len() < most {
                 let request = google_hotels::reviews_request(&endpoint, token, page.as_deref());
                 uri.get_or_insert(request.url.to_string());
-                let parse = |response: &Response| google_hotels::parse_reviews(response).map(Answer::new);
                 let (reviews, next) = self
-                    .ask_service(Capability::Places, service, format!("reviews of {name}"), request, parse)
-                    .await?
-                    .value;
+                    .ask(
+                        Capability::Places,
+                        service,
+                        format!("reviews of {name}"),
+                        request,
+                        google_hotels::parse_reviews,
+                    )
+                    .await?;
                 page = next.filter(|_| !reviews.is_empty());
                 listing.reviews.extend(reviews);
                 if page.is_none() {

@@ -10,14 +10,15 @@ mod cpu;
 mod data;
 mod delegate;
 mod demand;
+mod documents;
 mod entry;
 mod exchange;
 mod extensions;
 mod extract;
 mod files;
 mod gate;
+mod hits;
 mod ledger;
-mod library;
 mod lodging;
 #[cfg_attr(not(feature = "neural"), path = "no_models.rs")]
 mod models;
@@ -26,15 +27,18 @@ mod page;
 mod photos;
 mod places;
 mod remit;
+mod robots;
 mod search;
+mod service;
 mod statistics;
 mod tables;
 mod transit;
 mod videos;
 
+use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use tokio::sync::{OnceCell, watch};
 
@@ -142,7 +146,7 @@ pub struct Context {
     scope: Arc<Scope>,
     step: String,
     occurrences: Arc<Mutex<HashMap<String, u32>>>,
-    robots: Arc<page::RobotsMemo>,
+    robots: Arc<robots::RobotsMemo>,
     /// Within a specialist: what it may do.
     remit: Option<Arc<remit::Remit>>,
 }
@@ -189,9 +193,4 @@ impl Context {
     fn reach(&self, private: bool) -> Reach {
         Reach { private, offline: self.scope.settings.offline }
     }
-}
-
-/// Nothing here panics while it holds a lock, and the maps are valid at every moment even so.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,12 +1,11 @@
 //! Rate limits, and services that have told us to stay away. Both hold across a process's missions.
 
+use parking_lot::Mutex;
 use std::collections::HashMap;
-use std::sync::Mutex;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::locked;
 use crate::domain::{Cause, Failure, Outcome};
 
 const REST: Duration = Duration::from_secs(600);
@@ -22,7 +21,7 @@ impl Pacing {
     pub async fn turn(&self, limits: &[(&str, Duration)]) {
         for (name, interval) in limits.iter().filter(|(_, interval)| !interval.is_zero()) {
             let turn = {
-                let mut turns = locked(&self.next_turn);
+                let mut turns = self.next_turn.lock();
                 let next = turns.entry((*name).to_owned()).or_insert_with(Instant::now);
                 let turn = Instant::now().max(*next);
                 *next = turn + *interval;
@@ -34,7 +33,7 @@ impl Pacing {
 
     /// The failure that `service` is resting from, if it is.
     pub fn check(&self, service: &str) -> Outcome<()> {
-        match locked(&self.resting).get(service) {
+        match self.resting.lock().get(service) {
             Some((until, failure)) if Instant::now() < *until => Err(failure.clone()),
             _ => Ok(()),
         }
@@ -43,7 +42,7 @@ impl Pacing {
     /// Stops asking a service whose answer would only be the same.
     pub fn note(&self, service: &str, failure: &Failure) {
         if matches!(failure.cause, Cause::Challenge | Cause::Quota | Cause::BadKey | Cause::Refused) {
-            locked(&self.resting).insert(service.to_owned(), (Instant::now() + REST, failure.clone()));
+            self.resting.lock().insert(service.to_owned(), (Instant::now() + REST, failure.clone()));
         }
     }
 }

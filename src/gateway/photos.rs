@@ -7,7 +7,7 @@ use chrono::Utc;
 use super::Context;
 use super::call::{Answer, Call};
 use super::exchange::{Allowance, Route};
-use crate::domain::{Capability, Cause, Failure, Lang, Outcome, Source, Spend, Usd};
+use crate::domain::{Capability, Cause, Failure, Outcome, Source, Spend, Usd};
 use crate::net::{Request, Response};
 use crate::providers::commons::{self, Photo, SERVICE};
 
@@ -17,12 +17,9 @@ const MOST_BYTES: usize = 1 << 20;
 impl Context {
     /// The named file, or else those that a search for `words` finds.
     pub async fn find_photos(&self, file: Option<&str>, words: &str) -> Outcome<Vec<Photo>> {
-        let request = commons::request(&SERVICE.endpoint(&self.scope.settings, Lang::EN)?, file, words);
-        let parse = |response: &Response| commons::parse(response).map(Answer::new);
-        Ok(self
-            .ask_service(Capability::Photos, &SERVICE, file.unwrap_or(words).to_owned(), request, parse)
-            .await?
-            .value)
+        let request = commons::request(&self.endpoint(&SERVICE)?, file, words);
+        self.ask(Capability::Photos, &SERVICE, file.unwrap_or(words).to_owned(), request, commons::parse)
+            .await
     }
 
     pub async fn download_photo(&self, photo: &Photo) -> Outcome<Option<Arc<Source>>> {

@@ -1,6 +1,5 @@
 //! Where a place is, what is around it, and what its guide says.
 
-use super::call::Answer;
 use super::{Context, Sighted};
 use crate::domain::{Capability, Lang, Listing, Locality, Outcome, Point};
 use crate::net::Response;
@@ -9,12 +8,8 @@ use crate::providers::{overpass, photon};
 
 impl Context {
     pub async fn geocode(&self, name: &str, near: Option<Point>) -> Outcome<Vec<Locality>> {
-        let request = photon::request(&photon::SERVICE.endpoint(&self.scope.settings, Lang::EN)?, name, near);
-        let parse = |response: &Response| photon::parse(response).map(Answer::new);
-        Ok(self
-            .ask_service(Capability::Places, &photon::SERVICE, name.to_owned(), request, parse)
-            .await?
-            .value)
+        let request = photon::request(&self.endpoint(&photon::SERVICE)?, name, near);
+        self.ask(Capability::Places, &photon::SERVICE, name.to_owned(), request, photon::parse).await
     }
 
     /// `filter` is one of [`overpass`]'s.
@@ -26,8 +21,7 @@ impl Context {
         metres: u32,
     ) -> Outcome<Sighted> {
         let service = &overpass::SERVICE;
-        let request =
-            overpass::request(&service.endpoint(&self.scope.settings, Lang::EN)?, filter, point, metres);
+        let request = overpass::request(&self.endpoint(service)?, filter, point, metres);
         let table = |listings: &Vec<Listing>| {
             Listing::table(format!("Around {name}, © OpenStreetMap contributors (ODbL)"), listings)
         };
@@ -40,16 +34,13 @@ impl Context {
 
     pub async fn guide(&self, page: &str, lang: Lang) -> Outcome<Option<Guide>> {
         let endpoint = wikivoyage::SERVICE.endpoint(&self.scope.settings, lang)?;
-        let parse = |response: &Response| wikivoyage::parse(response, &endpoint).map(Answer::new);
-        Ok(self
-            .ask_service(
-                Capability::Places,
-                &wikivoyage::SERVICE,
-                page.to_owned(),
-                wikivoyage::request(&endpoint, page),
-                parse,
-            )
-            .await?
-            .value)
+        self.ask(
+            Capability::Places,
+            &wikivoyage::SERVICE,
+            page.to_owned(),
+            wikivoyage::request(&endpoint, page),
+            |response| wikivoyage::parse(response, &endpoint),
+        )
+        .await
     }
 }

@@ -5,7 +5,7 @@ use futures_util::future::join_all;
 use super::Context;
 use super::call::Answer;
 use crate::config::Settings;
-use crate::domain::{Capability, Cause, Failure, Gap, Hit, Lang, Outcome, SearchQuery};
+use crate::domain::{Capability, Cause, Failure, Gap, Hit, Outcome, SearchQuery};
 use crate::providers::{self, SearchProvider, crossref};
 
 /// What one query brought.
@@ -103,12 +103,15 @@ impl Context {
     }
 
     pub async fn is_retracted(&self, doi: &str) -> Outcome<bool> {
-        let endpoint = crossref::SERVICE.endpoint(&self.scope.settings, Lang::EN)?;
+        let endpoint = self.endpoint(&crossref::SERVICE)?;
         let request = crossref::request(&endpoint, doi, self.gateway.config.network.contact.as_deref());
-        let parse = |response: &_| crossref::parse_retracted(response).map(Answer::new);
-        Ok(self
-            .ask_service(Capability::Retraction, &crossref::SERVICE, doi.to_owned(), request, parse)
-            .await?
-            .value)
+        self.ask(
+            Capability::Retraction,
+            &crossref::SERVICE,
+            doi.to_owned(),
+            request,
+            crossref::parse_retracted,
+        )
+        .await
     }
 }

@@ -1,11 +1,9 @@
 //! Official figures for a place and an industry: the Census Bureau's in the United States, and
 //! elsewhere Eurostat's and the World Bank's.
 
-use super::call::Answer;
 use super::{Context, Tabled};
 use crate::domain::{
-    Amount, Capability, Cause, Document, Failure, Gap, Industry, Lang, Measure, Outcome, Place, Statistic,
-    folded,
+    Amount, Capability, Cause, Document, Failure, Gap, Industry, Measure, Outcome, Place, Statistic, folded,
 };
 use crate::net::{Request, Response};
 use crate::providers::census::{self, Area};
@@ -55,7 +53,7 @@ impl Context {
         // The nation's figures would mislead beside a state's, and are not needed beside its own.
         if country != "US" || (place.state.is_none() && !snapshot.has(Measure::Population)) {
             let service = &worldbank::SERVICE;
-            let request = worldbank::request(&service.endpoint(&self.scope.settings, Lang::EN)?, country);
+            let request = worldbank::request(&self.endpoint(service)?, country);
             let parse = |response: &Response| worldbank::parse(response, country, &worldbank::INDICATORS);
             snapshot.add(
                 service,
@@ -73,7 +71,7 @@ impl Context {
         snapshot: &mut Snapshot,
     ) -> Outcome<()> {
         let service = &census::SERVICE;
-        let endpoint = service.endpoint(&self.scope.settings, Lang::EN)?;
+        let endpoint = self.endpoint(service)?;
         let wider = place.state.as_ref().map_or(Area::Nation, |state| Area::State(state.fips.clone()));
         let area = self.local_area(place).await.unwrap_or(wider);
         let people = self.statistics(
@@ -101,15 +99,13 @@ impl Context {
             true => Area::County { state: state.fips.clone(), county: "*".to_owned() },
             false => Area::Metro("*".to_owned()),
         };
-        let request =
-            census::names_request(&census::SERVICE.endpoint(&self.scope.settings, Lang::EN).ok()?, &all);
-        let parse = |response: &Response| census::parse_names(response).map(Answer::new);
-        let names = self.ask_service(
+        let request = census::names_request(&self.endpoint(&census::SERVICE).ok()?, &all);
+        let names = self.ask(
             Capability::Statistics,
             &census::SERVICE,
             "the names of areas".to_owned(),
             request,
-            parse,
+            census::parse_names,
         );
         // As in "Austin-Round Rock-San Marcos, TX Metro Area" and "Travis County, Texas".
         let is_it = |name: &str| {
@@ -117,13 +113,13 @@ impl Context {
             let is_named = folded(towns) == town || towns.split(['-', '/']).any(|own| folded(own) == town);
             is_named && (is_county || states.split([' ', '-']).any(|code| code == state.code))
         };
-        names.await.ok()?.value.into_iter().find(|(name, _)| is_it(name)).map(|(_, area)| area)
+        names.await.ok()?.into_iter().find(|(name, _)| is_it(name)).map(|(_, area)| area)
     }
 
     /// One request at a time, as Eurostat asks.
     async fn ask_eurostat(&self, geo: &str, industries: &[Industry], snapshot: &mut Snapshot) -> Outcome<()> {
         let service = &eurostat::SERVICE;
-        let endpoint = service.endpoint(&self.scope.settings, Lang::EN)?;
+        let endpoint = self.endpoint(service)?;
         let parse = |response: &Response| eurostat::parse_population(response, geo);
         let people =
             self.statistics(service, "population", eurostat::population_request(&endpoint, geo), parse);

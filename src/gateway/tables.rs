@@ -81,7 +81,7 @@ impl Context {
     /// The token is had within the call that uses it, and so is never stored.
     async fn with_opentable_token(&self, request: Request, login: &str) -> Outcome<Request> {
         let service = &tables::OPENTABLE_LOGIN;
-        let ask = tables::opentable_login(&service.endpoint(&self.scope.settings, Lang::EN)?)
+        let ask = tables::opentable_login(&self.endpoint(service)?)
             .header("authorization", format!("Basic {}", BASE64_STANDARD.encode(login)));
         Ok(request.header(
             "authorization",

@@ -6,16 +6,14 @@ use chrono::{DateTime, NaiveDateTime, Utc};
 
 use super::Context;
 use super::call::{Answer, Call};
-use crate::domain::{Capability, Cause, Failure, Lang, Leg, Outcome, Point, Timetable, Waypoint};
-use crate::net::Response;
+use crate::domain::{Capability, Cause, Failure, Leg, Outcome, Point, Timetable, Waypoint};
 use crate::providers::motis::{self, SERVICE};
 use crate::read::gtfs;
 
 impl Context {
     pub async fn waypoints(&self, name: &str, near: Option<Point>) -> Outcome<Vec<Waypoint>> {
-        let request = motis::geocode(&SERVICE.endpoint(&self.scope.settings, Lang::EN)?, name, near);
-        let parse = |response: &Response| motis::parse_places(response).map(Answer::new);
-        Ok(self.ask_service(Capability::Places, &SERVICE, name.to_owned(), request, parse).await?.value)
+        let request = motis::geocode(&self.endpoint(&SERVICE)?, name, near);
+        self.ask(Capability::Places, &SERVICE, name.to_owned(), request, motis::parse_places).await
     }
 
     /// Also gives the address that was asked.
@@ -25,14 +23,13 @@ impl Context {
         to: &Waypoint,
         time: DateTime<Utc>,
     ) -> Outcome<(String, Vec<Vec<Leg>>)> {
-        let endpoint = SERVICE.endpoint(&self.scope.settings, Lang::EN)?;
+        let endpoint = self.endpoint(&SERVICE)?;
         let ask = async |path: &str| {
             let request = motis::plan(&endpoint, path, from.point, to.point, time);
             let (uri, target) = (request.url.to_string(), format!("{} to {}", from.name, to.name));
-            let parse = |response: &Response| motis::parse_plan(response).map(Answer::new);
             Outcome::Ok((
                 uri,
-                self.ask_service(Capability::Places, &SERVICE, target, request, parse).await?.value,
+                self.ask(Capability::Places, &SERVICE, target, request, motis::parse_plan).await?,
             ))
         };
         match ask(motis::PLANS[0]).await {

@@ -9,7 +9,7 @@ use url::Url;
 
 use super::Context;
 use super::call::{Answer, Call};
-use crate::domain::{Capability, Cause, Document, Failure, Lang, Origin, Outcome, Source, Spend, Usd};
+use crate::domain::{Capability, Cause, Document, Failure, Origin, Outcome, Source, Spend, Usd};
 use crate::net::program::{self, Ran};
 use crate::net::{Response, is_loopback};
 use crate::providers::youtube::{self, SERVICE};
@@ -44,8 +44,7 @@ impl Context {
             ..Call::new(Capability::Videos, PROGRAM, query.to_owned(), &query)
         };
         let work = async {
-            let found: Value =
-                serde_json::from_str(&self.yt_dlp(yt_dlp::search(query)).await?.stdout).unwrap_or_default();
+            let found: Value = yt_dlp::json(&self.yt_dlp(yt_dlp::search(query)).await?.stdout)?;
             Ok(Answer::new(
                 found["entries"].as_array().into_iter().flatten().filter_map(yt_dlp::video).collect(),
             ))
@@ -87,8 +86,7 @@ impl Context {
     }
 
     async fn captions_by_program(&self, video: &Video) -> Outcome<(String, Video)> {
-        let details: Value =
-            serde_json::from_str(&self.yt_dlp(yt_dlp::details(&video.url)).await?.stdout).unwrap_or_default();
+        let details: Value = yt_dlp::json(&self.yt_dlp(yt_dlp::details(&video.url)).await?.stdout)?;
         let track = yt_dlp::best_track(&details).ok_or_else(youtube::no_captions)?;
         let text =
             self.yt_dlp(yt_dlp::captions(&video.url, &track)).await?.file.ok_or_else(youtube::no_captions)?;
@@ -106,7 +104,7 @@ impl Context {
         let id = youtube::video_id(&video.url).ok_or_else(|| {
             Failure::new(Cause::Unreadable, "it is not on YouTube").remedy("Install yt-dlp.")
         })?;
-        let (endpoint, videos) = (SERVICE.endpoint(&self.scope.settings, Lang::EN)?, Capability::Videos);
+        let (endpoint, videos) = (self.endpoint(&SERVICE)?, Capability::Videos);
         let key =
             self.send(videos, &SERVICE, youtube::watch_request(&endpoint, &id), youtube::parse_key).await?;
         let request = youtube::player_request(&endpoint, &key, &id, &self.gateway.config.youtube_client);

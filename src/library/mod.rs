@@ -57,7 +57,7 @@ impl Builder {
 
     /// Any setting of the manual, such as `depth` or `model`.
     pub fn set(mut self, key: &str, value: &str) -> Self {
-        self.choices.push(Choice::flag(key, value));
+        self.choices.push(Choice::named(key, value));
         self
     }
 
@@ -153,7 +153,7 @@ impl Mission {
                 .map(|(report, sources)| Report::new(report, sources))
                 .map_err(told),
             mission => {
-                let why = mission.error.map(|failure| format!(": {}", AppError::Queue(failure)));
+                let why = mission.error.map(|failure| format!(": {}", failure.with_remedy()));
                 Err(Error::Stopped(format!(
                     "mission {} is {}{}",
                     mission.id,

@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use super::{Context, REPORTS};
 use crate::app::{AppError, Desk, Format, Read, rendered};
 use crate::domain::{EventKind, MissionId, State};
+use crate::store::Mission;
 
 /// Clients commonly give up on a call after a minute.
 const USUAL_WAIT: u64 = 45;
@@ -213,9 +214,7 @@ async fn standing(
         }
         _ => format!("Tell the user, who can run: {}", mission.next_action),
     };
-    Ok(
-        json!({"id": id, "state": mission.state, "percent": mission.percent, "summary": mission.summary, "spend": mission.spend, "error": mission.error, "next": next}),
-    )
+    Ok(json!(Mission { next_action: next, ..mission }))
 }
 
 async fn report(desk: &Desk, id: &MissionId, name: &str) -> Result<String, AppError> {

@@ -50,12 +50,7 @@ fn offline() -> Failure {
 }
 
 pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(ip)) => ip.is_loopback(),
-        Some(Host::Ipv6(ip)) => ip.to_canonical().is_loopback(),
-        Some(Host::Domain(name)) => name.trim_end_matches('.') == "localhost",
-        None => false,
-    }
+    url.host_str().is_some_and(crate::config::is_this_machine)
 }
 
 /// Globally reachable, by IANA's special-purpose address registries.

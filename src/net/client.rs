@@ -1,9 +1,10 @@
 //! The guarded HTTP client: one attempt at one address. Retries and redirects are the gateway's.
 
+use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::error::Error;
 use std::io::ErrorKind;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use hyper_util::client::proxy::matcher::Matcher;
@@ -73,7 +74,7 @@ impl Client {
     pub async fn slot(&self, url: &Url) -> Slot {
         let name = format!("{}:{:?}", url.host_str().unwrap_or_default(), url.port_or_known_default());
         let host = {
-            let mut hosts = self.hosts.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut hosts = self.hosts.lock();
             hosts.get(&name).and_then(Weak::upgrade).unwrap_or_else(|| {
                 let host = Arc::new(Semaphore::new(self.network.per_host));
                 hosts.retain(|_, host| host.strong_count() > 0);
@@ -147,7 +148,7 @@ impl Client {
     }
 
     fn client(&self, route: Route) -> Outcome<reqwest::Client> {
-        let mut routes = self.routes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut routes = self.routes.lock();
         if let Some(client) = routes.get(&route) {
             return Ok(client.clone());
         }

@@ -7,7 +7,7 @@ use tokio::process::Command;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 
-use super::parser::confined;
+use super::program::confined;
 use crate::domain::Document;
 use crate::read::{self, ReadError};
 

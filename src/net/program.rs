@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use super::parser::confined;
 use crate::domain::{Cause, Failure, Outcome};
+use tokio::process::Command;
 
 /// What it needs to find its libraries and the network. No key is among them.
 const PASSED_ON: [&str; 9] = [
@@ -64,4 +64,19 @@ pub async fn run(
         stderr: text(output.stderr),
         file: file.map(text),
     })
+}
+
+/// A command that sees no keys, prints nothing, ignores Ctrl-C and dies with its handle.
+pub(super) fn confined(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.env_clear().stdin(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
+    // Without these a program may not find its libraries.
+    for name in ["LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT"] {
+        command.envs(std::env::var_os(name).map(|value| (name, value)));
+    }
+    #[cfg(unix)]
+    command.process_group(0);
+    #[cfg(windows)]
+    command.creation_flags(0x200); // CREATE_NEW_PROCESS_GROUP
+    command
 }

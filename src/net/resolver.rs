@@ -1,7 +1,8 @@
 //! Name resolution that applies the address policy to the very addresses that get connected to.
 
+use parking_lot::Mutex;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
@@ -32,7 +33,7 @@ impl Resolver {
             Failure::new(Cause::NoNetwork, format!("the name {name} could not be resolved"))
                 .remedy("Check the address and the network connection.")
         };
-        let health = || self.health.lock().unwrap_or_else(PoisonError::into_inner);
+        let health = || self.health.lock();
         let recent = |time: Option<Instant>| time.is_some_and(|time| time.elapsed() < MEMORY);
         let Health { answered, silent } = *health();
         if recent(silent) && !recent(answered) && name != "localhost" {

@@ -1,7 +1,7 @@
 //! Remembers what a model made of a pair of texts, so that it is asked once in a process.
 
+use parking_lot::Mutex;
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
 
 use sha2::{Digest, Sha256};
 
@@ -25,7 +25,7 @@ impl<T: Clone> Memo<T> {
             .chain_update(b)
             .finalize()
             .into();
-        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || self.0.lock();
         if let Some(value) = known().get(&key) {
             return Ok(T::clone(value));
         }

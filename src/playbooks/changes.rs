@@ -5,11 +5,10 @@ use std::collections::HashSet;
 use serde_json::json;
 
 use crate::domain::{
-    Block, Cause, Cell, Claim, Failure, Gap, Outcome, Phrases, Report, Section, SectionKind, canonical_url,
-    fill,
+    Block, Cause, Cell, Claim, Gap, Outcome, Phrases, Report, Section, SectionKind, canonical_url, fill,
 };
 use crate::engine::{Job, StepResult};
-use crate::evidence::likeness;
+use crate::evidence::Terms;
 use crate::gateway::Context;
 
 pub const STEP: &str = "changes";
@@ -21,8 +20,7 @@ const UNREAD: &str = "its source could not be read again";
 type Change = (Option<Claim>, Option<Claim>);
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
-    let written = job.earlier.iter().rev().find_map(|step| step.result.report.clone());
-    let mut report = written.ok_or_else(|| Failure::new(Cause::Invalid, "there is no report to compare"))?;
+    let mut report = job.report()?;
     let (before, mut old_sources) = context.read_mission(&job.input()?).await?;
     let mut changes = compare(&before, &report, job.settings.strategy.synthesis.altered);
     // With a travel service down in only one of the two, what came or went is that service's doing.
@@ -88,7 +86,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     );
     report.sections.insert(0, section);
     report.data["changes"] = counts;
-    Ok(StepResult { report: Some(report), sources: old_sources, ..StepResult::new(text, (), Vec::new()) })
+    Ok(StepResult { sources: old_sources, ..StepResult::reporting(text, report) })
 }
 
 /// Whether the claim's source failed for a cause that may pass, or the research was cut short.
@@ -126,9 +124,10 @@ fn statements(report: &Report) -> Vec<&Claim> {
         .iter()
         .filter(|section| matches!(section.kind, SectionKind::Changes | SectionKind::History))
         .flat_map(|section| &section.claims);
-    let listed: Vec<&Claim> = listed.filter(|claim| claim.note.as_deref() != Some(UNREAD)).collect();
+    let listed: HashSet<*const Claim> =
+        listed.filter(|claim| claim.note.as_deref() != Some(UNREAD)).map(std::ptr::from_ref).collect();
     let mut seen = HashSet::new();
-    let own = report.claims().filter(|claim| !listed.iter().any(|other| std::ptr::eq(*other, *claim)));
+    let own = report.claims().filter(|claim| !listed.contains(&std::ptr::from_ref(*claim)));
     own.filter(|claim| !claim.quotes.is_empty() && seen.insert(&claim.text)).collect()
 }
 
@@ -143,13 +142,17 @@ fn compare(before: &Report, after: &Report, alike: f32) -> Vec<Change> {
             .map(|claim| (*claim).clone())
             .collect()
     };
-    let (mut gone, mut changes) = (only(&old, &new), Vec::new());
+    let terms = |claim: &Claim| Terms::of(&claim.text, after.lang);
+    let mut gone: Vec<(Terms, Claim)> =
+        only(&old, &new).into_iter().map(|claim| (terms(&claim), claim)).collect();
+    let mut changes = Vec::new();
     for claim in only(&new, &old) {
-        let scores = gone.iter().map(|old| likeness(&old.text, &claim.text, after.lang)).enumerate();
+        let own = terms(&claim);
+        let scores = gone.iter().map(|(terms, _)| terms.likeness(&own)).enumerate();
         let twin = scores.filter(|(_, score)| *score >= alike).max_by(|a, b| a.1.total_cmp(&b.1));
-        changes.push((twin.map(|(place, _)| Claim { note: None, ..gone.remove(place) }), Some(claim)));
+        changes.push((twin.map(|(place, _)| Claim { note: None, ..gone.remove(place).1 }), Some(claim)));
     }
     changes.sort_by_key(|(old, _)| old.is_none());
-    changes.extend(gone.into_iter().map(|claim| (Some(Claim { note: None, ..claim }), None)));
+    changes.extend(gone.into_iter().map(|(_, claim)| (Some(Claim { note: None, ..claim }), None)));
     changes
 }

@@ -4,25 +4,30 @@ pub mod agents;
 pub mod ask;
 pub mod audit;
 mod changes;
+mod domains;
+mod exchange;
 mod figures;
 pub mod hotels;
 pub mod lead;
 pub mod market;
+mod models;
 mod passages;
+mod reporting;
+mod retractions;
 mod synthesis;
 pub mod trip;
 mod venues;
+mod web;
 pub use venues::{Names, locate};
 mod writing;
 
-use std::sync::Arc;
-
 use futures_util::FutureExt;
 
-use crate::domain::{Cause, Failure, Lang, Outcome, Phrases, fill};
-use crate::domain::{Gap, Report, ReportStatus, Source, Wording};
+use self::models::{method, models_for};
+use self::reporting::{CUT_SHORT, blank_report, distinct, finish, merged, status};
+use crate::domain::Wording;
+use crate::domain::{Cause, Failure, Outcome};
 use crate::engine::{Job, Playbooks, StepFuture, StepSpec};
-use crate::evidence::Scorer;
 use crate::gateway::Context;
 use crate::store::Task;
 
@@ -65,8 +70,8 @@ fn run(kind: &str, job: Job, context: Context) -> StepFuture {
         ask::given::DOCUMENTS => ask::given::documents(job, context).boxed(),
         ask::given::PAGES => ask::given::pages(job, context).boxed(),
         ask::given::EARLIER => ask::given::earlier(job, context).boxed(),
-        ask::web::SEARCH => ask::web::search(job, context).boxed(),
-        ask::web::READ => ask::web::read(job, context).boxed(),
+        web::SEARCH => web::search(job, context).boxed(),
+        web::READ => web::read(job, context).boxed(),
         ask::hop::STEP => ask::hop::run(job, context).boxed(),
         ask::review::STEP => ask::review::run(job, context).boxed(),
         ask::retractions::STEP => ask::retractions::run(job, context).boxed(),
@@ -101,62 +106,6 @@ fn run(kind: &str, job: Job, context: Context) -> StepFuture {
 
 fn unknown(kind: &str) -> Failure {
     Failure::new(Cause::Invalid, format!("this corrobora does not know `{kind}`")).remedy("Upgrade it.")
-}
-
-/// A report that says nothing yet.
-fn blank_report(job: &Job, kind: &str, question: &str, lang: Lang) -> Report {
-    Report {
-        lang,
-        strategy_version: job.settings.strategy.version,
-        ..Report::blank(job.mission.clone(), kind, question, job.now)
-    }
-}
-
-fn status(has_evidence: bool, gaps: &[Gap]) -> ReportStatus {
-    match (has_evidence, gaps.is_empty()) {
-        (true, true) => ReportStatus::Success,
-        // Research that was cut short cannot say that there is no evidence.
-        (false, _) if gaps.iter().all(|gap| gap.cause != Cause::Cap) => ReportStatus::NoEvidence,
-        _ => ReportStatus::Partial,
-    }
-}
-
-/// Each snapshot once.
-fn distinct<'a>(sources: impl IntoIterator<Item = &'a Arc<Source>>) -> Vec<Arc<Source>> {
-    let mut seen = std::collections::HashSet::new();
-    sources.into_iter().filter(|source| seen.insert(source.id())).cloned().collect()
-}
-
-/// Streams the summary and the sections. Those that were streamed already are not sent again.
-async fn publish(context: &Context, report: &Report) {
-    use crate::domain::{Section, SectionKind};
-    let summary = Section::new(SectionKind::Summary, &Phrases::of(report.lang).summary)
-        .with_list(report.summary.clone());
-    for section in
-        std::iter::once(&summary).chain(&report.sections).filter(|section| !section.claims.is_empty())
-    {
-        context.publish(section).await;
-    }
-}
-
-/// The local models, if they know `lang`.
-async fn models_for(context: &Context, lang: Lang) -> Outcome<Arc<dyn Scorer>> {
-    match lang {
-        Lang::EN => context.models().await,
-        _ => Err(Failure::new(Cause::Policy, &Phrases::of(lang).answers.english_only)),
-    }
-}
-
-/// Tells the reader whether the local models were used, and if not, why.
-fn method(models: &Outcome<Arc<dyn Scorer>>, lang: Lang) -> String {
-    let phrases = &Phrases::of(lang).answers;
-    let by_rules = |why: &str| fill(&phrases.by_rules, &[("why", &why)]);
-    match models {
-        Ok(models) => models.fault().map_or_else(|| phrases.by_models.clone(), |fault| by_rules(&fault)),
-        Err(failure) => {
-            failure.remedy.iter().fold(by_rules(&failure.message), |text, remedy| format!("{text} {remedy}"))
-        }
-    }
 }
 
 /// "1 page", "2 pages".

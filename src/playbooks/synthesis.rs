@@ -9,9 +9,7 @@ use serde_json::json;
 
 use super::{WORDING, distinct, models_for, status};
 use crate::config::Judging;
-use crate::domain::{
-    Cause, Claim, Failure, Outcome, ReportStatus, Section, SectionKind, Source, SourceEntry, Verdict,
-};
+use crate::domain::{Claim, Outcome, ReportStatus, Section, SectionKind, Source, Verdict};
 use crate::engine::{Job, StepResult};
 use crate::evidence::{self, Cited, Inference, Marked};
 use crate::gateway::{Cancelled, Context};
@@ -20,8 +18,7 @@ pub const STEP: &str = "synthesis";
 const MOST_LEADS: usize = 10;
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
-    let written = job.earlier.iter().rev().find_map(|step| step.result.report.clone());
-    let mut report = written.ok_or_else(|| Failure::new(Cause::Invalid, "there is no report to add to"))?;
+    let mut report = job.report()?;
     let (had_evidence, lang) = (report.status != ReportStatus::NoEvidence, report.lang);
     context.narrate("Asking Perplexity").await;
     let (sentences, mut leads) = match context.ask_perplexity(&job.input::<String>()?).await {
@@ -79,13 +76,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         context.publish(&section).await;
         report.sections.push(section);
     }
-    let new: Vec<_> = sources
-        .iter()
-        .filter(|source| report.source(source.id()).is_none())
-        .map(|source| SourceEntry::from(&**source))
-        .collect();
-    report.sources.extend(new);
-    Ok(StepResult { report: Some(report), sources, ..StepResult::new(note, (), Vec::new()) })
+    report.list_sources(&sources);
+    Ok(StepResult { sources, ..StepResult::reporting(note, report) })
 }
 
 /// `None` if the sentence is to be removed. Its marks may name the wrong lead, so any lead can back it.

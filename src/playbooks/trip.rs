@@ -9,14 +9,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::agents::{Brief, job};
-use super::ask::gathered::merged;
-use super::hotels::prices::Converter;
-use super::{blank_report, counted, distinct, publish, status, venues};
+use super::exchange::Converter;
+use super::merged;
+use super::{blank_report, counted, venues};
 use crate::domain::{
-    Claim, Cost, Findings, Gap, Lang, Money, Outcome, Section, SectionKind, Sighting, Source, SourceEntry,
+    Claim, Cost, Findings, Gap, Lang, Money, Outcome, Section, SectionKind, Sighting, Source,
 };
 use crate::engine::{Job, StepResult, StepSpec, decode};
 use crate::gateway::Context;
+use crate::playbooks::finish;
 use crate::read::wikitext;
 
 pub const KIND: &str = "trip";
@@ -45,7 +46,7 @@ pub(super) fn first_steps(input: &Value) -> Outcome<Vec<StepSpec>> {
 pub(super) async fn sights(job: Job, context: Context) -> Outcome<StepResult> {
     let sighted = match venues::guide_listings(&job, &context, &job.input::<String>()?, wikitext::SEE).await {
         Ok(sighted) => sighted,
-        Err(failure) => return Ok(StepResult::failed(failure.clone(), vec![failure.about("Wikivoyage")])),
+        Err(failure) => return Ok(StepResult::failed_about(failure, "Wikivoyage")),
     };
     let told = |sight: &Sighting| {
         let listing = &sight.listing;
@@ -72,7 +73,7 @@ pub(super) async fn sights(job: Job, context: Context) -> Outcome<StepResult> {
 pub(super) async fn dossier(job: Job, context: Context) -> Outcome<StepResult> {
     let (title, currency): (String, String) = job.input()?;
     let answers: Vec<(String, Findings)> = job.outputs(job::CONSULT)?;
-    let mut gaps: Vec<Gap> = job.earlier.iter().flat_map(|step| step.result.gaps.clone()).collect();
+    let mut gaps: Vec<Gap> = job.gaps().cloned().collect();
     if !answers.is_empty() && answers.iter().all(|(_, findings)| findings.failure().is_some()) {
         Findings::failed(merged(gaps.iter())).failure().map_or(Ok(()), Err)?;
     }
@@ -95,15 +96,11 @@ pub(super) async fn dossier(job: Job, context: Context) -> Outcome<StepResult> {
     let specialists: Value =
         answers.iter().map(|(name, findings)| (name.clone(), job::record(findings))).collect();
     report.data = json!({"specialists": specialists, "total": total});
-    let read = job.earlier.iter().flat_map(|step| &step.result.sources).chain(&rates);
-    report.sources = distinct(read).iter().map(|source| SourceEntry::from(&**source)).collect();
-    report.gaps = merged(gaps.iter());
-    report.status = status(true, &report.gaps);
-    publish(&context, &report).await;
+    report.list_sources(job.sources().chain(&rates));
+    report.gaps = gaps;
     Ok(StepResult {
-        report: Some(report),
         sources: rates.into_iter().collect(),
-        ..StepResult::new("Wrote the dossier", (), Vec::new())
+        ..finish(&context, report, true, "Wrote the dossier").await
     })
 }
 
@@ -163,8 +160,10 @@ async fn costs(
         .iter()
         .filter(|cost| converted(cost).is_some())
         .flat_map(|cost| [cost.claim.quotes.clone(), converter.quotes(&cost.currency)].concat());
-    let total =
-        Claim { quotes: quotes.collect(), ..Claim::computed(text, "the sum of the costs", json!(parts)) };
+    let total = Claim {
+        quotes: quotes.collect(),
+        ..Claim::computed(text, "the sum of the costs", json!({"costs": parts}))
+    };
     let rates = converter.note().map(|note| Claim::stated(note, Vec::new()));
     let claims = all.iter().map(|cost| cost.claim.clone()).chain(rates).chain([total]).collect();
     let data = (!parts.is_empty())

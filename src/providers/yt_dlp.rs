@@ -79,6 +79,11 @@ pub fn best_track(details: &Value) -> Option<String> {
         .cloned()
 }
 
+pub fn json(stdout: &str) -> Result<Value, Failure> {
+    serde_json::from_str(stdout)
+        .map_err(|_| Failure::new(Cause::Shape, "yt-dlp did not answer in JSON").remedy("Update yt-dlp."))
+}
+
 /// Whether what it printed, as an error or a warning, says that this address is blocked.
 pub fn is_blocked(stderr: &str) -> bool {
     ["not a bot", "try again later", "rate-limited by YouTube", "captcha challenge", "likely being blocked"]

@@ -67,7 +67,7 @@ pub(super) fn xml(text: &str) -> Result<roxmltree::Document<'_>, ReadError> {
             depth += 1;
         }
         if depth > MAX_XML_DEPTH {
-            return Err(ReadError::damaged("its XML is nested too deeply"));
+            return Err(ReadError::TooDeep(MAX_XML_DEPTH));
         }
     }
     let options = roxmltree::ParsingOptions {

@@ -31,7 +31,8 @@ pub(super) fn read(archive: &mut Archive) -> Result<Document, ReadError> {
             return Err(ReadError::PasswordProtected);
         }
         match archive.text(&path) {
-            Ok(chapter) => html::append_whole(&chapter, Place::default(), &mut builder),
+            Ok(chapter) => html::check_nesting(&chapter)
+                .map(|()| html::append_whole(&chapter, Place::default(), &mut builder))?,
             Err(ReadError::Damaged(_)) => missing += 1,
             Err(error) => return Err(error),
         }

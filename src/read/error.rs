@@ -21,6 +21,8 @@ pub enum ReadError {
     Damaged(String),
     #[error("the file is too large: {0}")]
     TooLarge(String),
+    #[error("its markup is nested more than {0} deep")]
+    TooDeep(usize),
     #[error("no main text was found")]
     NoMainText,
     #[error("the parser timed out")]
@@ -45,9 +47,9 @@ impl ReadError {
             Self::OcrFailed(_) => "Add a text layer with an OCR tool such as ocrmypdf.",
             Self::Damaged(_) => "Download or export it again.",
             Self::TooLarge(_) => "Split it into smaller files.",
-            Self::NoMainText => "If it needs JavaScript or a login, open it in a browser and save it as PDF.",
+            Self::NoMainText => "Open it, and save or print it anew. A page may need JavaScript or a login.",
             Self::TimedOut => "Raise `parse_timeout` and ask again with --fresh, or save it as text.",
-            Self::Crashed => "Save it as text or print it to a new PDF.",
+            Self::Crashed | Self::TooDeep(_) => "Save it as text or print it to a new PDF.",
             Self::ParserUnavailable(_) => {
                 "Check that the program is still installed and may start processes."
             }

@@ -6,6 +6,7 @@ use std::io::{Read, Seek};
 use chrono::{DateTime, Datelike, Days, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 use zip::ZipArchive;
 
+use crate::domain::Zone;
 use crate::domain::{Board, Departure, Timetable, folded, shorten};
 
 /// For one file of the feed, unpacked.
@@ -46,8 +47,7 @@ pub fn timetable(
             (table.agency, table.zone) = (shorten(name, 100), shorten(zone, 60));
         }
     })?;
-    let from = from
-        .unwrap_or_else(|| now.with_timezone(&table.zone.parse().unwrap_or(chrono_tz::UTC)).naive_local());
+    let from = from.unwrap_or_else(|| Zone::named(&table.zone).unwrap_or_default().local(now).naive_local());
     let days = [from.date() - Days::new(1), from.date(), from.date() + Days::new(1)];
     let (services, covers) = feed.services(days)?;
     table.covers = covers;
@@ -130,16 +130,20 @@ impl<R: Read + Seek> Feed<R> {
         };
         let damaged = |error: &dyn std::fmt::Display| format!("its {name} cannot be read ({error})");
         let file = self.0.by_index(place).map_err(|error| damaged(&error))?;
+        if file.size() > MOST_BYTES {
+            return Err(damaged(&too_large()));
+        }
         let mut reader = csv::ReaderBuilder::new().flexible(true).trim(csv::Trim::All).from_reader(Bounded {
             file,
             read: 0,
-            line: 0,
+            row: 0,
         });
         let head = reader.byte_headers().map_err(|error| damaged(&error))?;
         let places =
             columns.map(|column| head.iter().position(|cell| cell.eq_ignore_ascii_case(column.as_bytes())));
         let mut row = csv::ByteRecord::new();
         while reader.read_byte_record(&mut row).map_err(|error| damaged(&error))? {
+            reader.get_mut().row = 0;
             let cells = places.map(|place| {
                 let bytes = place.and_then(|place| row.get(place)).unwrap_or_default();
                 std::str::from_utf8(bytes)
@@ -270,22 +274,26 @@ impl<R: Read + Seek> Feed<R> {
     }
 }
 
-/// Refuses a file, or a line of one, that unpacks to more than any feed needs.
+/// Refuses a file, or a row of one, that unpacks to more than any feed needs.
 struct Bounded<R> {
     file: R,
     read: u64,
-    line: usize,
+    /// Since its reader last had a whole row. A quoted cell may hold line breaks.
+    row: usize,
 }
 
 impl<R: Read> Read for Bounded<R> {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
         let length = self.file.read(buffer)?;
-        self.read += length as u64;
-        self.line =
-            buffer[..length].iter().rev().position(|byte| *byte == b'\n').unwrap_or(self.line + length);
-        match self.read > MOST_BYTES || self.line > LONGEST_LINE {
-            true => Err(std::io::Error::other("it unpacks to more than 4 GB, or has a line of over 1 MB")),
-            false => Ok(length),
+        (self.read, self.row) = (self.read + length as u64, self.row + length);
+        match () {
+            () if self.read > MOST_BYTES => Err(std::io::Error::other(too_large())),
+            () if self.row > LONGEST_LINE => Err(std::io::Error::other("it has a row of over 1 MB")),
+            () => Ok(length),
         }
     }
+}
+
+fn too_large() -> String {
+    format!("it unpacks to more than {} GB", MOST_BYTES >> 30)
 }

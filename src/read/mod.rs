@@ -22,6 +22,7 @@ mod model_reply;
 mod pdf;
 #[cfg(test)]
 mod properties;
+mod records;
 mod references;
 pub mod sheet;
 mod sniff;
@@ -41,6 +42,7 @@ pub use error::ReadError;
 pub use html::strip_markup;
 pub use model_reply::model_reply;
 pub use pdf::recognised;
+pub use records::{check_members, check_size, records, structured};
 pub use text::plain;
 
 const MEGABYTE: usize = 1024 * 1024;

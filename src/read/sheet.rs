@@ -4,10 +4,16 @@ use chrono::{Datelike, Days, NaiveDate};
 use serde_json::Value;
 
 use super::delimited;
+use crate::domain::near_miss;
 use crate::domain::{folded, shorten};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A header may lie below this many rows of titles and notes.
 const MOST_TITLE_ROWS: usize = 20;
+/// Shorter names are one letter away from too many other words.
+const SHORTEST_SLIP: usize = 5;
+const MOST_VALUES: usize = 2_000_000;
 
 /// A record, with a cell for each column that was asked for. One that it lacks is empty.
 #[derive(Debug, PartialEq)]
@@ -16,69 +22,137 @@ pub struct Row<const N: usize> {
     pub cells: [String; N],
 }
 
+pub struct Table<const N: usize> {
+    /// Each column's name as the file has it. That of one which it lacks is empty.
+    pub head: [String; N],
+    pub rows: Vec<Row<N>>,
+}
+
 /// Each of `columns` lists its names, folded and separated by commas. The first column must be there.
+pub fn table<const N: usize>(text: &str, columns: [&str; N]) -> Result<Table<N>, String> {
+    super::check_size(text, MOST_VALUES)?;
+    let (head, mut rows) = match objects(text)? {
+        Some(objects) => of_objects(&objects, columns)?,
+        None => of_lines(text, columns)?,
+    };
+    check_spelling(&head, columns)?;
+    rows.retain(|row| row.cells.iter().any(|cell| !cell.is_empty()));
+    Ok(Table { head: picked(columns.map(|names| place(&head, names)), &head), rows })
+}
+
 pub fn rows<const N: usize>(text: &str, columns: [&str; N]) -> Result<Vec<Row<N>>, String> {
-    let place = |head: &[String], names: &str| {
-        // "Price (EUR)" is the column "price".
-        let is = |cell: &String, name: &str| {
-            folded(cell) == name || cell.split_once('(').is_some_and(|(bare, _)| folded(bare) == name)
-        };
-        names.split(',').find_map(|name| head.iter().position(|cell| is(cell, name)))
+    table(text, columns).map(|table| table.rows)
+}
+
+/// "Price (EUR)" and "Prices" are both the column "price".
+fn place(head: &[String], names: &str) -> Option<usize> {
+    let bare = |cell: &String| [folded(cell), folded(cell.split('(').next().unwrap_or_default())];
+    let head: Vec<_> = head.iter().map(bare).collect();
+    let named = |name: &str| head.iter().position(|forms| forms.iter().any(|form| form == name));
+    names.split(',').find_map(named).or_else(|| named(&format!("{}s", names.split(',').next()?)))
+}
+
+fn picked<const N: usize>(places: [Option<usize>; N], cells: &[String]) -> [String; N] {
+    places.map(|at| at.and_then(|at| cells.get(at).cloned()).unwrap_or_default())
+}
+
+fn missing(names: &str) -> String {
+    let names: Vec<String> = names.split(',').take(3).map(|name| format!("`{name}`")).collect();
+    format!("it has no column named {}", names.join(" or "))
+}
+
+/// A column that is passed over for a slip in its name would change the result without a word.
+fn check_spelling<const N: usize>(head: &[String], columns: [&str; N]) -> Result<(), String> {
+    let used = columns.map(|names| place(head, names));
+    let unused: Vec<String> =
+        (0..head.len()).filter(|at| !used.contains(&Some(*at))).map(|at| folded(&head[at])).collect();
+    let lacking = columns
+        .iter()
+        .zip(used)
+        .filter(|(_, at)| at.is_none())
+        .filter_map(|(names, _)| names.split(',').next());
+    near_miss(unused.iter().map(String::as_str), lacking.filter(|name| name.len() >= SHORTEST_SLIP)).map_or(
+        Ok(()),
+        |(name, near)| {
+            Err(format!(
+                "the column `{name}` is unknown; did you mean `{near}`? If not, give it another name"
+            ))
+        },
+    )
+}
+
+type Found<const N: usize> = (Vec<String>, Vec<Row<N>>);
+
+fn of_objects<const N: usize>(objects: &[Object], columns: [&str; N]) -> Result<Found<N>, String> {
+    let mut places = BTreeMap::new();
+    let mut row = |(line, head, cells): &Object| {
+        let places = places.entry(head.clone()).or_insert_with(|| columns.map(|names| place(head, names)));
+        Row { line: *line, cells: picked(*places, cells) }
     };
-    let picked = |head: &[String], line: usize, cells: &[String]| Row {
-        line,
-        cells: columns
-            .map(|names| place(head, names).and_then(|at| cells.get(at).cloned()).unwrap_or_default()),
+    let rows = objects.iter().map(&mut row).collect();
+    let head: Vec<String> = places.into_keys().flatten().collect::<BTreeSet<_>>().into_iter().collect();
+    place(&head, columns[0]).map(|_| (head, rows)).ok_or_else(|| missing(columns[0]))
+}
+
+/// The separator and the header are those that give the most columns.
+fn of_lines<const N: usize>(text: &str, columns: [&str; N]) -> Result<Found<N>, String> {
+    let named = |head: &[String]| {
+        place(head, columns[0]).map(|_| columns.iter().filter_map(|names| place(head, names)).count())
     };
-    let missing = || {
-        format!(
-            "it has no column named {}",
-            columns[0].split(',').take(3).map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" or ")
-        )
-    };
-    let found: Vec<Row<N>> = match objects(text)? {
-        Some(objects) if objects.iter().all(|(_, head, _)| place(head, columns[0]).is_none()) => {
-            return Err(missing());
+    let headed = delimited::readings(text).filter_map(|rows| {
+        let heads = rows.iter().take(MOST_TITLE_ROWS).enumerate();
+        let (count, Reverse(at)) =
+            heads.filter_map(|(at, (_, cells))| Some((named(cells)?, Reverse(at)))).max()?;
+        Some((count, at, rows))
+    });
+    let (_, at, rows) = headed
+        .reduce(|best, other| if other.0 > best.0 { other } else { best })
+        .ok_or_else(|| missing(columns[0]))?;
+    // A cell whose quotation mark is never closed takes in the rest of the file.
+    let last = rows.last().map_or(1, |(line, _)| *line as usize);
+    let rest: Vec<&str> =
+        text.lines().skip(last.saturating_sub(1)).filter(|line| !line.trim().is_empty()).collect();
+    if rest.len() > 1 && rest.concat().matches('"').count() % 2 == 1 {
+        return Err(format!(
+            "line {last} opens a quotation mark that is never closed. Close it, or remove it"
+        ));
+    }
+    let head = &rows[at].1;
+    let places = columns.map(|names| place(head, names));
+    let row = |(line, cells): &(u32, Vec<String>)| match cells
+        .iter()
+        .skip(head.len())
+        .any(|cell| !cell.is_empty())
+    {
+        // In a file of one column, a comma is just a comma.
+        true if head.len() == 1 => {
+            Ok(Row { line: *line as usize, cells: picked(places, &[cells.join(", ")]) })
         }
-        Some(objects) => objects.iter().map(|(line, head, cells)| picked(head, *line, cells)).collect(),
-        None => {
-            let named = |head: &[String]| {
-                place(head, columns[0]).map(|_| columns.iter().filter_map(|names| place(head, names)).count())
-            };
-            let headed = delimited::readings(text).filter_map(|rows| {
-                let (count, std::cmp::Reverse(at)) = rows
-                    .iter()
-                    .take(MOST_TITLE_ROWS)
-                    .enumerate()
-                    .filter_map(|(at, (_, cells))| Some((named(cells)?, std::cmp::Reverse(at))))
-                    .max()?;
-                Some((count, at, rows))
-            });
-            let (_, at, rows) = headed
-                .reduce(|best, other| if other.0 > best.0 { other } else { best })
-                .ok_or_else(missing)?;
-            let head = &rows[at].1;
-            let (places, width) = (columns.map(|names| place(head, names)), head.len());
-            let body = rows[at + 1..].iter().filter(|(_, cells)| cells != head);
-            let row = |(line, cells): &(u32, Vec<String>)| match cells
-                .iter()
-                .skip(width)
-                .any(|cell| !cell.is_empty())
-            {
-                // In a file of one column, a comma is just a comma.
-                true if width == 1 => Ok(picked(head, *line as usize, &[cells.join(", ")])),
-                true => Err(format!(
-                    "line {line} has more cells than the header. Put quotation marks round a cell that holds the separator"
-                )),
-                false => Ok(Row {
-                    line: *line as usize,
-                    cells: places.map(|at| at.and_then(|at| cells.get(at).cloned()).unwrap_or_default()),
-                }),
-            };
-            body.map(row).collect::<Result<_, _>>()?
-        }
+        true => Err(format!(
+            "line {line} has more cells than the header. Put quotation marks round a cell that holds the separator"
+        )),
+        false => Ok(Row { line: *line as usize, cells: picked(places, cells) }),
     };
-    Ok(found.into_iter().filter(|row| row.cells.iter().any(|cell| !cell.is_empty())).collect())
+    let body = rows[at + 1..].iter().filter(|(_, cells)| cells != head);
+    Ok((head.clone(), body.map(row).collect::<Result<_, _>>()?))
+}
+
+/// The mark before a column's decimals, if any of its numbers tells.
+pub fn decimal_mark<'a>(cells: impl IntoIterator<Item = &'a str>) -> Option<char> {
+    cells.into_iter().find_map(|cell| {
+        let digits = cell.trim_end_matches(|c: char| !c.is_ascii_digit());
+        let fraction = &digits[digits.rfind(['.', ','])?..];
+        fraction.chars().next().filter(|_| (2..=3).contains(&fraction.len()))
+    })
+}
+
+/// `cell` with a fourth decimal if it has three, which would be read as thousands.
+pub fn with_plain_decimals(cell: &str, mark: Option<char>) -> String {
+    let (number, unit) = cell.split_at(cell.trim_end_matches(|c: char| !c.is_ascii_digit()).len());
+    match mark.and_then(|mark| number.split_once(mark)) {
+        Some((_, fraction)) if fraction.len() == 3 => format!("{number}0{unit}"),
+        _ => cell.to_owned(),
+    }
 }
 
 /// A JSON object's line, names and values.
@@ -86,12 +160,13 @@ type Object = (usize, Vec<String>, Vec<String>);
 
 /// `None` if the text is not JSON.
 fn objects(text: &str) -> Result<Option<Vec<Object>>, String> {
-    let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}'));
-    if !text.starts_with(['{', '[']) {
+    let text = &super::records::without_remarks(text);
+    if !text.trim_start().starts_with(['{', '[']) {
         return Ok(None);
     }
     let values = serde_json::Deserializer::from_str(text).into_iter::<Value>().collect::<Result<Vec<_>, _>>();
-    let values = values.map_err(|error| format!("line {} is not valid JSON", error.line()))?;
+    let values =
+        values.map_err(|error| format!("line {}: {}", error.line(), super::records::invalid(&error)))?;
     // As in {"reviews": [...]}.
     let wrapped = |value: &Value| {
         value
@@ -112,15 +187,8 @@ fn objects(text: &str) -> Result<Option<Vec<Object>>, String> {
         _ => values,
     };
     let cell = |value: &Value| match value {
-        Value::String(text) => shorten(text, usize::MAX),
-        Value::Null => String::new(),
-        // Three decimals would be read as thousands.
-        Value::Number(number)
-            if number.to_string().split_once('.').is_some_and(|(_, end)| end.len() == 3) =>
-        {
-            format!("{number}0")
-        }
-        other => other.to_string(),
+        Value::Number(number) => with_plain_decimals(&number.to_string(), Some('.')),
+        other => shorten(&crate::domain::cell(other), usize::MAX),
     };
     let object = |(item, line): (&Value, usize)| {
         Some((

@@ -102,6 +102,14 @@ fn contains(bytes: &[u8], needle: &[u8]) -> bool {
 }
 
 pub(super) fn syntax(text: &str, hint: &Hint) -> Result<Syntax, ReadError> {
+    let syntax = guess(text, hint)?;
+    if matches!(syntax, Syntax::Html) {
+        super::html::check_nesting(text)?;
+    }
+    Ok(syntax)
+}
+
+fn guess(text: &str, hint: &Hint) -> Result<Syntax, ReadError> {
     let text = text.trim_start();
     let head = text[..text.floor_char_boundary(4096)].to_ascii_lowercase();
     let unprintable = head.chars().filter(|&c| is_unprintable(c)).count();

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use chrono::{Datelike, NaiveDate};
 
 use super::html::escape;
+use crate::domain::Bar;
 use crate::domain::{Chart, Series};
 
 const WIDTH: f64 = 600.;
@@ -84,20 +85,20 @@ pub fn figure(chart: &Chart) -> String {
 }
 
 /// As in `rooms 12 for, 3 against; value 1 for, 4 against`.
-pub fn tallies(bars: &[(String, u32, u32)]) -> String {
+pub fn tallies(bars: &[Bar]) -> String {
     bars.iter()
-        .map(|(label, pro, contra)| format!("{label} {pro} for, {contra} against"))
+        .map(|Bar { label, positive, negative }| format!("{label} {positive} for, {negative} against"))
         .collect::<Vec<_>>()
         .join("; ")
 }
 
-pub fn bar_figure(title: &str, bars: &[(String, u32, u32)]) -> String {
-    let longest = bars.iter().map(|(_, pro, contra)| f64::from(*pro) + f64::from(*contra)).fold(1., f64::max);
-    let rows = bars.iter().map(|(label, pro, contra)| {
-        let [green, red] = [pro, contra].map(|count| f64::from(*count) / longest * 100.);
+pub fn bar_figure(title: &str, bars: &[Bar]) -> String {
+    let longest = bars.iter().map(|bar| f64::from(bar.positive) + f64::from(bar.negative)).fold(1., f64::max);
+    let rows = bars.iter().map(|Bar { label, positive, negative }| {
+        let [green, red] = [positive, negative].map(|count| f64::from(*count) / longest * 100.);
         format!(
             "<div><span>{}</span><svg viewBox=\"0 0 100 10\" preserveAspectRatio=\"none\" aria-hidden=\"true\"><rect class=\"for\" width=\"{green:.1}\" height=\"10\"/>\
-             <rect class=\"against\" x=\"{green:.1}\" width=\"{red:.1}\" height=\"10\"/></svg><span>{pro} for, {contra} against</span></div>",
+             <rect class=\"against\" x=\"{green:.1}\" width=\"{red:.1}\" height=\"10\"/></svg><span>{positive} for, {negative} against</span></div>",
             escape(label)
         )
     });

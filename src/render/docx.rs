@@ -160,13 +160,7 @@ impl Writer {
                 })
                 .collect()
             }
-            Node::Bars(title, bars) => caption(&format!(
-                "{title}: {}.",
-                bars.iter()
-                    .map(|(name, up, down)| format!("{name} {up} for, {down} against"))
-                    .collect::<Vec<_>>()
-                    .join("; ")
-            )),
+            Node::Bars(title, bars) => caption(&format!("{title}: {}.", super::chart::tallies(bars))),
             Node::Images(images) => images
                 .iter()
                 .filter_map(|image| {

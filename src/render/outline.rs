@@ -1,6 +1,7 @@
 //! What a report says and in which order, before any markup.
 
 use super::citations::{Citations, link, locator};
+use crate::domain::Bar;
 use crate::domain::{
     Block, Cell, Claim, Gap, Origin, Phrases, Quote, Report, Section, SectionKind, SourceEntry, Verdict, fill,
 };
@@ -20,7 +21,7 @@ pub enum Node<'a> {
     Numbered(Vec<Line<'a>>),
     Table(Vec<String>, Vec<Vec<Line<'a>>>),
     Chart(&'a crate::domain::Chart),
-    Bars(&'a str, &'a [(String, u32, u32)]),
+    Bars(&'a str, &'a [Bar]),
     Images(&'a [crate::domain::Image]),
     Footer(String),
 }

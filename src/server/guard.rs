@@ -3,13 +3,14 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
+use axum::extract::{ConnectInfo, Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use super::Problem;
+use super::rate::Rate;
 use crate::domain::sha256_hex;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -26,11 +27,12 @@ pub struct Guard {
     token: Option<String>,
     hosts: Vec<String>,
     is_public: bool,
+    rate: Option<Rate>,
 }
 
 impl Guard {
-    pub fn new(token: Option<&str>, hosts: Vec<String>, is_public: bool) -> Self {
-        Self { token: token.map(sha256_hex), hosts, is_public }
+    pub fn new(token: Option<&str>, hosts: Vec<String>, is_public: bool, rate: Option<Rate>) -> Self {
+        Self { token: token.map(sha256_hex), hosts, is_public, rate }
     }
 
     /// A name that is not ours may be a hostile page's own, pointed at this machine. An address cannot be.
@@ -47,7 +49,9 @@ impl Guard {
         }
     }
 
-    fn admit(&self, headers: &HeaderMap, path: &str) -> Result<(), Problem> {
+    fn admit(&self, client: IpAddr, headers: &HeaderMap, path: &str) -> Result<(), Problem> {
+        // First, so that guesses at the token are counted too.
+        self.rate.iter().filter(|_| path.starts_with("/api/")).try_for_each(|rate| rate.admit(client))?;
         let told = |name| headers.get(name).map(|value: &HeaderValue| value.to_str().unwrap_or_default());
         let host = told(header::HOST).unwrap_or_default();
         let bearer = told(header::AUTHORIZATION)
@@ -74,8 +78,13 @@ impl Guard {
     }
 }
 
-pub async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
-    let mut response = match guard.admit(request.headers(), request.uri().path()) {
+pub async fn check(
+    State(guard): State<Arc<Guard>>,
+    ConnectInfo(client): ConnectInfo<std::net::SocketAddr>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let mut response = match guard.admit(client.ip(), request.headers(), request.uri().path()) {
         Ok(()) => next.run(request).await,
         Err(problem) => problem.into_response(),
     };

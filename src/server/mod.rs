@@ -3,6 +3,7 @@
 mod guard;
 mod openapi;
 mod problem;
+mod rate;
 mod routes;
 
 use std::net::SocketAddr;
@@ -32,6 +33,8 @@ pub struct Options {
     pub usual: Sources,
     pub limits: Limits,
     pub most_bytes: usize,
+    /// From one address. Without it there is no limit.
+    pub requests_per_minute: Option<std::num::NonZeroU32>,
 }
 
 struct Shared {
@@ -46,7 +49,7 @@ pub async fn serve(
     stop: CancellationToken,
     ready: impl FnOnce(SocketAddr),
 ) -> Result<(), AppError> {
-    let Options { listen, hosts, usual, limits, most_bytes } = options;
+    let Options { listen, hosts, usual, limits, most_bytes, requests_per_minute } = options;
     let token = app.config().secrets.key(TOKEN);
     if token.is_none() && !(listen.ip().is_loopback() && hosts.is_empty()) {
         return Err(AppError::Usage(format!(
@@ -57,9 +60,15 @@ pub async fn serve(
     let listener = TcpListener::bind(listen).await.map_err(unusable)?;
     let (address, desk) =
         (listener.local_addr().map_err(unusable)?, Desk::open(app, Some("serve"), usual, limits).await?);
-    let guard = Arc::new(Guard::new(token, hosts, !listen.ip().is_loopback()));
+    let guard = Arc::new(Guard::new(
+        token,
+        hosts,
+        !listen.ip().is_loopback(),
+        requests_per_minute.map(rate::Rate::new),
+    ));
     let router = router(Shared { desk: Arc::clone(&desk), most_bytes })
-        .layer(axum::middleware::from_fn_with_state(guard, guard::check));
+        .layer(axum::middleware::from_fn_with_state(guard, guard::check))
+        .into_make_service_with_connect_info::<SocketAddr>();
     ready(address);
     // It does not wait for clients, since one that has stalled would never let it end.
     stop.run_until_cancelled(

@@ -63,7 +63,7 @@ pub fn document() -> Value {
             "/api/missions".to_owned(),
             "Start a mission",
             vec![named("Idempotency-Key", "header")],
-            json!({"202": reply::<Started>(generator, "It is queued"), "429": reply::<Error>(generator, "The queue is full")}),
+            json!({"202": reply::<Started>(generator, "It is queued"), "429": reply::<Error>(generator, "The queue is full, or requests came too fast")}),
         ),
     ];
     let action = json!({"name": "action", "in": "path", "required": true, "schema": generator.subschema_for::<Action>()});

@@ -38,7 +38,7 @@ impl From<AppError> for Problem {
             }
             AppError::Engine(_) | AppError::KeyUsed(_) => StatusCode::CONFLICT,
             AppError::Full(_) => StatusCode::TOO_MANY_REQUESTS,
-            AppError::Queue(_) | AppError::Models(_) => StatusCode::SERVICE_UNAVAILABLE,
+            AppError::Outside(_) | AppError::Models(_) => StatusCode::SERVICE_UNAVAILABLE,
         };
         Self(status, error.to_string())
     }

@@ -22,6 +22,8 @@ use crate::domain::{self, MissionId, SourceEntry};
 use crate::render;
 use crate::store::Mission;
 
+/// In the JSON of one request. A file that is sent is one.
+const MOST_VALUES: usize = 100_000;
 const UPLOAD_TIME: Duration = Duration::from_secs(120);
 /// A report's own page has styles and no script. It is opened as a stranger to this server.
 const REPORT_POLICY: &str =
@@ -68,6 +70,7 @@ pub struct Pane {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Search {
     /// Words that a mission's title or report must have.
     q: Option<String>,
@@ -77,12 +80,14 @@ pub struct Search {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Form {
     /// json, which is the default, md, html, docx, bibtex or bundle.
     format: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Since {
     /// Only events numbered above this. The header Last-Event-ID does the same.
     after: Option<u64>,
@@ -113,7 +118,10 @@ pub async fn submit(State(server): Server, headers: HeaderMap, body: Body) -> Re
     let bytes = read
         .map_err(|_| Problem(StatusCode::REQUEST_TIMEOUT, "the request took too long to arrive".to_owned()))?
         .map_err(|_| too_large())?;
-    let mut request: Map<String, Value> = serde_json::from_str(&crate::read::decode_text(&bytes))
+    let text = crate::read::decode_text(&bytes);
+    crate::read::check_size(&text, MOST_VALUES)
+        .map_err(|problem| Problem::wrong(format!("the body will not do: {problem}")))?;
+    let mut request: Map<String, Value> = serde_json::from_str(&text)
         .map_err(|error| Problem::wrong(format!("the body must be a JSON object ({error})")))?;
     request.extend(
         headers
@@ -134,8 +142,18 @@ pub async fn status(State(server): Server, id: Named) -> Result<Json<Mission>, P
     Ok(Json(server.desk.app.engine()?.status(&id?.0).await?))
 }
 
-pub async fn act(State(server): Server, named: Named<(MissionId, Action)>) -> Result<Json<Mission>, Problem> {
+pub async fn act(
+    State(server): Server,
+    named: Named<(MissionId, Action)>,
+    body: axum::body::Body,
+) -> Result<Json<Mission>, Problem> {
     let (id, action) = named?.0;
+    let body = tokio::time::timeout(UPLOAD_TIME, axum::body::to_bytes(body, 64)).await;
+    if !matches!(body, Ok(Ok(bytes)) if matches!(bytes.trim_ascii(), b"" | b"{}")) {
+        return Err(Problem::wrong(
+            "an action takes no body. To ask with other settings, start a mission with `from`",
+        ));
+    }
     Ok(Json(server.desk.act(id, action).await?))
 }
 

@@ -16,7 +16,7 @@ use crate::domain::{Report, Source};
 const VERSION: u32 = 1;
 const MANIFEST: &str = "corrobora-bundle.json";
 /// The most that a bundle may unpack to.
-const MAX_BYTES: u64 = 1 << 30;
+const MAX_BYTES: u64 = 512 << 20;
 
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -68,7 +68,14 @@ pub fn unpack(path: &Path) -> Result<(Report, Vec<Arc<Source>>), StoreError> {
         Some(Arc::new(bare.with_text(text, entry.retrieved_at)))
     });
     let sources = sources.collect();
+    if bundle.allowance == 0 {
+        return Err(unusable(too_large()));
+    }
     Ok((report, sources))
+}
+
+fn too_large() -> String {
+    format!("it unpacks to more than {} MB", MAX_BYTES >> 20)
 }
 
 struct Unpacker {
@@ -79,12 +86,16 @@ struct Unpacker {
 impl Unpacker {
     fn text(&mut self, name: &str) -> Result<String, String> {
         let entry = self.archive.by_name(name).map_err(|_| format!("it has no {name}"))?;
+        // The size that it declares may be a lie, so what comes out is counted too.
+        if entry.size() >= self.allowance {
+            self.allowance = 0;
+        }
         let mut bytes = Vec::new();
         let read = entry.take(self.allowance).read_to_end(&mut bytes);
         self.allowance -= bytes.len() as u64;
         read.map_err(|error| format!("{name} is damaged ({error})"))?;
         if self.allowance == 0 {
-            return Err(format!("it unpacks to more than {} MB", MAX_BYTES >> 20));
+            return Err(too_large());
         }
         String::from_utf8(bytes).map_err(|_| format!("{name} is not UTF-8"))
     }

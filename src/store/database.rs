@@ -17,6 +17,7 @@ type Work = Box<dyn FnOnce(&mut Connection) + Send>;
 
 pub(super) struct Database {
     path: PathBuf,
+    format: u32,
     worker: Option<(mpsc::Sender<Work>, JoinHandle<()>)>,
 }
 
@@ -28,20 +29,27 @@ impl Database {
         let serve = move || queue.into_iter().for_each(|work| work(&mut connection));
         let thread = std::thread::Builder::new().name("sqlite".into()).spawn(serve);
         let thread = thread.map_err(StoreError::file(&path))?;
-        Ok(Self { path, worker: Some((sender, thread)) })
+        Ok(Self { path, format: migrations.len() as u32, worker: Some((sender, thread)) })
     }
 
     pub async fn run<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Connection) -> Sql<T> + Send + 'static,
     ) -> Result<T, StoreError> {
-        let (reply, answer) = oneshot::channel();
+        let ((reply, answer), known) = (oneshot::channel(), self.format);
+        // A newer corrobora may have migrated the file while this one was running.
+        let work = move |connection: &mut Connection| match version(connection)? {
+            found if found > known => Ok(Err(found)),
+            _ => work(connection).map(Ok),
+        };
         if let Some((sender, _)) = &self.worker {
             // If either end has gone, the `await` below says so.
             let _ = sender.send(Box::new(move |connection| drop(reply.send(work(connection)))));
         }
         let result = answer.await.unwrap_or(Err(rusqlite::Error::UnwindingPanic));
-        result.map_err(|source| StoreError::Database { path: self.path.clone(), source })
+        result
+            .map_err(|source| StoreError::Database { path: self.path.clone(), source })?
+            .map_err(|found| StoreError::Newer { path: self.path.clone(), found, known })
     }
 }
 
@@ -89,6 +97,8 @@ fn migrate(connection: &mut Connection, migrations: &[&str]) -> Sql<()> {
         }
         std::thread::sleep(Duration::from_millis(10));
     }
+    // Rebuilding a table drops it, which would otherwise delete the rows that refer to it.
+    connection.execute_batch("PRAGMA foreign_keys = OFF")?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     for (done, migration) in migrations.iter().enumerate().skip(version(&transaction)? as usize) {
         transaction.execute_batch(migration)?;
@@ -103,6 +113,9 @@ pub(super) fn remedy(error: &rusqlite::Error) -> &'static str {
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => "Close the program that is holding it",
         Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => {
             "Check that the disk has room and that you may write there, or set CORROBORA_HOME"
+        }
+        None if matches!(error, rusqlite::Error::FromSqlConversionFailure(..)) => {
+            "A record in it cannot be read: upgrade corrobora, or delete the mission that was asked for"
         }
         _ => {
             "It looks damaged, and was left as it is: restore it from a backup, or move it away to start afresh"

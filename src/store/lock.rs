@@ -34,8 +34,13 @@ impl Lock {
         folder::create_parent(&path)?;
         let deadline = Instant::now() + patience;
         loop {
-            let file =
-                File::options().create(true).append(true).open(&path).map_err(StoreError::file(&path))?;
+            // Windows cannot lock a file that is open only for appending.
+            let file = File::options()
+                .create(true)
+                .read(true)
+                .append(true)
+                .open(&path)
+                .map_err(StoreError::file(&path))?;
             match file.try_lock() {
                 Ok(()) if is_still_named(&file) => return Ok(Some(Self { path, _file: file })),
                 Ok(()) => {}

@@ -20,28 +20,28 @@ CREATE TABLE missions (
 );
 
 CREATE TABLE tasks (
-    mission TEXT PRIMARY KEY REFERENCES missions (id) ON DELETE CASCADE,
+    mission TEXT PRIMARY KEY COLLATE NOCASE REFERENCES missions (id) ON DELETE CASCADE,
     task TEXT NOT NULL,
     strategy TEXT NOT NULL REFERENCES texts (sha256)
 );
 CREATE INDEX tasks_by_strategy ON tasks (strategy);
 
 CREATE TABLE reports (
-    mission TEXT PRIMARY KEY REFERENCES missions (id) ON DELETE CASCADE,
+    mission TEXT PRIMARY KEY COLLATE NOCASE REFERENCES missions (id) ON DELETE CASCADE,
     words TEXT NOT NULL, -- its heading and claims, folded, for searching
     report TEXT NOT NULL
 );
 
 -- The missions that a server has run.
 CREATE TABLE served (
-    mission TEXT PRIMARY KEY REFERENCES missions (id) ON DELETE CASCADE,
+    mission TEXT PRIMARY KEY COLLATE NOCASE REFERENCES missions (id) ON DELETE CASCADE,
     desk TEXT,       -- the kind of server that should carry on with it after a restart, if any
     key TEXT UNIQUE, -- the digests of the idempotency key, and of the request that came with it
     request TEXT
 );
 
 CREATE TABLE steps (
-    mission TEXT NOT NULL REFERENCES missions (id) ON DELETE CASCADE,
+    mission TEXT NOT NULL COLLATE NOCASE REFERENCES missions (id) ON DELETE CASCADE,
     path TEXT NOT NULL,
     place TEXT NOT NULL,                    -- its position in the declared order
     spec TEXT NOT NULL,
@@ -51,7 +51,7 @@ CREATE TABLE steps (
 );
 
 CREATE TABLE journal (
-    mission TEXT NOT NULL REFERENCES missions (id) ON DELETE CASCADE,
+    mission TEXT NOT NULL COLLATE NOCASE REFERENCES missions (id) ON DELETE CASCADE,
     step TEXT NOT NULL,
     request TEXT NOT NULL,                  -- its hash, taken before credentials are attached
     occurrence INTEGER NOT NULL,
@@ -71,7 +71,7 @@ CREATE TABLE cache (
 );
 
 CREATE TABLE events (
-    mission TEXT NOT NULL REFERENCES missions (id) ON DELETE CASCADE,
+    mission TEXT NOT NULL COLLATE NOCASE REFERENCES missions (id) ON DELETE CASCADE,
     seq INTEGER NOT NULL,
     at TEXT NOT NULL,
     once TEXT,                              -- keeps a step that is run again from repeating itself
@@ -90,7 +90,7 @@ CREATE TABLE sources (
 CREATE INDEX sources_by_text ON sources (sha256);
 
 CREATE TABLE mission_sources (
-    mission TEXT NOT NULL REFERENCES missions (id) ON DELETE CASCADE,
+    mission TEXT NOT NULL COLLATE NOCASE REFERENCES missions (id) ON DELETE CASCADE,
     source TEXT NOT NULL REFERENCES sources (id),
     PRIMARY KEY (mission, source)
 ) WITHOUT ROWID;
@@ -100,9 +100,9 @@ CREATE INDEX missions_by_source ON mission_sources (source);
 CREATE TABLE prices (place TEXT NOT NULL, seen TEXT NOT NULL, PRIMARY KEY (place, seen)) WITHOUT ROWID;
 
 CREATE TABLE outbox (
-    number INTEGER PRIMARY KEY,
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
     once TEXT NOT NULL,                     -- what it is a mail of, so that it is queued only once
-    mission TEXT NOT NULL,
+    mission TEXT NOT NULL COLLATE NOCASE REFERENCES missions (id) ON DELETE CASCADE,
     sender TEXT NOT NULL,
     recipient TEXT NOT NULL,
     subject TEXT NOT NULL,
@@ -113,3 +113,4 @@ CREATE TABLE outbox (
     updated_at TEXT NOT NULL,
     UNIQUE (once, recipient)
 );
+CREATE INDEX outbox_by_mission ON outbox (mission);

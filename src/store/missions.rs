@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Json, Sql, Tx, json};
 use crate::config::{Settings, Strategy};
+use crate::domain::Trouble;
 use crate::domain::{EventKind, Failure, MissionId, Report, ReportStatus, Spend, State, Usd, folded};
 
 const COLUMNS: &str = "id, kind, title, state, phase, percent, summary, error, calls, tokens, micro_usd, \
@@ -24,6 +25,8 @@ pub struct Mission {
     pub phase: String,
     pub percent: u8,
     pub summary: String,
+    #[serde(flatten, serialize_with = "Trouble::write")]
+    #[schemars(with = "Trouble")]
     pub error: Option<Failure>,
     pub spend: Spend,
     pub elapsed_ms: u64,

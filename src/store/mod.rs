@@ -17,8 +17,9 @@ mod served;
 mod snapshots;
 mod steps;
 
+use parking_lot::Mutex;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use rusqlite::{Connection, TransactionBehavior};
 use serde::Serialize;
@@ -86,7 +87,7 @@ impl Store {
     /// The events that this process commits from now on, in order.
     pub fn subscribe(&self) -> mpsc::UnboundedReceiver<Event> {
         let (sender, receiver) = mpsc::unbounded_channel();
-        self.listeners.lock().unwrap_or_else(PoisonError::into_inner).push(sender);
+        self.listeners.lock().push(sender);
         receiver
     }
 
@@ -113,7 +114,7 @@ impl Store {
             failpoint::abort_at("before-commit");
             transaction.commit()?;
             failpoint::abort_at("after-commit");
-            let mut listeners = listeners.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut listeners = listeners.lock();
             listeners.retain(|listener| events.iter().all(|event| listener.send(event.clone()).is_ok()));
             Ok(value)
         };

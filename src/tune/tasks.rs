@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::app::{App, AppError, Trial};
-use crate::domain::{sha256_hex, shorten, slug};
-use crate::read::{decode_text, sheet};
+use crate::app::{App, AppError, LONGEST_QUESTION, Trial, input};
+use crate::domain::{cell, sha256_hex, shorten, slug};
+use crate::read::check_members;
+use crate::read::{records, sheet};
 
 const QUESTIONS: &str = include_str!("../../samples/questions.jsonl");
-const LONGEST_QUESTION: usize = 2_000;
 
 #[derive(Clone)]
 pub struct Task {
@@ -45,12 +45,6 @@ pub struct Set {
     pub web: bool,
 }
 
-fn text_of(path: &Path) -> Result<String, AppError> {
-    std::fs::read(path).map(|bytes| decode_text(&bytes)).map_err(|error| {
-        AppError::Usage(format!("{} cannot be read: {error}. Check the path", path.display()))
-    })
-}
-
 impl Set {
     /// The three reports of the built-in suite, or the user's tasks.
     pub fn for_eval(&self, app: &App, folder: &Path) -> Result<Vec<Task>, AppError> {
@@ -79,7 +73,7 @@ impl Set {
             .path
             .as_ref()
             .map(|path| if path.is_dir() { path.join("questions.jsonl") } else { path.clone() });
-        let text = file.as_deref().map_or(Ok(QUESTIONS.to_owned()), text_of)?;
+        let text = file.as_deref().map_or(Ok(QUESTIONS.to_owned()), input::read)?;
         read(&text, &self.sources(app, folder)?)
             .map_err(|problem| AppError::Usage(format!("{}: {problem}", file.unwrap_or_default().display())))
     }
@@ -117,33 +111,20 @@ impl Set {
     }
 }
 
-/// Each line of JSON with its number, or `None` if the text is not JSON lines.
-fn json_lines(text: &str) -> Option<Result<Vec<(usize, Value)>, String>> {
-    let lines = (1..)
-        .zip(
-            text.lines()
-                .map(|line| line.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\u{1a}".contains(c))),
-        )
-        .filter(|(_, line)| !line.is_empty());
-    let each = |(number, line): (usize, &str)| match serde_json::from_str(line) {
-        Ok(Value::Object(members)) => Ok((
-            number,
-            members.into_iter().map(|(name, value)| (name.trim().to_lowercase(), value)).collect(),
-        )),
-        Ok(_) => Err(format!("line {number} is not a JSON object")),
-        Err(error) => Err(format!("line {number} is not valid JSON (at column {})", error.column())),
+/// Each record with its line, or `None` if the text is not JSON.
+fn json_records(text: &str) -> Option<Result<Vec<(usize, Value)>, String>> {
+    let object = |(line, record): (usize, Result<Value, String>)| match record {
+        Ok(object @ Value::Object(_)) => Ok((line, object)),
+        Ok(_) => Err(format!("line {line} is not a JSON object")),
+        Err(problem) => Err(format!("line {line}: {problem}")),
     };
-    text.trim_start().starts_with('{').then(|| lines.map(each).collect())
-}
-
-fn plain(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, str::to_owned)
+    let records = records(text);
+    let is_json = records.first().is_some_and(|(_, first)| !matches!(first, Ok(Value::String(_))));
+    is_json.then(|| records.into_iter().map(object).collect())
 }
 
 fn read(text: &str, docs: &[PathBuf]) -> Result<Vec<Task>, String> {
-    let rows = json_lines(text).unwrap_or_else(|| {
+    let rows = json_records(text).unwrap_or_else(|| {
         let columns = [
             "question,questions,query,pregunta",
             "answer,answers,expected,expected answer,respuesta",
@@ -161,16 +142,18 @@ fn read(text: &str, docs: &[PathBuf]) -> Result<Vec<Task>, String> {
     let mut ids = HashSet::new();
     let task = |(line, row): (usize, Value)| {
         let (question, id) = (
-            shorten(&plain(&row["question"]), usize::MAX),
-            Some(plain(&row["id"])).filter(|id| !id.is_empty()),
+            shorten(&cell(&row["question"]), usize::MAX),
+            Some(cell(&row["id"])).filter(|id| !id.is_empty()),
         );
         let id = id.unwrap_or_else(|| question.clone());
+        check_members(&row, &["question", "answer", "answers", "kind"])
+            .map_err(|problem| format!("line {line}: {problem}"))?;
         let answers: Vec<String> = match row.get("answers").or(row.get("answer")) {
-            Some(Value::Array(answers)) => answers.iter().map(plain).collect(),
-            Some(answer) => vec![plain(answer)],
+            Some(Value::Array(answers)) => answers.iter().map(cell).collect(),
+            Some(answer) => cell(answer).split('|').map(str::to_owned).collect(),
             None => return Err(format!("line {line} has no `answers`. Give [] if the question has none")),
         };
-        match plain(&row["kind"]).to_lowercase().as_str() {
+        match cell(&row["kind"]).to_lowercase().as_str() {
             _ if !question.contains(char::is_alphanumeric) => Err(format!("line {line} has no `question`")),
             _ if question.chars().count() > LONGEST_QUESTION => {
                 Err(format!("line {line} has a question of over {LONGEST_QUESTION} characters"))
@@ -197,17 +180,17 @@ fn read(text: &str, docs: &[PathBuf]) -> Result<Vec<Task>, String> {
 /// A file for each document, in a folder named by their content.
 fn unpack(corpus: &Path, within: &Path) -> Result<PathBuf, AppError> {
     let (text, wrong) =
-        (text_of(corpus)?, |problem: String| AppError::Usage(format!("{}: {problem}", corpus.display())));
+        (input::read(corpus)?, |problem: String| AppError::Usage(format!("{}: {problem}", corpus.display())));
     let folder = within.join(format!("corpus-{}", &sha256_hex(&text)[..12]));
     std::fs::create_dir_all(&folder).map_err(super::unwritable(&folder))?;
-    for (line, document) in json_lines(&text)
+    for (line, document) in json_records(&text)
         .unwrap_or(Err("each line must be a JSON object with a `text`".to_owned()))
         .map_err(wrong)?
     {
         let body = document["text"].as_str().ok_or_else(|| wrong(format!("line {line} has no `text`")))?;
         let (path, content) = (
-            folder.join(format!("{}-{line}.txt", slug(&plain(&document["id"])))),
-            format!("{}\n\n{body}\n", plain(&document["title"])),
+            folder.join(format!("{}-{line}.txt", slug(&cell(&document["id"])))),
+            format!("{}\n\n{body}\n", cell(&document["title"])),
         );
         if !path.metadata().is_ok_and(|file| file.len() == content.len() as u64) {
             std::fs::write(&path, content).map_err(super::unwritable(&path))?;

@@ -35,7 +35,7 @@ fn a_second_terminal_sees_and_pauses_a_running_mission_but_cannot_run_it() {
     wait_until(|| view(&sandbox, "checkpoint.json")["completed_phases"] == json!(["plan", "search"]));
     sandbox.run(&["list"]).expect(0).says("running");
     sandbox.run(&["resume", "m"]).expect(1).says("running in another process");
-    sandbox.run(&web.ask(&["--id", "M"])).expect(1).says("exists already");
+    sandbox.run(&web.ask(&["--id", "M"])).expect(2).says("exists already");
     sandbox.run(&["export", "m"]).expect(1).says("no report yet");
     let follower = sandbox.spawn(&["events", "m", "--follow"]);
 
@@ -197,7 +197,7 @@ fn unknown_and_unsafe_ids_are_refused() {
     for command in
         ["status", "pause", "resume", "cancel", "retry", "refresh", "export", "delete", "verify", "events"]
     {
-        sandbox.run(&[command, "nobody"]).expect(1).says("there is no mission nobody");
+        sandbox.run(&[command, "nobody"]).expect(2).says("there is no mission nobody");
         sandbox.run(&[command, "../../outside"]).expect(2).says("is not a mission id");
     }
     sandbox.run(&[QUESTION, "--id", "../../outside"]).expect(2).says("is not a mission id");

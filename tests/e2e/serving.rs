@@ -40,7 +40,8 @@ impl Api {
     }
 
     fn json(&self, request: &str, body: Value) -> (u16, Value) {
-        let (status, _, body) = self.send(request, "", &body.to_string());
+        let (status, _, body) =
+            self.send(request, "", &if body.is_null() { String::new() } else { body.to_string() });
         (status, serde_json::from_str(&body).unwrap_or_default())
     }
 
@@ -242,4 +243,18 @@ fn a_request_reads_only_what_was_granted_or_sent_and_names_no_endpoint() {
     );
     let hotels = json!({"kind": "hotels", "place": "Varde", "check_in": "", "check_out": "", "adults": -1});
     assert!(api.json("POST /api/missions", hotels).1["error"].as_str().unwrap().starts_with("adults"));
+}
+
+#[test]
+fn a_flood_is_refused_and_so_is_what_would_be_ignored() {
+    let sandbox = Sandbox::new();
+    let api = Api::start(&sandbox, &["--requests-per-minute", "3"]);
+    assert_eq!(api.json("POST /api/missions/m/retry", json!({"depth": "deep"})).0, 400);
+    assert_eq!(api.send("GET /api/missions?stat=paused", "", "").0, 400);
+    assert_eq!(api.send("GET /api/missions", "", "").0, 200);
+    // One more is allowed every 20 s, so a slow machine may get a few through.
+    let (_, head, body) =
+        (0..20).map(|_| api.send("GET /api/missions", "", "")).find(|reply| reply.0 == 429).unwrap();
+    assert!(head.contains("retry-after") && body.contains("3 requests a minute"));
+    assert_eq!(api.send("GET /healthz", "", "").0, 200);
 }

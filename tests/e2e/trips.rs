@@ -200,7 +200,7 @@ fn open_is_not_a_free_table_and_an_unknown_diet_is_unknown() {
     );
     assert_eq!(
         known["availability_windows"],
-        json!([{"kind": "opening_hours", "start": "2099-03-05T17:00:00", "end": "2099-03-05T22:00:00"}])
+        json!([{"type": "opening_hours", "start": "2099-03-05T17:00:00", "end": "2099-03-05T22:00:00"}])
     );
     assert_eq!(
         (&known["booking_link"], &known["price_estimate"]["high"]),
@@ -238,7 +238,7 @@ fn opentable_is_asked_with_a_token_that_is_never_stored() {
     let sandbox = sandbox(&town).with("OPENTABLE_API_KEY", "id:partner-secret");
     assert_eq!(
         option(&sandbox.json(&DINNER), "Grøn")["availability_windows"][0],
-        json!({"kind": "table", "start": "2099-03-05T20:15:00"})
+        json!({"type": "table", "start": "2099-03-05T20:15:00"})
     );
     assert!(!sandbox.home_holds("short-lived") && !sandbox.home_holds("partner-secret"));
 }
@@ -282,7 +282,7 @@ fn visas_take_names_several_passports_and_the_users_own_table() {
         .take();
     assert_eq!(
         (&output["rules"][0]["status"], &output["rules"][1]["too_long"], &output["data_date"]),
-        (&json!("visa required"), &json!(true), &json!("2098-05-03"))
+        (&json!("visa_required"), &json!(true), &json!("2098-05-03"))
     );
     sandbox.json(&["visas", "--passport", "GBR", "--destination", "DK"]);
     assert_eq!(town.server.count("/imorte/passport-index-data/main/passport-index.json"), 1);

@@ -56,7 +56,7 @@ fn own_tasks_come_as_json_lines_or_a_spreadsheet_and_a_fault_names_its_line() {
         .says("Passed 2 of 3")
         .says("“7 m” is not in the summary");
     for (line, cause) in [
-        ("{\"question\": ", "line 3 is not valid JSON"),
+        ("{\"question\": ", "line 3: it is not valid JSON"),
         ("{\"question\": \"Why?\"}", "line 3 has no `answers`"),
     ] {
         sandbox

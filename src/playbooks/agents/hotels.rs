@@ -8,13 +8,13 @@ use serde_json::{Value, json};
 
 use super::invalid;
 use crate::domain::{AgentCard, Claim, Cost, Findings, Money, Outcome, Stay, known_currency};
+use crate::domain::{Cause, Failure};
 use crate::engine::{Job, run_inline};
 use crate::gateway::Context;
 use crate::playbooks::hotels::{self, Budget, Tool};
 use crate::playbooks::{ALL, distinct};
 
 const COMPARED: usize = 5;
-const MOST_NIGHTS: i64 = 90;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -64,7 +64,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
         rooms: rooms.unwrap_or(1),
         currency,
     };
-    stay.check(job.today(), MOST_NIGHTS).map_err(invalid)?;
+    stay.check(job.today(), Stay::MOST_NIGHTS).map_err(invalid)?;
     let only = vec![Tool::Reviews, Tool::Prices];
     let brief = hotels::Brief {
         stars,
@@ -77,6 +77,10 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
     };
     let (mut report, sources) = run_inline(ALL, hotels::first_steps(&json!(brief))?, &job, &context).await?;
     let records: Vec<Value> = serde_json::from_value(report.data["hotels"].take()).unwrap_or_default();
+    if records.is_empty() {
+        let none = Failure::new(Cause::NotFound, "no source lists a hotel there").remedy("Check the place.");
+        return Ok(Findings::failed([report.gaps, vec![none.about(&brief.place)]].concat()));
+    }
     for section in &mut report.sections {
         section.title = format!(
             "Hotel{} {}",
@@ -110,7 +114,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
 fn cost(hotel: &Value, told: &Claim, stay: &Stay) -> Option<Cost> {
     let price = &hotel["prices"][0];
     let (amount, currency): (Decimal, _) =
-        (serde_json::from_value(price["stay"].clone()).ok()?, price["currency"].as_str()?.to_owned());
+        (serde_json::from_value(price["total"].clone()).ok()?, price["currency"].as_str()?.to_owned());
     let tax = if price["tax_included"] == true { "" } else { ", perhaps before tax" };
     let (name, nights) =
         (hotel["name"]["value"].as_str()?, crate::playbooks::counted(stay.nights() as usize, "night"));

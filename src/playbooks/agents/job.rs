@@ -3,10 +3,12 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::domain::{AgentCard, Claim, Findings, Lang, Outcome, SourceEntry, StepStatus, Verdict, shorten};
+use crate::domain::Report;
+use crate::domain::{AgentCard, Claim, Findings, Lang, Outcome, StepStatus, Verdict, shorten};
 use crate::engine::{Job, StepResult, StepSpec};
 use crate::gateway::Context;
-use crate::playbooks::{blank_report, distinct, publish, status};
+use crate::playbooks::blank_report;
+use crate::playbooks::finish;
 
 pub const KIND: &str = "agent";
 pub const CONSULT: &str = "consult";
@@ -26,17 +28,10 @@ pub fn step(brief: &Brief, sharers: usize) -> StepSpec {
 /// Its output is the agent's name and its findings, even if those tell of a failure.
 pub async fn consult(job: Job, context: Context) -> Outcome<StepResult> {
     let (brief, sharers): (Brief, _) = job.input()?;
-    consulted(&job, &context, brief, sharers).await.map(|(name, mut findings)| {
-        let sources = std::mem::take(&mut findings.sources);
-        StepResult {
-            sources,
-            ..StepResult::new(
-                format!("The {name} specialist has answered"),
-                (&name, &findings),
-                findings.gaps.clone(),
-            )
-        }
-    })
+    let (name, mut findings) = consulted(&job, &context, brief, sharers).await;
+    let (sources, note) =
+        (std::mem::take(&mut findings.sources), format!("The {name} specialist has answered"));
+    Ok(StepResult { sources, ..StepResult::new(note, (&name, &findings), findings.gaps.clone()) })
 }
 
 async fn consulted(
@@ -44,7 +39,7 @@ async fn consulted(
     context: &Context,
     Brief { card, payload }: Brief,
     sharers: usize,
-) -> Outcome<(String, Findings)> {
+) -> (String, Findings) {
     context.narrate(format!("Asking the {} specialist", card.name)).await;
     let outcome = super::consult(job, context, &card, payload, sharers).await;
     let mut findings = outcome.unwrap_or_else(|failure| {
@@ -61,7 +56,7 @@ async fn consulted(
             Vec::new(),
         ));
     }
-    Ok((card.name, findings))
+    (card.name, findings)
 }
 
 pub fn record(findings: &Findings) -> Value {
@@ -71,19 +66,16 @@ pub fn record(findings: &Findings) -> Value {
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let (title, brief): (String, Brief) = job.input()?;
-    let (name, findings) = consulted(&job, &context, brief, 1).await?;
+    let (name, findings) = consulted(&job, &context, brief, 1).await;
     findings.failure().map_or(Ok(()), Err)?;
     let mut report = blank_report(&job, KIND, &title, Lang::EN);
     report.data = record(&findings);
     report.data["agent"] = name.as_str().into();
     let Findings { summary, sections, assumptions, gaps, sources, .. } = findings;
-    report.sources = distinct(&sources).iter().map(|source| SourceEntry::from(&**source)).collect();
-    (report.status, report.summary, report.sections, report.assumptions, report.gaps) =
-        (status(true, &gaps), summary, sections, assumptions, gaps);
-    publish(&context, &report).await;
+    report.list_sources(&sources);
+    let report = Report { summary, sections, assumptions, gaps, ..report };
     Ok(StepResult {
-        report: Some(report),
         sources,
-        ..StepResult::new(format!("The {name} specialist has answered"), (), Vec::new())
+        ..finish(&context, report, true, format!("The {name} specialist has answered")).await
     })
 }

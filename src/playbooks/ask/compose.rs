@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::answer::answer;
 use super::disputes::{Dispute, Witnesses};
 use super::gathered::Gathered;
 use super::plan::{Plan, SubQuestion};
-use super::verdict::verdict;
 use super::{explanations, per_source};
 use crate::config::{QuestionKind, Settings, Strategy, Synthesis};
 use crate::domain::{Claim, Conflict, Phrases, Section, SectionKind, SourceId};
@@ -107,7 +107,7 @@ pub fn compose(
     let (answer, dispute) = if is_halfway {
         (None, None)
     } else {
-        verdict(&witnesses, plan, &pool, &angles, model.filter(|_| !cancelled()))
+        answer(&witnesses, plan, &pool, &angles, model.filter(|_| !cancelled()))
     };
     draft.answer = answer;
     if let Some(Dispute { conflict, notice }) = dispute {

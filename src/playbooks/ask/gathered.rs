@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::{given, retractions, web};
+use super::{given, retractions};
 use crate::domain::{Cause, Failure, Gap, Hit, Origin, Outcome, Source, TermStats, canonical_url};
 use crate::engine::Job;
 use crate::playbooks::agents::research;
+use crate::playbooks::merged;
+use crate::playbooks::web;
 
-pub const CUT_SHORT: &str = "The research was cut short";
 const SAMPLE: &str =
     "To try corrobora with no network, run: corrobora --sample \"Is coffee good or bad for heart health?\"";
 
@@ -45,7 +46,7 @@ impl Gathered {
             stats,
             files,
             retracted,
-            gaps: merged(job.earlier.iter().flat_map(|step| &step.result.gaps)),
+            gaps: merged(job.gaps()),
             searches_failed: hits.is_empty() && job.earlier.iter().any(|step| step.kind == web::SEARCH),
         })
     }
@@ -109,14 +110,4 @@ impl Gathered {
 fn address(source: &Source) -> String {
     let url = source.uri().parse().ok().filter(|_| *source.origin() != Origin::File);
     url.map_or_else(|| source.uri().to_owned(), |url| canonical_url(&url))
-}
-
-/// Each gap once. A spent cap is one gap, however many calls it stopped.
-pub fn merged<'a>(gaps: impl Iterator<Item = &'a Gap>) -> Vec<Gap> {
-    let mut seen = HashSet::new();
-    let named = gaps.map(|gap| match gap.cause {
-        Cause::Cap => Gap { subject: CUT_SHORT.to_owned(), ..gap.clone() },
-        _ => gap.clone(),
-    });
-    named.filter(|gap| seen.insert((gap.subject.clone(), gap.cause))).collect()
 }

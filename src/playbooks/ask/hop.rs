@@ -2,11 +2,11 @@
 
 use super::gathered::Gathered;
 use super::plan::Plan;
-use super::web;
 use crate::domain::{Outcome, SearchQuery};
 use crate::engine::{Job, StepResult, StepSpec};
 use crate::evidence::{Corpus, Ranked};
 use crate::gateway::Context;
+use crate::playbooks::web;
 
 pub const STEP: &str = "hop";
 
@@ -27,10 +27,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     };
     let query = SearchQuery { text: keywords.join(" "), keywords, ..usual.clone() };
     let note = format!("Following up: {}", query.text);
-    let search = web::search_step(STEP, &[query]);
+    let mut next = vec![StepSpec { phase: "read".to_owned(), ..web::search_step(STEP, &[query]) }];
     let pages = job.settings.strategy.answering.hop_pages;
-    let mut read = StepSpec::new("read/hop", web::READ, "read", pages).after([&search]).optional();
-    read.needs.push(web::READ.to_owned());
-    let next = vec![StepSpec { phase: "read".to_owned(), ..search }, read];
+    next.push(web::read_step("read/hop", "read", &next, pages, &web::tried(&job)?));
     Ok(StepResult { next, ..StepResult::new(note, (), Vec::new()) })
 }

@@ -1,15 +1,17 @@
-//! Turns the question into sub-questions and queries, and those into the mission's steps.
+//! Turns the question into sub-questions and queries.
 
 use chrono::{Datelike, NaiveDate};
 use serde::{Deserialize, Serialize};
 
+use super::Ask;
 use super::outline::{Topic, outline};
-use super::{Ask, given, hop, report, retractions, review, web};
+use super::{searches_allowed, steps};
 use crate::config::{Angle, Settings};
-use crate::domain::{Cause, Failure, Gap, Lang, Outcome, SearchQuery, fill};
+use crate::domain::{Cause, Failure, Lang, Outcome, SearchQuery, fill};
 use crate::engine::{Job, StepResult, StepSpec};
 use crate::evidence::Question;
 use crate::gateway::Context;
+use crate::playbooks::web;
 
 pub const STEP: &str = "plan";
 
@@ -70,47 +72,12 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         );
         Failure::new(Cause::Cap, message)
             .remedy("Run `corrobora retry` with a higher --max-calls.")
-            .about(super::gathered::CUT_SHORT)
+            .about(crate::playbooks::CUT_SHORT)
     });
     Ok(StepResult {
         next: steps(&ask, &plan, &job.settings, cut.as_slice()),
-        ..StepResult::new(note, &plan, Vec::new())
+        ..StepResult::new(note, (), Vec::new())
     })
-}
-
-/// Searches get a third of a cap on calls, since they are useless if nothing can then be read.
-fn searches_allowed(settings: &Settings) -> usize {
-    let each = settings.strategy.effort(settings.depth).queries.max(1) as u64;
-    settings.caps.calls.map_or(usize::MAX, |cap| (cap / 3 / each).max(1) as usize)
-}
-
-fn steps(ask: &Ask, plan: &Plan, settings: &Settings, gaps: &[Gap]) -> Vec<StepSpec> {
-    let effort = settings.strategy.effort(settings.depth);
-    let mut steps = Vec::new();
-    if !ask.docs.is_empty() {
-        steps.push(StepSpec::new(given::DOCUMENTS, given::DOCUMENTS, "read", (&ask.docs, &plan.question)));
-    }
-    if !ask.urls.is_empty() {
-        steps.push(StepSpec::new(given::PAGES, given::PAGES, "read", &ask.urls).optional());
-    }
-    steps.extend(
-        ask.from.iter().map(|id| StepSpec::new(format!("from/{id}"), given::EARLIER, "read", id).optional()),
-    );
-    if ask.web {
-        steps.splice(0..0, plan.searches(settings).into_iter().take(searches_allowed(settings)));
-        steps.push(StepSpec::new(web::READ, web::READ, "read", effort.pages).after(&steps).optional());
-        if plan.question.may_need_two_hops(&settings.strategy.answering) {
-            steps.push(StepSpec::new(hop::STEP, hop::STEP, "read", plan).after(&steps).optional());
-        }
-        if effort.follow_up_pages > 0 {
-            steps.push(StepSpec::new(review::STEP, review::STEP, "review", plan).after(&steps).optional());
-        }
-    }
-    if settings.scholar || web::searches_papers(settings) {
-        steps.push(StepSpec::new(retractions::STEP, retractions::STEP, "check", ()).after(&steps).optional());
-    }
-    steps.push(StepSpec::new(report::STEP, report::STEP, "report", (plan, gaps)).after(&steps));
-    steps
 }
 
 impl Plan {
@@ -147,7 +114,7 @@ impl Plan {
     }
 
     /// With an outline, the rules' own searches are only for the question as asked and for each side.
-    fn searches(&self, settings: &Settings) -> Vec<StepSpec> {
+    pub(super) fn searches(&self, settings: &Settings) -> Vec<StepSpec> {
         let own = self
             .sub_questions
             .iter()

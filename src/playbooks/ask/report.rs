@@ -7,12 +7,14 @@ use super::compose::{Draft, compose};
 use super::conclusion::conclusion;
 use super::gathered::Gathered;
 use super::plan::Plan;
-use super::{prose, web};
+use super::prose;
 use crate::domain::{Cause, Failure, Gap, Outcome, Report, SourceEntry};
 use crate::engine::{Job, StepResult};
 use crate::gateway::{Cancelled, Context};
+use crate::playbooks::finish;
+use crate::playbooks::web;
 use crate::playbooks::writing::Writer;
-use crate::playbooks::{blank_report, counted, method, models_for, publish, status};
+use crate::playbooks::{blank_report, counted, method, models_for};
 
 pub const STEP: &str = "report";
 
@@ -50,10 +52,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let mut report = assemble(&job, &plan, draft, gathered);
     report.assumptions.push(method(&models, plan.lang));
     writer.into_iter().for_each(|writer| writer.sign(&mut report));
-    report.status = status(!report.summary.is_empty(), &report.gaps);
-    publish(&context, &report).await;
-    let note = format!("Wrote {}", counted(report.claims().count(), "claim"));
-    Ok(StepResult { report: Some(report), ..StepResult::new(note, (), Vec::new()) })
+    let (has_evidence, note) =
+        (!report.summary.is_empty(), format!("Wrote {}", counted(report.claims().count(), "claim")));
+    Ok(finish(&context, report, has_evidence, note).await)
 }
 
 fn assemble(job: &Job, plan: &Plan, mut draft: Draft, gathered: Gathered) -> Report {
@@ -72,7 +73,8 @@ fn assemble(job: &Job, plan: &Plan, mut draft: Draft, gathered: Gathered) -> Rep
     });
     Report {
         answer: draft.answer,
-        data: json!({"question_kind": plan.question.kind, "sub_questions": sub_questions.collect::<Vec<_>>()}),
+        data: json!({"question_kind": plan.question.kind, "sub_questions": sub_questions.collect::<Vec<_>>(),
+            "topics": plan.outline.iter().map(|topic| json!({"question": topic.question, "query": topic.query})).collect::<Vec<_>>()}),
         summary: draft.summary,
         sections: draft.sections,
         conflicts: draft.conflicts,

@@ -3,11 +3,11 @@
 use super::compose::compose;
 use super::gathered::Gathered;
 use super::plan::Plan;
-use super::web;
 use crate::domain::{Outcome, SearchQuery};
 use crate::engine::{Job, StepResult, StepSpec};
 use crate::gateway::Context;
 use crate::playbooks::counted;
+use crate::playbooks::web;
 
 pub const STEP: &str = "review";
 
@@ -42,9 +42,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     context.narrate(&note).await;
     if !next.is_empty() {
         let pages = job.settings.strategy.effort(job.settings.depth).follow_up_pages;
-        let mut read = StepSpec::new("read/again", web::READ, "review", pages).after(&next).optional();
-        read.needs.push(web::READ.to_owned());
-        next.push(read);
+        next.push(web::read_step("read/again", "review", &next, pages, &web::tried(&job)?));
     }
     next.iter_mut().for_each(|step| step.phase = "review".to_owned());
     Ok(StepResult { next, ..StepResult::new(note, (), Vec::new()) })

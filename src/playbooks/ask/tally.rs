@@ -61,6 +61,8 @@ pub fn tally(
     groups.sort_by_key(|group| std::cmp::Reverse((is_timely.then(|| year(group)), count(group))));
     let (leader, rivals) = groups.split_first()?;
 
+    // Dates that scatter are those of several events, such as one law in each of several countries.
+    let scatters = first.is_date() && !is_timely && rivals.len() > 1;
     // One page that answers otherwise is more often a misreading than a dispute.
     let stands = |rival: &&Group<'_>| {
         let (ours, theirs) = (&leader[0].candidate, &rival[0].candidate);
@@ -68,10 +70,11 @@ pub fn tally(
             && rival[0].sureness.is_some_and(|logit| logit >= rules.rival_span);
         let denies = |model| witnesses.ranked.denies(rival[0], leader[0], model, rules);
         count(rival) >= rules.rival_sources
-            || (theirs.score >= best * rules.rival_score
+            || (!scatters
+                && theirs.score >= best * rules.rival_score
                 && rival[0].is_figure()
                 && witnesses.clash(ours, theirs))
-            || (is_sure && model.is_some_and(denies))
+            || (!scatters && is_sure && model.is_some_and(denies))
     };
     let rivals: Vec<&Group<'_>> = rivals.iter().filter(stands).collect();
     let given = |group: &Group<'_>| {

@@ -1,6 +1,6 @@
 //! Reads what a report cites: the page, or else a saved copy, or else the Wayback Machine's.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
@@ -13,6 +13,8 @@ use crate::engine::{Job, StepResult};
 use crate::evidence::{Lookup, Question, Reference};
 use crate::gateway::Context;
 use crate::playbooks::counted;
+use crate::playbooks::distinct;
+use crate::playbooks::retractions;
 
 pub const STEP: &str = "cited";
 
@@ -30,19 +32,17 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let audit: Audit = job.input()?;
     let references: BTreeMap<&Url, &Reference> =
         audit.sentences().flat_map(|citing| &citing.cites).map(|cite| (&cite.url, cite)).collect();
-    let pages: BTreeSet<Url> = references.keys().map(|url| without_fragment(url)).collect();
+    let pages: BTreeMap<Url, &str> =
+        references.iter().rev().map(|(url, cite)| (without_fragment(url), cite.label.as_str())).collect();
     context.narrate(format!("Reading {}", counted(pages.len(), "cited source"))).await;
-    let live = join_all(pages.iter().map(async |url| context.read_page(url).await.and_then(whole))).await;
-    let mut outcomes: BTreeMap<&Url, _> = pages.iter().zip(live).collect();
+    let live = join_all(pages.keys().map(async |url| context.read_page(url).await.and_then(whole))).await;
+    let mut outcomes: BTreeMap<&Url, _> = pages.keys().zip(live).collect();
 
     let mut gaps = Vec::new();
     for (url, outcome) in &mut outcomes {
         let Err(failure) = outcome.clone() else { continue };
-        let label = references
-            .values()
-            .find(|cite| without_fragment(&cite.url) == **url)
-            .map_or("", |cite| &cite.label);
-        let copy = match saved_copy(&job, &context, &audit, url, label).await {
+
+        let copy = match saved_copy(&job, &context, &audit, url, pages[*url]).await {
             // A private address is nobody else's business.
             None if !matches!(failure.cause, Cause::Policy | Cause::Cap) => {
                 context.read_archived(url).await.and_then(whole).ok()
@@ -52,50 +52,37 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         let message = copy
             .iter()
             .fold(failure.message.clone(), |why, copy| format!("{why}; the copy at {} was used", copy.uri()));
-        let remedy = copy.is_none().then(|| "Save the page, and pass its folder with --docs.".to_owned());
+        let remedy = match failure.cause {
+            _ if copy.is_some() => None,
+            Cause::Cap => failure.remedy.clone(),
+            _ => Some("Save the page, and pass its folder with --docs.".to_owned()),
+        };
         gaps.push(Failure { message, remedy, ..failure.clone() }.about(url.as_str()));
         *outcome = copy.ok_or(failure);
     }
 
-    let (mut retracted, mut crossref_answers) = (Vec::new(), true);
-    for (url, outcome) in &outcomes {
+    let doi = |url: &Url, outcome: &Outcome<Arc<Source>>| {
         let named = (url.host_str() == Some("doi.org")).then(|| url.path()[1..].to_lowercase());
-        let Some(doi) = outcome
-            .as_ref()
-            .ok()
-            .and_then(|source| source.document().doi.clone())
-            .or(named)
-            .filter(|_| crossref_answers)
-        else {
-            continue;
-        };
-        match context.is_retracted(&doi).await {
-            Ok(false) => {}
-            Ok(true) => {
-                retracted.extend(outcome.iter().map(|source| source.id().clone()));
-                gaps.push(Failure::new(Cause::Refused, "this paper has been retracted").about(url.as_str()));
-            }
-            Err(failure) => {
-                crossref_answers = false;
-                gaps.push(
-                    Failure {
-                        message: format!("{failure}, so papers were not checked for retraction"),
-                        ..failure
-                    }
-                    .about("Crossref"),
-                );
-            }
-        }
+        outcome.as_ref().ok().and_then(|source| source.document().doi.clone()).or(named)
+    };
+    let papers: Vec<_> =
+        outcomes.iter().filter_map(|(url, outcome)| Some((url, outcome, doi(url, outcome)?))).collect();
+    let (dois, unchecked) =
+        retractions::retracted(&context, papers.iter().map(|(.., doi)| doi.as_str()).collect()).await;
+    let mut retracted = Vec::new();
+    for (url, outcome, _) in papers.iter().filter(|(.., doi)| dois.contains(&doi.as_str())) {
+        retracted.extend(outcome.iter().map(|source| source.id().clone()));
+        gaps.push(Failure::new(Cause::Invalid, "this paper has been retracted").about(url.as_str()));
     }
+    gaps.extend(unchecked);
+
     let stands_for = |url: &Url| {
         outcomes
             .get(&without_fragment(url))
             .map(|outcome| outcome.as_ref().map(|source| source.id().clone()).map_err(ToString::to_string))
     };
     let read = references.keys().filter_map(|url| Some(((*url).clone(), stands_for(url)?))).collect();
-    let mut sources: Vec<_> = outcomes.into_values().flatten().collect();
-    let mut seen = BTreeSet::new();
-    sources.retain(|source| seen.insert(source.id().clone()));
+    let sources = distinct(outcomes.values().flatten());
     let note = format!("Read {} of {}", sources.len(), counted(pages.len(), "cited source"));
     Ok(StepResult { sources, ..StepResult::new(note, Cited { read, retracted }, gaps) })
 }

@@ -10,12 +10,13 @@ use super::Audit;
 use super::cited::{self, Cited};
 use crate::config::Judging;
 use crate::domain::{
-    Cause, Claim, Failure, Lang, Outcome, Report, ReportStatus, Section, SectionKind, Source, SourceEntry,
-    SourceId, Verdict,
+    Cause, Claim, Failure, Lang, Outcome, Report, Section, SectionKind, Source, SourceEntry, SourceId,
+    Verdict,
 };
 use crate::engine::{Job, StepResult};
 use crate::evidence::{self, Citing, Inference, Passage};
 use crate::gateway::{Cancelled, Context};
+use crate::playbooks::finish;
 
 pub const STEP: &str = "verdicts";
 
@@ -26,7 +27,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let audit: Audit = job.input()?;
     let cited: Cited =
         job.outputs(cited::STEP)?.pop().ok_or_else(|| Failure::new(Cause::Invalid, "nothing was read"))?;
-    let sources: Vec<Arc<Source>> = job.earlier.iter().flat_map(|step| step.result.sources.clone()).collect();
+    let sources: Vec<Arc<Source>> = job.sources().cloned().collect();
     let models = if sources.is_empty() {
         Err(Failure::new(Cause::Policy, "nothing was read"))
     } else {
@@ -51,11 +52,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         write(&job, &audit, claims, sources.iter().map(entry).collect(), method)
     };
     let report = context.compute(work).await?;
-    for section in &report.sections {
-        context.publish(section).await;
-    }
     let note = report.summary.first().map(|tally| tally.text.clone()).unwrap_or_default();
-    Ok(StepResult { report: Some(report), ..StepResult::new(note, (), Vec::new()) })
+    let has_evidence = report.data["checked"] != 0;
+    Ok(finish(&context, report, has_evidence, note).await)
 }
 
 struct Checker<'a> {
@@ -149,8 +148,8 @@ fn write(job: &Job, audit: &Audit, claims: Vec<Claim>, sources: Vec<SourceEntry>
     let (total, checked, held) =
         (claims.len(), count(&|verdict| verdict != Verdict::Unchecked), count(&Verdict::holds));
     let contradicted = count(&|verdict| verdict == Verdict::Contradicted);
-    let counts = json!({"checked": checked, "total": total, "hold": held, "contradicted": contradicted});
     let unconfirmed = checked - held - contradicted;
+    let counts = json!({"checked": checked, "total": total, "held": held, "unconfirmed": unconfirmed, "contradicted": contradicted});
     let text = format!(
         "Checked {checked} of {total} claims: {held} hold, {unconfirmed} unconfirmed, {contradicted} contradicted. Unchecked is not passed."
     );
@@ -189,7 +188,7 @@ fn write(job: &Job, audit: &Audit, claims: Vec<Claim>, sources: Vec<SourceEntry>
     }
     sections.extend(annotated.into_iter().filter(|section| !section.claims.is_empty()));
 
-    let mut gaps: Vec<_> = job.earlier.iter().flat_map(|step| step.result.gaps.clone()).collect();
+    let mut gaps: Vec<_> = job.gaps().cloned().collect();
     if audit.sentences().any(|citing| citing.lost_its_link)
         || audit.sentences().all(|citing| citing.cites.is_empty())
     {
@@ -199,12 +198,6 @@ fn write(job: &Job, audit: &Audit, claims: Vec<Claim>, sources: Vec<SourceEntry>
         );
     }
     Report {
-        status: match checked {
-            0 => ReportStatus::NoEvidence,
-            _ if gaps.is_empty() => ReportStatus::Success,
-            _ => ReportStatus::Partial,
-        },
-
         summary: vec![Claim::computed(text, "count of verdicts", counts.clone())],
         sections,
 

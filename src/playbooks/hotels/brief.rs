@@ -135,6 +135,8 @@ impl Weights {
 pub struct OwnFile {
     pub path: String,
     pub listings: Vec<Listing>,
+    /// Which were read as what, in words.
+    pub columns: Option<String>,
 }
 
 impl OwnFile {

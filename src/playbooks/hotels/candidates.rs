@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Brief, OwnFile, amenities, record};
-use crate::domain::{Cause, Failure, Gap, Hit, Lang, Locality, Outcome, Point, Sighting};
+use crate::domain::{Cause, Failure, Gap, Hit, Lang, Locality, Outcome, Sighting};
 use crate::engine::{File, Job, StepResult, StepSpec};
 use crate::gateway::{Cancelled, Context, Sighted};
-use crate::playbooks::ask::gathered::merged;
-use crate::playbooks::ask::web;
 use crate::playbooks::counted;
-use crate::playbooks::venues::{self, Names, SAME_PLACE_METRES, Venue};
+use crate::playbooks::merged;
+use crate::playbooks::venues::{self, Names, Venue};
+use crate::playbooks::web;
 use crate::providers::overpass;
 use crate::read::{venues::LODGINGS, wikitext};
 
@@ -48,19 +48,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let (locality, gaps) = match venues::locate(&context, &brief.place).await {
         Ok(locality) => (Some(locality), Vec::new()),
         Err(failure) if failure.cause == Cause::Invalid && failure.remedy.is_some() => return Err(failure),
-        Err(failure) => (
-            None,
-            vec![
-                Failure {
-                    message: format!(
-                        "{}, so the place was not located and OpenStreetMap not asked",
-                        failure.message
-                    ),
-                    ..failure
-                }
-                .about("Photon"),
-            ],
-        ),
+        Err(failure) => {
+            (None, vec![failure.so("the place was not located and OpenStreetMap not asked").about("Photon")])
+        }
     };
     let note =
         format!("Looking for hotels in {}", locality.as_ref().map_or(brief.place.clone(), Locality::label));
@@ -79,17 +69,14 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     Ok(StepResult { next, ..StepResult::new(note, (), gaps) })
 }
 
-fn town(brief: &Brief, locality: &Option<Locality>) -> String {
-    locality.as_ref().map_or(brief.place.split(',').next().unwrap_or_default().trim().to_owned(), |place| {
-        place.name.clone()
-    })
-}
-
 /// Asks one source. Its output is the sightings.
 pub async fn source(job: Job, context: Context) -> Outcome<StepResult> {
     let (name, brief, locality): (String, Brief, Option<Locality>) = job.input()?;
-    let (town, label, mut gaps) =
-        (town(&brief, &locality), locality.as_ref().map_or(brief.place.clone(), Locality::label), Vec::new());
+    let (town, label, mut gaps) = (
+        venues::town(&brief.place, locality.as_ref()).to_owned(),
+        locality.as_ref().map_or(brief.place.clone(), Locality::label),
+        Vec::new(),
+    );
     let found = match (name.as_str(), &locality) {
         ("Google Hotels", _) if context.has_google_hotels() => {
             context.google_hotels(&label, &brief.stay, brief.stars, None).await
@@ -107,7 +94,7 @@ pub async fn source(job: Job, context: Context) -> Outcome<StepResult> {
             sources,
             ..StepResult::new(format!("{name}: {}", counted(sightings.len(), "listing")), sightings, gaps)
         },
-        Err(failure) => StepResult::failed(failure.clone(), vec![failure.about(name)]),
+        Err(failure) => StepResult::failed_about(failure, name),
     })
 }
 
@@ -137,7 +124,7 @@ async fn on_the_web(job: &Job, context: &Context, brief: &Brief, town: &str, gap
         brief.shortlist.iter().flat_map(|file| &file.listings).filter_map(|listing| listing.website.clone());
     let urls: Vec<_> =
         hits.into_iter().map(|hit| hit.url).filter(|url| !context.is_video(url)).chain(own).collect();
-    let (sighted, unread) = venues::page_listings(context, &urls, LODGINGS, Some(town)).await;
+    let (sighted, unread) = venues::page_listings(context, &urls, LODGINGS, town).await;
     gaps.extend(unread);
     sighted
 }
@@ -146,8 +133,8 @@ pub async fn merge(job: Job, context: Context) -> Outcome<StepResult> {
     let (brief, locality): (Brief, Option<Locality>) = job.input()?;
     let own = brief.shortlist.as_ref().map(|file| file.sighted(&job)).unwrap_or_default();
     let mut sightings: Vec<Sighting> = job.outputs::<Vec<Sighting>>(SOURCE)?.concat();
-    sightings.retain(|sighting| is_near(sighting.listing.point, &locality));
-    let gaps = merged(job.earlier.iter().flat_map(|step| &step.result.gaps));
+    sightings.retain(|sighting| venues::is_near(sighting.listing.point, &locality));
+    let gaps = merged(job.gaps());
     if let Some(gap) = gaps
         .iter()
         .find(|gap| gap.cause.may_pass() || gap.cause == Cause::Offline)
@@ -158,7 +145,7 @@ pub async fn merge(job: Job, context: Context) -> Outcome<StepResult> {
             .remedy("Mend one of these, or name hotels with --shortlist."));
     }
     sightings.splice(0..0, own.sightings);
-    let town = town(&brief, &locality);
+    let town = venues::town(&brief.place, locality.as_ref()).to_owned();
     let work = move |_: Cancelled<'_>| {
         let mut hotels = venues::merge(sightings, &Names::new(&town));
         hotels.retain(|hotel| brief.shortlist.is_none() || hotel.sightings[0].by == OwnFile::BY);
@@ -180,13 +167,6 @@ pub async fn merge(job: Job, context: Context) -> Outcome<StepResult> {
         files: vec![("candidates.json".to_owned(), file)],
         ..StepResult::new(note, candidates, Vec::new())
     })
-}
-
-/// A search by name can find a namesake in another town.
-pub fn is_near(point: Option<Point>, locality: &Option<Locality>) -> bool {
-    point
-        .zip(locality.as_ref())
-        .is_none_or(|(point, place)| point.metres_to(place.point) <= SAME_PLACE_METRES)
 }
 
 /// How likely a hotel is to be worth comparing: within the limits, bookable, as wanted, well known and central.

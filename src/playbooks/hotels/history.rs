@@ -9,12 +9,13 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::candidates::Candidates;
-use super::prices::{Converter, Price};
+use super::prices::Price;
 use crate::domain::{
     Block, Chart, Claim, Document, Money, Origin, PriceSeen, Section, SectionKind, Series, Source, Stay,
 };
 use crate::engine::Job;
 use crate::playbooks::counted;
+use crate::playbooks::exchange::Converter;
 
 /// Fewer earlier days than this say nothing of what is usual.
 const LEAST_DAYS: usize = 3;
@@ -33,7 +34,9 @@ struct Statistics {
     /// The mean in which older days count less.
     usual: Decimal,
     /// In percent of the usual price: the change in 30 days, and how far below it the price now is.
+    #[serde(rename = "trend_percent_per_month")]
     trend: f64,
+    #[serde(rename = "discount_percent")]
     discount: f64,
 }
 
@@ -195,7 +198,7 @@ pub fn section(
             ..Claim::computed(
                 text,
                 "each day's lowest price; a day counts half as much for each 30 days of age",
-                json!(found),
+                json!({"hotel": name, "per_night": now.1, "history": found}),
             )
         });
         series.push(Series {
@@ -218,7 +221,7 @@ pub fn section(
                 "There is too little history to tell whether these prices are low: that takes {LEAST_DAYS} earlier days. Each run or refresh adds one, and --prices FILE imports more."
             ),
         };
-        claims.push(Claim::computed(text, "count of earlier days with a price", json!(short)));
+        claims.push(Claim::computed(text, "count of earlier days with a price", json!({"hotels": short})));
     }
     let mut section = Section::new(SectionKind::History, "Price history").with_list(claims);
     series.truncate(MOST_LINES);

@@ -7,12 +7,14 @@
 //!             └─ videos ─ transcripts ─┘
 //! ```
 //!
-//! Each tool is a module with a step, which is given the brief and the candidates.
+//! Each tool is a module with a step, which is given the candidates.
 
 mod amenities;
 mod brief;
 pub(super) mod candidates;
+mod digest;
 mod history;
+mod matrix;
 pub(super) mod own_files;
 pub(super) mod photos;
 pub(super) mod prices;
@@ -23,6 +25,8 @@ pub(super) mod report;
 pub(super) mod reviews;
 pub(super) mod videos;
 
+use serde_json::json;
+
 pub use self::brief::{Brief, Budget, OwnFile, Tool, Weights};
 pub use self::own_files::{PRICES, REVIEWS};
 use crate::engine::StepSpec;
@@ -31,23 +35,35 @@ pub const KIND: &str = "hotels";
 
 pub(super) fn first_steps(input: &serde_json::Value) -> crate::domain::Outcome<Vec<StepSpec>> {
     let brief: Brief = crate::engine::decode(input)?;
-    let mut steps = vec![StepSpec::new("candidates", candidates::STEP, "candidates", input)];
+    // A step's input is stored, and the user's files can be large, so each goes only to the step that reads it.
+    let plain = Brief { own_reviews: None, own_prices: Vec::new(), ..brief.clone() };
+    let mut steps = vec![StepSpec::new("candidates", candidates::STEP, "candidates", &plain)];
     let tools = [
-        ("reviews", reviews::STEP, Tool::Reviews),
-        ("prices", prices::STEP, Tool::Prices),
-        ("photos", photos::STEP, Tool::Photos),
-        ("videos", videos::SEARCH, Tool::Videos),
+        (
+            "reviews",
+            reviews::STEP,
+            Tool::Reviews,
+            json!(Brief { own_reviews: brief.own_reviews, ..plain.clone() }),
+        ),
+        (
+            "prices",
+            prices::STEP,
+            Tool::Prices,
+            json!(Brief { own_prices: brief.own_prices, ..plain.clone() }),
+        ),
+        ("photos", photos::STEP, Tool::Photos, json!(())),
+        ("videos", videos::SEARCH, Tool::Videos, json!(())),
     ];
-    for (name, kind, _) in tools.into_iter().filter(|(.., tool)| brief.uses(*tool)) {
+    for (name, kind, _, input) in tools.into_iter().filter(|(_, _, tool, _)| plain.uses(*tool)) {
         steps.push(StepSpec::new(name, kind, name, input).after(&steps[..1]).optional());
     }
-    if brief.uses(Tool::Videos) {
+    if plain.uses(Tool::Videos) {
         steps.push(
             StepSpec::new("transcripts", videos::TRANSCRIPTS, "transcripts", ())
                 .after(steps.last())
                 .optional(),
         );
     }
-    steps.push(StepSpec::new("report", report::STEP, "report", input).after(&steps));
+    steps.push(StepSpec::new("report", report::STEP, "report", &plain).after(&steps));
     Ok(steps)
 }

@@ -5,21 +5,23 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use super::OwnFile;
+use super::digest::Digest;
 use super::history::{self, Past};
-use super::prices::Converter;
-use super::reviews::Digest;
-use crate::domain::{Block, Cell, Claim, Lang, Outcome, PriceSeen, Section, SectionKind, SourceEntry};
+use crate::domain::{Block, Cell, Claim, Lang, Outcome, PriceSeen, Section, SectionKind};
 use crate::engine::{Job, StepResult};
 use crate::gateway::{Cancelled, Context};
+use crate::playbooks::exchange::Converter;
+use crate::playbooks::finish;
 use crate::playbooks::venues::Names;
-use crate::playbooks::{blank_report, counted, publish, status};
+use crate::playbooks::{blank_report, counted};
 
 /// Each is a kind of mission, and its one step.
 pub const REVIEWS: &str = "reviews";
 pub const PRICES: &str = "prices";
 
 pub async fn reviews(job: Job, context: Context) -> Outcome<StepResult> {
-    let sighted = job.input::<OwnFile>()?.sighted(&job);
+    let file: OwnFile = job.input()?;
+    let sighted = file.sighted(&job);
     let work = move |_: Cancelled<'_>| {
         sighted
             .sightings
@@ -65,17 +67,11 @@ pub async fn reviews(job: Job, context: Context) -> Outcome<StepResult> {
         .sections
         .extend(venues.iter().map(|(name, digest)| digest.add_to(Section::new(SectionKind::Topic, name))));
     report.assumptions.push("A score is the mean of the ratings, on one scale, drawn towards 75 the fewer there are. A review without a rating counts by its words.".to_owned());
+    report.assumptions.extend(file.columns);
     report.data = json!({"venues": venues.iter().map(|(name, digest)| json!({"name": name, "reviews": digest.data()})).collect::<Vec<_>>()});
-    (report.sources, report.status) = (
-        sighted.sources.iter().map(|source| SourceEntry::from(&**source)).collect(),
-        status(!venues.is_empty(), &[]),
-    );
-    publish(&context, &report).await;
-    Ok(StepResult {
-        report: Some(report),
-        sources: sighted.sources,
-        ..StepResult::new(format!("Ranked {}", counted(venues.len(), "venue")), (), Vec::new())
-    })
+    report.list_sources(&sighted.sources);
+    let note = format!("Ranked {}", counted(venues.len(), "venue"));
+    Ok(StepResult { sources: sighted.sources, ..finish(&context, report, !venues.is_empty(), note).await })
 }
 
 /// Adds the prices to the history, and sets each hotel's newest against those before it.
@@ -117,11 +113,14 @@ pub async fn prices(job: Job, context: Context) -> Outcome<StepResult> {
     let mut report = blank_report(&job, PRICES, &title, Lang::EN);
     let note = format!("The file's {} are in the history.", counted(new.len(), "price"));
     report.summary.push(Claim::computed(note.clone(), "count of rows", json!({"prices": new.len()})));
+    let measured =
+        section.iter().flat_map(|section| &section.claims).filter(|claim| !claim.quotes.is_empty());
+    let hotels: Vec<_> = measured.filter_map(|claim| Some(&claim.working.as_ref()?.inputs)).collect();
+    report.data = json!({"imported": new.len(), "currency": currency, "hotels": hotels});
     (report.sections, report.assumptions) =
         (section.into_iter().collect(), converter.note().into_iter().collect());
     let sources: Vec<_> = source.into_iter().chain(converter.source()).collect();
-    (report.sources, report.status, report.gaps) =
-        (sources.iter().map(|source| SourceEntry::from(&**source)).collect(), status(true, &gaps), gaps);
-    publish(&context, &report).await;
-    Ok(StepResult { report: Some(report), sources, ..StepResult::new(note, (), Vec::new()) })
+    report.list_sources(&sources);
+    report.gaps = gaps;
+    Ok(StepResult { sources, ..finish(&context, report, true, note).await })
 }

@@ -7,20 +7,17 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::candidates::{Candidates, is_near};
+use super::candidates::Candidates;
 use super::{Brief, history};
-use crate::domain::{
-    Block, Cell, Claim, Gap, Money, Offer, Outcome, PriceSeen, Quote, Rates, Section, SectionKind, Sighting,
-    Stay, folded,
-};
+use crate::domain::{Claim, Gap, Money, Offer, Outcome, PriceSeen, Section, Sighting, Stay, folded};
 use crate::engine::{Job, StepResult};
-use crate::gateway::{Context, Sighted, Tabled};
+use crate::gateway::{Context, Sighted};
 use crate::playbooks::counted;
+use crate::playbooks::exchange::Converter;
 use crate::playbooks::venues::Venue;
+use crate::playbooks::venues::is_near;
 
 pub const STEP: &str = "hotel-prices";
-/// More columns than this cannot be read. The JSON has every seller.
-const MOST_SELLERS: usize = 3;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Price {
@@ -40,69 +37,6 @@ pub struct Prices {
     pub sightings: Vec<Vec<Sighting>>,
     pub history: Option<Section>,
     pub rates_note: Option<String>,
-}
-
-/// Converts sums at one day's rates, and cites them.
-pub struct Converter {
-    to: String,
-    table: Option<Tabled<Rates>>,
-}
-
-impl Converter {
-    /// No service is asked unless some sum is in another currency.
-    pub async fn new<'a>(
-        context: &Context,
-        to: &'a str,
-        from: impl Iterator<Item = &'a str>,
-        gaps: &mut Vec<Gap>,
-    ) -> Self {
-        let all: Vec<&str> = from.chain([to]).collect::<BTreeSet<_>>().into_iter().collect();
-        let asked = if all.len() > 1 { Some(context.rates(&all).await) } else { None };
-        Self {
-            to: to.to_owned(),
-            table: asked.and_then(|asked| {
-                asked
-                    .map_err(|failure| {
-                        gaps.push(failure.about("Exchange rates, from the ECB or Frankfurter"))
-                    })
-                    .ok()
-            }),
-        }
-    }
-
-    pub fn convert(&self, amount: Decimal, from: &str) -> Option<Decimal> {
-        if from == self.to {
-            Some(amount)
-        } else {
-            self.table.as_ref()?.value.convert(amount, from, &self.to)
-        }
-    }
-
-    pub fn quotes(&self, from: &str) -> Vec<Quote> {
-        let row = |currency: &str| {
-            let table = self.table.as_ref().filter(|_| from != self.to)?;
-            table
-                .value
-                .per_euro
-                .keys()
-                .position(|known| known == currency)
-                .and_then(|row| table.rows(row..row + 1))
-        };
-        [from, &self.to].into_iter().filter_map(row).collect()
-    }
-
-    pub fn note(&self) -> Option<String> {
-        let table = self.table.as_ref()?;
-        Some(format!(
-            "Other currencies are converted to {} at these rates: {}.",
-            self.to,
-            table.source.as_ref()?.title()
-        ))
-    }
-
-    pub fn source(self) -> Option<std::sync::Arc<crate::domain::Source>> {
-        self.table?.source
-    }
 }
 
 /// An offer's own amounts for a night and for the stay. Its total is what is paid, so that counts.
@@ -266,52 +200,4 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let note = format!("Found {}", counted(prices.offers.iter().map(Vec::len).sum(), "price"));
     context.narrate(&note).await;
     Ok(StepResult { sources, ..StepResult::new(note, prices, gaps) })
-}
-
-/// Hotels by sellers. Each one's lowest price comes first, so that a phone shows it.
-pub fn matrix(rows: &[(&str, &[Price])]) -> Option<Section> {
-    let worth = |seller: &str| {
-        let places =
-            rows.iter().filter_map(|(_, prices)| prices.iter().position(|price| price.provider == seller));
-        std::cmp::Reverse(places.map(|place| if place == 0 { 3 } else { 1 }).sum::<usize>())
-    };
-    let mut sellers: Vec<&str> = rows
-        .iter()
-        .flat_map(|(_, prices)| *prices)
-        .map(|price| price.provider.as_str())
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect();
-    sellers.sort_by_cached_key(|seller| worth(seller));
-    sellers.truncate(if sellers.len() > 1 { MOST_SELLERS } else { 0 });
-    let mut section = Section::new(SectionKind::Topic, "Prices by seller");
-    let mut cell = |claim: Option<Claim>| {
-        claim.map_or(Cell::Text("–".to_owned()), |claim| Cell::Claims(section.add([claim])))
-    };
-    let short = |price: &Price| {
-        let tax =
-            price.tax_included.map_or("", |included| if included { " with tax" } else { " before tax" });
-        Claim {
-            text: format!("{}{tax}", Money { amount: price.stay, currency: price.currency.clone() }),
-            ..price.claim.clone()
-        }
-    };
-    let rows: Vec<Vec<Cell>> = rows
-        .iter()
-        .filter(|(_, prices)| !prices.is_empty())
-        .map(|(name, prices)| {
-            let lowest = Claim { context: Some(prices[0].provider.clone()), ..prices[0].claim.clone() };
-            let own =
-                sellers.iter().map(|seller| prices.iter().find(|price| price.provider == *seller).map(short));
-            std::iter::once(Cell::Text((*name).to_owned()))
-                .chain([Some(lowest)].into_iter().chain(own).map(&mut cell))
-                .collect()
-        })
-        .collect();
-    let head = ["Hotel", "Lowest"]
-        .map(str::to_owned)
-        .into_iter()
-        .chain(sellers.iter().map(|seller| format!("{seller}, the stay")))
-        .collect();
-    (!rows.is_empty()).then(|| Section { blocks: vec![Block::Table { head, rows }], ..section })
 }

@@ -43,32 +43,19 @@ pub fn facts(hotel: &Venue, brief: &Brief, centre: Option<&Locality>) -> Vec<Cla
         .map(|told| listed("Rated", told));
     let range = told(hotel, "price_range", |listing| listing.price_range.clone())
         .map(|told| listed("Undated price range", told));
-    let address = hotel
-        .all(|listing| listing.address.as_ref())
-        .next()
-        .map(|(sighting, address)| Claim::stated(format!("Address: {address}."), sighting.quotes("address")));
     let distance =
-        hotel.all(|listing| listing.point).next().zip(centre).map(|((sighting, point), centre)| {
-            let text = format!(
-                "{:.1} km from the centre of {}, in a straight line.",
-                point.metres_to(centre.point) / 1_000.,
-                centre.name
-            );
-            Claim {
-                quotes: sighting.quotes("position"),
-                ..Claim::computed(text, "great-circle distance", serde_json::json!([point, centre.point]))
-            }
-        });
-    let site = hotel.all(|listing| listing.website.clone()).next().map(|(sighting, url)| Claim {
-        link: Some(url),
-        ..Claim::stated("Website:".to_owned(), sighting.quotes("website"))
-    });
-    let described = hotel
-        .all(|listing| listing.description.as_ref())
-        .find_map(|(sighting, words)| sighting.words("description", words).filter(|_| words.len() < 500))
-        .map(Claim::quoted);
-    [described, stars, rating, address, distance, amenities::claim(hotel, &brief.wants), range, site]
-        .into_iter()
-        .flatten()
-        .collect()
+        centre.and_then(|centre| hotel.distance(&format!("the centre of {}", centre.name), centre.point));
+    [
+        hotel.description(),
+        stars,
+        rating,
+        hotel.address(),
+        distance,
+        amenities::claim(hotel, &brief.wants),
+        range,
+        hotel.website(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }

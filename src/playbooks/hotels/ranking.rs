@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use super::digest::{Digest, weighed};
 use super::prices::Price;
-use super::reviews::{Digest, weighed};
 use super::{Brief, amenities};
 use crate::playbooks::venues::Venue;
 
@@ -19,9 +19,8 @@ pub enum Fit {
     Outside,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Standing {
-    #[serde(skip)]
     pub candidate: usize,
     /// From 0 to 1. `None` if nothing that counts is known of it.
     pub score: Option<f64>,

@@ -8,7 +8,7 @@ use crate::playbooks::venues::Venue;
 
 /// For the list of all candidates.
 pub fn entry(hotel: &Venue, is_compared: bool) -> Value {
-    json!({"id": hotel.id, "name": hotel.name, "position": hotel.point(), "sources": sources(hotel), "compared": is_compared})
+    json!({"id": hotel.id, "name": hotel.name, "position": hotel.point(), "source_urls": sources(hotel), "compared": is_compared})
 }
 
 fn sources(hotel: &Venue) -> Value {
@@ -22,8 +22,8 @@ fn field<'a, T: Serialize + PartialEq>(hotel: &'a Venue, fact: impl Fn(&'a Listi
     let others = given
         .iter()
         .filter(|(_, other)| other != value)
-        .map(|(sighting, other)| json!({"value": other, "by": sighting.by, "source": sighting.uri}));
-    json!({"value": value, "by": first.by, "source": first.uri, "others": others.collect::<Value>()})
+        .map(|(sighting, other)| json!({"value": other, "by": sighting.by, "uri": sighting.uri}));
+    json!({"value": value, "by": first.by, "uri": first.uri, "others": others.collect::<Value>()})
 }
 
 pub fn record(hotel: &Venue) -> Value {

@@ -3,15 +3,16 @@
 use serde_json::{Value, json};
 
 use super::candidates::Candidates;
+use super::digest::Digest;
 use super::prices::{self, Price, Prices};
 use super::ranking::{self, Facts, Fit, Standing};
-use super::reviews::{self, Digest};
+use super::reviews;
 use super::{Brief, Weights, photos, profile, record, videos};
-use crate::domain::{Block, Cell, Claim, Image, Lang, Outcome, Section, SectionKind, SourceEntry};
+use crate::domain::{Block, Cell, Claim, Image, Lang, Outcome, Section, SectionKind};
 use crate::engine::{File, Job, StepResult};
 use crate::gateway::Context;
-use crate::playbooks::ask::gathered::merged;
-use crate::playbooks::{blank_report, counted, distinct, publish, status};
+use crate::playbooks::finish;
+use crate::playbooks::{blank_report, counted};
 
 pub const STEP: &str = "hotel-report";
 const IN_SUMMARY: usize = 3;
@@ -39,7 +40,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let mut report = blank_report(&job, super::KIND, &brief.title(), Lang::EN);
     report.summary = summary(&standings, &facts, brief.uses(super::Tool::Prices));
     report.sections.extend((!hotels.is_empty()).then(|| table(&brief, &standings, &facts)));
-    report.sections.extend(prices::matrix(
+    report.sections.extend(super::matrix::matrix(
         &standings
             .iter()
             .map(|standing| (hotels[standing.candidate].name.as_str(), offers(standing.candidate)))
@@ -65,7 +66,10 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         section = digests.get(n).into_iter().fold(section, |section, digest| digest.add_to(section));
         report.sections.extend((!section.blocks.is_empty()).then_some(section));
         let mut record = record::record(hotel);
-        let offered = offers(n).iter().map(|price| json!({"provider": price.provider, "night": price.night, "stay": price.stay, "currency": price.currency, "tax_included": price.tax_included, "link": price.claim.link}));
+        let offered = offers(n).iter().map(|price| {
+            json!({"provider": price.provider, "per_night": price.night, "total": price.stay,
+                "currency": price.currency, "tax_included": price.tax_included, "booking_link": price.claim.link})
+        });
         let breakdown: Value =
             Weights::NAMES.into_iter().zip(standing.parts).map(|(name, part)| (name, json!(part))).collect();
         let more = [
@@ -80,24 +84,17 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         more.into_iter().for_each(|(name, value)| record[name] = value);
         records.push((format!("hotels/{}.json", hotel.id), record));
     }
-    report.gaps = merged(job.earlier.iter().flat_map(|step| &step.result.gaps));
-    report.status = status(!hotels.is_empty(), &report.gaps);
+    report.gaps = job.gaps().cloned().collect();
     report.assumptions = assumptions(&brief, &candidates);
     report.assumptions.extend(
         prices.rates_note.into_iter().chain((!context.has_google_hotels()).then(|| WITH_A_KEY.to_owned())),
     );
-    report.sources = distinct(job.earlier.iter().flat_map(|step| &step.result.sources))
-        .iter()
-        .map(|source| SourceEntry::from(&**source))
-        .collect();
+    report.list_sources(job.sources());
     report.data = json!({"place": candidates.locality, "stay": brief.stay, "found": candidates.found, "hotels": records.iter().map(|(_, record)| record).collect::<Vec<_>>()});
-    publish(&context, &report).await;
+
     let files = records.into_iter().map(|(path, record)| (path, File::Json(record))).collect();
-    Ok(StepResult {
-        report: Some(report),
-        files,
-        ..StepResult::new(format!("Ranked {}", counted(hotels.len(), "hotel")), (), Vec::new())
-    })
+    let note = format!("Ranked {}", counted(hotels.len(), "hotel"));
+    Ok(StepResult { files, ..finish(&context, report, !hotels.is_empty(), note).await })
 }
 
 /// Branches of one name get their street, or else their position.

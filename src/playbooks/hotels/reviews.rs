@@ -1,162 +1,16 @@
-//! What guests say: by topic, in typical quotes, and as one figure by which venues can be ranked.
-
-use std::collections::{BTreeMap, HashSet};
+//! The step that gathers each candidate's reviews.
 
 use futures_util::future::join_all;
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::Brief;
 use super::candidates::Candidates;
-use crate::domain::{Block, Claim, Outcome, Section, Sighting, folded};
+use super::digest::Digest;
+use crate::domain::Outcome;
 use crate::engine::{Job, StepResult};
-use crate::evidence::{self, Aspect, Polarity};
 use crate::gateway::{Cancelled, Context};
 use crate::playbooks::counted;
 
 pub const STEP: &str = "hotel-reviews";
-/// Every venue starts with this many reviews of this worth, so that a few of its own cannot carry it far.
-const PRIOR: (f64, f64) = (10., 0.75);
-const QUOTE_BYTES: std::ops::Range<usize> = 20..280;
-const QUOTES_EACH_WAY: usize = 2;
-/// Two guests may well both write "Great hotel", but nothing longer.
-const SHORTEST_COPY: usize = 30;
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Digest {
-    pub count: usize,
-    pub duplicates: usize,
-    /// How many are positive, mixed and negative.
-    pub tones: [u32; 3],
-    /// For each topic, how many reviews are for and against.
-    pub topics: BTreeMap<Aspect, (u32, u32)>,
-    /// From 0 to 1: by each review's rating, or by its words if it has none.
-    pub mean: f64,
-    pub quotes: Vec<Claim>,
-}
-
-/// A share from 0 to 1, drawn towards the usual one the fewer reviews it rests on.
-pub fn weighed(share: f64, count: f64) -> f64 {
-    (share * count + PRIOR.0 * PRIOR.1) / (count + PRIOR.0)
-}
-
-pub fn name(aspect: Aspect) -> String {
-    format!("{aspect:?}").to_lowercase()
-}
-
-impl Digest {
-    pub fn of<'a>(sightings: impl Iterator<Item = &'a Sighting>) -> Self {
-        let all: Vec<_> = sightings
-            .flat_map(|sighting| {
-                sighting.listing.reviews.iter().enumerate().map(move |(n, review)| (sighting, n, review))
-            })
-            .collect();
-        let (mut digest, mut seen) = (Self::default(), HashSet::new());
-        let own: Vec<_> = all
-            .iter()
-            .filter(|(.., review)| review.text.len() < SHORTEST_COPY || seen.insert(folded(&review.text)))
-            .collect();
-        (digest.count, digest.duplicates) = (own.len(), all.len() - own.len());
-        let mut best = BTreeMap::new();
-        for ((sighting, n, review), sentiment) in own
-            .iter()
-            .zip(own.par_iter().map(|(.., review)| evidence::sentiment(&review.text)).collect::<Vec<_>>())
-        {
-            // The words run from -1 to 1, and stars from one fifth to all.
-            let share = review.rating.map_or(0.6 + 0.4 * f64::from(sentiment.score), |rating| rating.share());
-            digest.mean += share / own.len() as f64;
-            digest.tones[usize::from(share < 0.7) + usize::from(share < 0.5)] += 1;
-            for opinion in sentiment.opinions.iter().filter(|opinion| opinion.polarity != Polarity::Neutral) {
-                let counts = digest.topics.entry(opinion.aspect).or_default();
-                *(if opinion.polarity == Polarity::Positive { &mut counts.0 } else { &mut counts.1 }) += 1;
-                let (key, words) =
-                    ((opinion.polarity, opinion.aspect), &review.text[opinion.sentence.clone()]);
-                if QUOTE_BYTES.contains(&words.len())
-                    && opinion.plainness >= 1.
-                    && best.get(&key).is_none_or(|(plainness, _)| *plainness < opinion.plainness)
-                {
-                    best.extend(
-                        sighting
-                            .words(&format!("review {n}"), words)
-                            .map(|quote| (key, (opinion.plainness, quote))),
-                    );
-                }
-            }
-        }
-        for (polarity, label) in [(Polarity::Positive, "For"), (Polarity::Negative, "Against")] {
-            let voices = |aspect: &Aspect| {
-                digest
-                    .topics
-                    .get(aspect)
-                    .map_or(0, |(pro, contra)| if polarity == Polarity::Positive { *pro } else { *contra })
-            };
-            // Typical is what most say.
-            let mut typical: Vec<_> = best
-                .iter()
-                .filter(|((own, _), _)| *own == polarity)
-                .map(|((_, aspect), (_, quote))| (voices(aspect), *aspect, quote))
-                .collect();
-            typical.sort_by_key(|(voices, ..)| std::cmp::Reverse(*voices));
-            let mut quoted = HashSet::new();
-            let claims =
-                typical.into_iter().filter(|(.., quote)| quoted.insert(quote.text())).take(QUOTES_EACH_WAY);
-            digest.quotes.extend(
-                claims
-                    .map(|(_, aspect, quote)| Claim {
-                        context: Some(format!("{label}, on {}", name(aspect))),
-                        ..Claim::quoted(quote.clone())
-                    })
-                    .collect::<Vec<_>>(),
-            );
-        }
-        digest
-    }
-
-    pub fn score(&self) -> Option<f64> {
-        (self.count > 0).then(|| weighed(self.mean, self.count as f64))
-    }
-
-    pub fn data(&self) -> serde_json::Value {
-        let topics: serde_json::Value = self
-            .topics
-            .iter()
-            .map(|(aspect, (pro, contra))| (name(*aspect), json!({"positive": pro, "negative": contra})))
-            .collect();
-        let [positive, mixed, negative] = self.tones;
-        json!({"count": self.count, "duplicates": self.duplicates, "score": self.score(), "mean": self.mean, "positive": positive, "mixed": mixed, "negative": negative, "topics": topics})
-    }
-
-    pub fn add_to(&self, section: Section) -> Section {
-        if self.count == 0 {
-            return section;
-        }
-        let ([positive, mixed, negative], dropped) = (
-            self.tones,
-            if self.duplicates > 0 {
-                format!(", without {}", counted(self.duplicates, "duplicate"))
-            } else {
-                String::new()
-            },
-        );
-        let text = format!(
-            "Of {} read{dropped}: {positive} positive, {mixed} mixed, {negative} negative.",
-            counted(self.count, "review")
-        );
-        let mut section = section.with_prose([Claim::computed(
-            text,
-            "count by rating, or by wording where there is none",
-            self.data(),
-        )]);
-        let mut bars: Vec<_> =
-            self.topics.iter().map(|(aspect, (pro, contra))| (name(*aspect), *pro, *contra)).collect();
-        bars.sort_by_key(|(_, pro, contra)| std::cmp::Reverse(pro + contra));
-        section
-            .blocks
-            .extend((!bars.is_empty()).then(|| Block::Bars { title: "Reviews by topic".to_owned(), bars }));
-        if self.quotes.is_empty() { section } else { section.with_list(self.quotes.clone()) }
-    }
-}
 
 /// Its output is a digest for each candidate.
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
@@ -204,9 +58,4 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let note = format!("Read {}", counted(digests.iter().map(|digest| digest.count).sum(), "review"));
     context.narrate(&note).await;
     Ok(StepResult { sources, ..StepResult::new(note, digests, gaps) })
-}
-
-#[test]
-fn one_perfect_review_does_not_beat_nine_hundred_good_ones() {
-    assert!(weighed(1., 1.) < weighed(4.7 / 5., 900.) && weighed(0.2, 1.) > weighed(0.4, 900.));
 }

@@ -7,9 +7,9 @@ use crate::domain::{Cause, Claim, Gap, Lang, Outcome, PartKind, Source};
 use crate::engine::{Job, StepResult};
 use crate::evidence::{self, Polarity};
 use crate::gateway::Context;
-use crate::playbooks::ask::web;
 use crate::playbooks::counted;
 use crate::playbooks::venues::Venue;
+use crate::playbooks::web;
 use crate::providers::yt_dlp::Video;
 
 pub const SEARCH: &str = "hotel-videos";
@@ -84,7 +84,7 @@ pub async fn transcripts(job: Job, context: Context) -> Outcome<StepResult> {
                 ..Claim::computed(
                     format!("There is a video: “{}”.", video.title),
                     "a search result",
-                    serde_json::Value::Null,
+                    serde_json::json!({}),
                 )
             });
         }

@@ -16,9 +16,10 @@ use crate::engine::Job;
 use crate::evidence::{Lookup, Question};
 use crate::gateway::Context;
 use crate::playbooks::ask::plan::Plan;
-use crate::playbooks::ask::web;
+use crate::playbooks::domains;
 use crate::playbooks::figures::{self, Figures};
 use crate::playbooks::passages::{Wanted, best_passages};
+use crate::playbooks::web;
 use crate::playbooks::{counted, models_for};
 
 const LONGEST_INPUT: usize = 2_000;
@@ -229,10 +230,10 @@ impl<'a> Actor<'a> {
             Tool::DomainCheck => {
                 let names = items
                     .iter()
-                    .map(|name| figures::domain_names(name))
+                    .map(|name| domains::domain_names(name))
                     .collect::<Result<Vec<_>, _>>()
                     .map_err(slip)?;
-                figures::domains(context, &names.concat(), lang).await
+                crate::playbooks::domains::domains(context, &names.concat(), lang).await
             }
             Tool::MarketSnapshot => {
                 let place = place()?.ok_or_else(|| slip("it needs a place".to_owned()))?;

@@ -105,6 +105,7 @@ async fn research(actor: &mut Actor<'_>, notebook: &mut Notebook, model: &Model)
             return Ok(String::new());
         }
     }
-    notebook.gaps.push(actions::spent(manifest.limits.steps, "steps").about("The research was cut short"));
+    let spent = Failure { cause: Cause::Cap, ..actions::spent(manifest.limits.steps, "steps") };
+    notebook.gaps.push(spent.about(super::CUT_SHORT));
     Ok(String::new())
 }

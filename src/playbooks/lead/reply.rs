@@ -3,13 +3,13 @@
 use serde_json::json;
 
 use super::notebook::{Notebook, Turn};
-use crate::domain::{Block, Claim, Outcome, Phrases, Report, Section, SectionKind, SourceEntry, shorten};
+use crate::domain::{Block, Claim, Outcome, Phrases, Report, Section, SectionKind, shorten};
 use crate::engine::{Job, StepResult};
 use crate::gateway::Context;
-use crate::playbooks::ask::gathered::merged;
 use crate::playbooks::ask::plan::Plan;
+use crate::playbooks::finish;
 use crate::playbooks::writing::{Writer, exhibits};
-use crate::playbooks::{blank_report, counted, publish, status};
+use crate::playbooks::{blank_report, counted};
 
 /// A shorter reply is a remark in the conversation, and not saved as a document.
 const SUBSTANTIAL_CHARS: usize = 600;
@@ -101,23 +101,18 @@ pub async fn write(
     if shown.is_empty() {
         report.summary.extend(writer.remark(remark));
     }
-    report.gaps = merged(notebook.gaps.iter());
-    report.sources = notebook.sources.iter().map(|source| SourceEntry::from(&**source)).collect();
+    report.gaps.clone_from(&notebook.gaps);
+    report.list_sources(&notebook.sources);
     report.data = json!({"turns": notebook.recent_turns(), "actions": notebook.actions});
     writer.sign(&mut report);
-    report.status = status(!shown.is_empty(), &report.gaps);
     report.is_remark = notebook.actions == 0
         || report.claims().map(|claim| claim.text.chars().count()).sum::<usize>() < SUBSTANTIAL_CHARS;
-    publish(context, &report).await;
+
     let note = notebook
         .log
         .iter()
         .fold(format!("Replied after {}", counted(notebook.actions, "action")), |note, line| {
             format!("{note}\n{line}")
         });
-    Ok(StepResult {
-        report: Some(report),
-        sources: notebook.sources,
-        ..StepResult::new(note, (), Vec::new())
-    })
+    Ok(StepResult { sources: notebook.sources, ..finish(context, report, !shown.is_empty(), note).await })
 }

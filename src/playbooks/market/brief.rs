@@ -8,15 +8,16 @@ use serde_json::json;
 use super::data::{self, COMMENTS, DOMAINS, STATISTICS, TRENDS};
 use super::plan::Plan;
 use super::{WORDING, rivals, size};
-use crate::domain::{Block, Claim, Outcome, Report, Section, SectionKind, Source, SourceEntry, folded};
+use crate::domain::{Block, Claim, Outcome, Report, Section, SectionKind, Source, folded};
 use crate::engine::{Finished, Job, StepResult};
 use crate::gateway::Context;
 use crate::playbooks::ask::gathered::Gathered;
-use crate::playbooks::ask::web;
 use crate::playbooks::figures::Figures;
+use crate::playbooks::finish;
 use crate::playbooks::passages::{Wanted, best_passages};
+use crate::playbooks::web;
 use crate::playbooks::writing::{Writer, exhibits, summary_or};
-use crate::playbooks::{blank_report, distinct, models_for, publish, status};
+use crate::playbooks::{blank_report, distinct, models_for};
 
 pub const STEP: &str = "market-brief";
 
@@ -30,9 +31,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     }
     context.narrate("Writing the brief").await;
     let say = |key: &str| WORDING.say(plan.lang, key, &[]);
-    let sources = distinct(job.earlier.iter().flat_map(|step| &step.result.sources));
+    let sources = distinct(job.sources());
     let (complaints, risks) = voices(&job, &context, &plan).await?;
-    let (size, working) = size::size(&plan, &statistics);
+    let (total, size, working) = size::size(&plan, &statistics);
     let pages =
         sources_of(job.earlier.iter().filter(|step| ![web::READ, data::STEP].contains(&step.kind.as_str())));
     let competitors = rivals::table(&job, &context, &plan, pages).await?;
@@ -46,7 +47,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         title: Some(WORDING.say(plan.lang, "title", &[("idea", &title)])),
         ..blank_report(&job, super::KIND, &plan.idea.text, plan.lang)
     };
-    let has_size = size.working.as_ref().is_some_and(|working| !working.inputs["total"].is_null());
+    let has_size = total.is_some();
     let unknown = [
         ("unknown_size", !has_size),
         ("unknown_place", plan.market.place.is_none()),
@@ -111,18 +112,17 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     report.sections = std::iter::once(working)
         .chain(rest.into_iter().filter(|section| !section.claims.is_empty()))
         .collect();
-    report.sources = sources.iter().map(|source| SourceEntry::from(&**source)).collect();
-    report.status = status(has_evidence || has_size, &report.gaps);
+    report.list_sources(&sources);
     for (name, value) in [
         ("place", json!(plan.market.place)),
+        ("size", json!(total)),
         ("industry", json!(plan.industry)),
         ("customer_industry", json!(plan.buyers)),
         ("statistics", json!(statistics.statistics)),
     ] {
         report.data[name] = value;
     }
-    publish(&context, &report).await;
-    Ok(StepResult { report: Some(report), ..StepResult::new("Wrote the brief", (), Vec::new()) })
+    Ok(finish(&context, report, has_evidence || has_size, "Wrote the brief").await)
 }
 
 fn sources_of<'a>(steps: impl Iterator<Item = &'a Finished>) -> Vec<Arc<Source>> {

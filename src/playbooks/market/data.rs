@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::domain::{Industry, Lang, Outcome, Place, SearchQuery};
 use crate::engine::{Job, StepResult};
 use crate::gateway::Context;
-use crate::playbooks::ask::web;
 use crate::playbooks::figures::{self, Figures};
+use crate::playbooks::web;
 use crate::providers::HACKER_NEWS;
 
 pub const STEP: &str = "market-data";
@@ -47,7 +47,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         Wanted::Trends(terms, place) => {
             ("Google Trends, through SerpApi", figures::trends(&context, terms, place.as_ref(), lang).await)
         }
-        Wanted::Domains(names) => ("Domain names", Ok(figures::domains(&context, names, lang).await)),
+        Wanted::Domains(names) => {
+            ("Domain names", Ok(crate::playbooks::domains::domains(&context, names, lang).await))
+        }
         Wanted::Comments(query) => ("Hacker News", comments(&context, query).await),
     };
     Ok(match found {
@@ -59,15 +61,13 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
                 figures.gaps.clone(),
             )
         },
-        Err(failure) => StepResult::failed(failure.clone(), vec![failure.about(subject)]),
+        Err(failure) => StepResult::failed_about(failure, subject),
     })
 }
 
 async fn comments(context: &Context, query: &SearchQuery) -> Outcome<Figures> {
     let hits =
         context.search_with(HACKER_NEWS, &SearchQuery { limit: MOST_COMMENTS, ..query.clone() }).await?;
-    Ok(Figures {
-        sources: web::read_hits(context, &hits, &query.filters).await.sources,
-        ..Figures::default()
-    })
+    let StepResult { sources, gaps, .. } = web::read_hits(context, &hits, &query.filters).await;
+    Ok(Figures { sources, gaps, ..Figures::default() })
 }

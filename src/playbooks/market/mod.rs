@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::size::Assumed;
 use super::ask::Ask;
-pub use super::figures::domain_names;
+pub use super::domains::domain_names;
 use crate::domain::{Industry, Place, Wording};
 use crate::engine::StepSpec;
 use crate::store::Task;

@@ -11,7 +11,8 @@ use crate::domain::{Failure, Industry, Lang, Outcome, fill, shorten};
 use crate::engine::{Job, StepResult, StepSpec};
 use crate::evidence::{self, Question};
 use crate::gateway::{Context, Errand};
-use crate::playbooks::ask::{given, web};
+use crate::playbooks::ask::given;
+use crate::playbooks::web;
 use crate::playbooks::writing::instruction;
 
 pub const STEP: &str = "market-plan";
@@ -139,7 +140,7 @@ impl Plan {
                     "competitors" => {
                         StepSpec::new("read/competitors", rivals::STEP, "read", (&ask.urls, pages))
                     }
-                    _ => StepSpec::new(format!("read/{angle}"), web::READ, "read", pages),
+                    _ => web::read_step(&format!("read/{angle}"), "read", &[], pages, &[]),
                 };
                 let read = read.after([&search]).optional();
                 steps.extend([search, read]);

@@ -11,7 +11,7 @@ use crate::domain::{Block, Cell, Hit, Outcome, Section, SectionKind, Source, fol
 use crate::engine::{Job, StepResult};
 use crate::evidence;
 use crate::gateway::{Cancelled, Context};
-use crate::playbooks::ask::web;
+use crate::playbooks::web;
 
 pub const STEP: &str = "market-rivals";
 const MOST_COMPETITORS: usize = 8;

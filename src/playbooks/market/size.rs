@@ -86,8 +86,15 @@ fn customers<'a>(plan: &Plan, figures: &'a Figures) -> Option<(Decimal, &'a Clai
     (folded(&statistic.place).starts_with(&town) && count <= LARGEST[0].into()).then_some((count, claim))
 }
 
-/// The size or why there is none, and the section that shows the working.
-pub fn size(plan: &Plan, figures: &Figures) -> (Claim, Section) {
+/// A year's sales.
+#[derive(Serialize)]
+pub struct Total {
+    amount: Decimal,
+    currency: Option<String>,
+}
+
+/// The size, the claim that states it or why there is none, and the section that shows the working.
+pub fn size(plan: &Plan, figures: &Figures) -> (Option<Total>, Claim, Section) {
     let (assumed, lang) = (&plan.market.assumed, plan.lang);
     let say = |key: &str| WORDING.say(lang, key, &[]);
     let counted = customers(plan, figures).filter(|_| assumed.values[0].is_none());
@@ -142,7 +149,11 @@ pub fn size(plan: &Plan, figures: &Figures) -> (Claim, Section) {
     section.blocks.push(Block::Table { head: ["input", "value", "basis"].map(say).into(), rows });
     let others: Vec<Claim> =
         figures.claims.iter().filter(|claim| !section.claims.contains(claim)).cloned().collect();
-    (result, if others.is_empty() { section } else { section.with_list(others) })
+    (
+        total.map(|amount| Total { amount, currency: assumed.currency.clone() }),
+        result,
+        if others.is_empty() { section } else { section.with_list(others) },
+    )
 }
 
 #[cfg(test)]

@@ -1,12 +1,14 @@
 //! What missions about hotels, restaurants and sights share: finding the place, its guide and its venues' pages,
 //! and telling when two sources speak of one venue.
 
+mod facts;
 mod identity;
 
 use futures_util::future::join_all;
 use url::Url;
 
 pub use self::identity::{Names, Venue, merge};
+use crate::domain::Point;
 use crate::domain::{Cause, Failure, Gap, Lang, Locality, Origin, Outcome, Place, folded, shorten};
 use crate::engine::Job;
 use crate::gateway::{Context, Sighted};
@@ -80,6 +82,18 @@ fn choose(text: &str, mut found: Vec<Locality>) -> Outcome<Locality> {
     }
 }
 
+/// A search by name can find a namesake in another town.
+pub fn is_near(point: Option<Point>, locality: &Option<Locality>) -> bool {
+    point
+        .zip(locality.as_ref())
+        .is_none_or(|(point, place)| point.metres_to(place.point) <= SAME_PLACE_METRES)
+}
+
+/// The name of the place that was located, or else of the one that the user wrote.
+pub fn town<'a>(written: &'a str, located: Option<&'a Locality>) -> &'a str {
+    located.map_or(written.split(',').next().unwrap_or_default().trim(), |place| &place.name)
+}
+
 /// The place's own article: the English one, or else the Spanish.
 pub async fn guide(context: &Context, town: &str) -> Outcome<Option<(Guide, Lang)>> {
     for lang in [Lang::EN, Lang::ES] {
@@ -117,12 +131,12 @@ pub async fn guide_listings(
     Ok(sighted)
 }
 
-/// The venues of those schema.org `types` that the pages describe. With `town`, a page must mention that.
+/// The venues of those schema.org `types` that the pages describe. A page must mention `town`, or give a position.
 pub async fn page_listings(
     context: &Context,
     urls: &[Url],
     types: &[&str],
-    town: Option<&str>,
+    town: &str,
 ) -> (Sighted, Vec<Gap>) {
     let (mut sighted, mut gaps) = (Sighted::default(), Vec::new());
     for (url, outcome) in urls.iter().zip(join_all(urls.iter().map(|url| context.read_whole_page(url))).await)
@@ -130,7 +144,7 @@ pub async fn page_listings(
         match outcome {
             Ok(page) => {
                 let mut listings = venues::listings(page.document(), types);
-                let is_there = town.is_none_or(|town| folded(page.text()).contains(&folded(town)));
+                let is_there = folded(page.text()).contains(&folded(town));
                 listings.retain(|listing| is_there || listing.point.is_some());
                 let by = page.site().unwrap_or_else(|| shorten(page.title(), 40));
                 sighted.extend(Sighted::of(

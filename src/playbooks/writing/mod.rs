@@ -60,9 +60,8 @@ pub fn instruction(template: &str, lang: Lang, today: NaiveDate) -> String {
 }
 
 /// How a report tells that the rules did what the model could not.
-pub fn fell_back(model: &Model, failure: Failure) -> Gap {
-    let message = format!("{}, so the rules stood in", failure.message);
-    Failure { message, ..failure }.about(format!("The model {}", model.label))
+fn fell_back(model: &Model, failure: Failure) -> Gap {
+    failure.so("the rules stood in").about(format!("The model {}", model.label))
 }
 
 impl<'a> Writer<'a> {

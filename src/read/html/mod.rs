@@ -10,12 +10,38 @@ use std::borrow::Cow;
 
 use dom_query::NodeRef;
 
+use super::ReadError;
 use super::builder::{Builder, LineCounter, Place};
 use super::metadata;
 use crate::domain::{Document, Format, PartKind};
 use flatten::{Block, flatten};
 
 const VOID_ELEMENTS: [&str; 8] = ["br", "hr", "img", "meta", "link", "input", "col", "wbr"];
+
+/// The parser's time grows with the square of the depth.
+const MAX_NESTING: usize = 10_000;
+/// Of the elements that no other closes, those that pages have by the thousand.
+const NESTING: [&str; 12] =
+    ["div", "span", "section", "blockquote", "ul", "ol", "table", "font", "b", "i", "em", "strong"];
+
+/// A rough count, made before parsing. Whatever it misses meets the parser's deadline.
+pub(super) fn check_nesting(source: &str) -> Result<(), ReadError> {
+    let mut depth = 0_usize;
+    for tag in source.split('<').skip(1) {
+        // In a script, an end tag is written `<\/div>`.
+        let rest = tag.trim_start_matches(['\\', '/']);
+        let name = &rest[..rest.bytes().take_while(u8::is_ascii_alphabetic).count()];
+        if NESTING.iter().any(|known| known.eq_ignore_ascii_case(name))
+            && rest[name.len()..].starts_with(['>', ' '])
+        {
+            depth = if rest.len() < tag.len() { depth.saturating_sub(1) } else { depth + 1 };
+        }
+        if depth > MAX_NESTING {
+            return Err(ReadError::TooDeep(MAX_NESTING));
+        }
+    }
+    Ok(())
+}
 
 pub(super) fn read(source: &str) -> Document {
     let is_xhtml = source.trim_start().starts_with("<?xml");

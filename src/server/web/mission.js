@@ -112,9 +112,9 @@ class MissionView {
   }
 
   #showFoot() {
-    const { state, error } = this.mission;
+    const { state, error, remedy } = this.mission;
     if (state === "completed") fill(this.#foot, this.#followUp());
-    else fill(this.#foot, error ? h("div.error", {}, h("strong", {}, "The mission failed"), h("p", {}, error.message), h("p", {}, error.remedy)) : empty(...(WAITING[state] ?? ["Failed"])));
+    else fill(this.#foot, error ? h("div.error", {}, h("strong", {}, "The mission failed"), h("p", {}, error), h("p", {}, remedy)) : empty(...(WAITING[state] ?? ["Failed"])));
   }
 
   #showReport({ html, lang, verdicts }) {

@@ -2,10 +2,11 @@
 //!
 //! Its two logs are all that a run stores. The search is seeded, so after a crash it takes the same path through them.
 
+use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -17,7 +18,7 @@ use super::candidate::Candidate;
 use super::lessons::{Trace, trace};
 use crate::app::{App, AppError};
 use crate::config::Settings;
-use crate::domain::{Capability, EventKind, MissionId, Report, Source, Spend};
+use crate::domain::{Capability, Source, Spend};
 use crate::gateway::{Ledger, Record};
 use crate::store::{JournalKey, Reply};
 use crate::tune::tasks::Task;
@@ -32,16 +33,26 @@ struct Log<T> {
 
 impl<T: Serialize + DeserializeOwned> Log<T> {
     fn open(path: PathBuf) -> Result<Self, AppError> {
-        let mut file =
-            std::fs::File::options().create(true).append(true).open(&path).map_err(unwritable(&path))?;
+        let mut file = std::fs::File::options()
+            .create(true)
+            .read(true)
+            .append(true)
+            .open(&path)
+            .map_err(unwritable(&path))?;
         file.try_lock().map_err(|_| {
             AppError::Usage(
                 "this very run is under way in another process. Wait for it, or choose another --seed"
                     .to_owned(),
             )
         })?;
-        let bytes = std::fs::read(&path)
-            .and_then(|bytes| file.write_all(b"\n").map(|()| bytes))
+        let mut bytes = Vec::new();
+        std::io::Read::read_to_end(&mut file, &mut bytes)
+            .and_then(|_| {
+                file.write_all(
+                    b"
+",
+                )
+            })
             .map_err(unwritable(&path))?;
         Ok(Self {
             known: bytes
@@ -73,15 +84,12 @@ impl Ledger for Replay {
     }
 
     async fn cached(&self, request: &str, _: Duration) -> Option<Reply> {
-        let (outcome, sources) =
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).known.get(request)?.clone();
+        let (outcome, sources) = self.0.lock().known.get(request)?.clone();
         Some(Reply { outcome, sources })
     }
 
-    async fn charge(&self, _: Spend) {}
-
     async fn commit(&self, Record { key, reply, .. }: Record) {
-        let mut log = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut log = self.0.lock();
         let lasts =
             reply.outcome.as_ref().err().is_none_or(|failure| {
                 !failure.cause.may_pass() && failure.cause != crate::domain::Cause::Cap
@@ -90,12 +98,6 @@ impl Ledger for Replay {
             // A full disk stops the run when the task's own result is written.
             let _ = log.put(key.request, (reply.outcome, reply.sources));
         }
-    }
-
-    async fn emit(&self, _: EventKind, _: Option<String>) {}
-
-    async fn report_of(&self, _: &MissionId) -> Option<(Report, Vec<Arc<Source>>)> {
-        None
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod brief;
 mod option;
+mod told;
 
 use futures_util::future::join_all;
 use schemars::JsonSchema;
@@ -10,15 +11,18 @@ use url::Url;
 
 pub use self::brief::Brief;
 use self::brief::Wishes;
-use self::option::{Candidate, RestaurantOption};
+use self::option::Candidate;
+use self::told::RestaurantOption;
 use super::invalid;
 use crate::domain::{
     AgentCard, Cause, Failure, Findings, Gap, Lang, Locality, Money, Origin, Outcome, PartKind, Point,
 };
 use crate::engine::Job;
 use crate::gateway::{Context, Sighted};
-use crate::playbooks::ask::{gathered::merged, web};
-use crate::playbooks::hotels::prices::Converter;
+use crate::playbooks::merged;
+use crate::playbooks::web;
+
+use crate::playbooks::exchange::Converter;
 use crate::playbooks::venues::{self, Names};
 use crate::playbooks::{counted, distinct};
 use crate::providers::{overpass, tables};
@@ -53,8 +57,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
         }
         located => located.map_err(|failure| gaps.push(failure.about("Photon"))).ok(),
     };
-    let town =
-        place.as_ref().map_or(brief.place.split(',').next().unwrap_or_default().trim(), |place| &place.name);
+    let town = venues::town(&brief.place, place.as_ref());
     let ((mut sighted, centres, unmapped), guided, (reviewed, unread)) = tokio::join!(
         on_the_map(&context, place.as_ref(), &wishes),
         venues::guide_listings(&job, &context, town, wikitext::EAT),
@@ -67,8 +70,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
     if sightings.is_empty() && !gaps.is_empty() && gaps.iter().all(|gap| gap.cause != Cause::Cap) {
         return Ok(Findings::failed(merged(gaps.iter())));
     }
-    sightings
-        .retain(|sighting| crate::playbooks::hotels::candidates::is_near(sighting.listing.point, &place));
+    sightings.retain(|sighting| venues::is_near(sighting.listing.point, &place));
     let (names, own) = (Names::new(town), Names::new(town));
     let mut found = context.compute(move |_| venues::merge(sightings, &own)).await?;
     if !brief.shortlist.is_empty() {
@@ -116,7 +118,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
         wishes.party
     );
     Ok(Findings {
-        summary: vec![option::summary(candidates.first(), &wishes, town, total)],
+        summary: vec![told::summary(candidates.first(), &wishes, town, total)],
         costs: candidates
             .iter()
             .find_map(|candidate| candidate.cost(wishes.party, brief.meals.unwrap_or(1)))
@@ -195,8 +197,7 @@ async fn on_the_web(
         .filter(|url| !tables::is_platform(url) && !context.is_video(url))
         .take(PAGES)
         .collect();
-    let (sighted, unread) =
-        venues::page_listings(context, &urls, read::venues::RESTAURANTS, Some(town)).await;
+    let (sighted, unread) = venues::page_listings(context, &urls, read::venues::RESTAURANTS, town).await;
     (sighted, [searched.gaps, unread].concat())
 }
 

@@ -69,7 +69,13 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
     brief.check().map_err(invalid)?;
     let (mut found, mut output) = (Findings::new((), Vec::new()), Output::default());
     let near = match brief.place.as_ref().filter(|_| !brief.journeys.is_empty()) {
-        Some(place) => venues::locate(&context, place).await.ok().map(|place| place.point),
+        Some(place) => match venues::locate(&context, place).await {
+            Ok(place) => Some(place.point),
+            Err(failure) => {
+                found.gaps.push(failure.so("the ends of a route may be namesakes elsewhere").about(place));
+                None
+            }
+        },
         None => None,
     };
     let time_of = |journey: &Journey| {
@@ -96,8 +102,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
         );
     }
     output.stops = departures(&job, &context, &brief, &mut found).await;
-    if let Some(town) = brief.place.as_ref().and_then(|place| place.split(',').next()) {
-        output.advice = advice(&job, &context, town.trim(), &mut found).await;
+    if let Some(place) = &brief.place {
+        output.advice = advice(&job, &context, venues::town(place, None), &mut found).await;
     }
     if found.sections.is_empty() {
         return Ok(Findings::failed(found.gaps));

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use chrono::{DateTime, FixedOffset, NaiveDateTime, TimeDelta, TimeZone, Utc};
-use chrono_tz::Tz;
+use chrono::{DateTime, FixedOffset, NaiveDateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::Zone;
 use crate::domain::{
     Cause, Claim, Document, Failure, Findings, Leg, Origin, Outcome, Point, Section, SectionKind, Source,
     Waypoint,
@@ -45,7 +45,7 @@ pub struct Planned {
     routes: Vec<Route>,
     source: Source,
     /// `None` if the server named none, so that times are UTC.
-    zone: Option<Tz>,
+    zone: Option<Zone>,
 }
 
 async fn find(context: &Context, name: &str, near: Option<Point>) -> Outcome<Waypoint> {
@@ -66,16 +66,8 @@ async fn find(context: &Context, name: &str, near: Option<Point>) -> Outcome<Way
     nearby.or(found.first()).cloned().ok_or_else(unknown)
 }
 
-fn zone(name: &Option<String>) -> Option<Tz> {
-    name.as_ref()?.parse().ok()
-}
-
-/// A time that the clocks skip is taken an hour later.
-fn universal(local: NaiveDateTime, zone: Tz) -> DateTime<Utc> {
-    [local, local + TimeDelta::hours(1)]
-        .iter()
-        .find_map(|time| zone.from_local_datetime(time).earliest())
-        .map_or(local.and_utc(), |time| time.to_utc())
+fn zone(name: &Option<String>) -> Option<Zone> {
+    Zone::named(name.as_ref()?)
 }
 
 pub async fn plan(
@@ -87,7 +79,7 @@ pub async fn plan(
 ) -> Outcome<Planned> {
     let from = find(context, &journey.from, near).await?;
     let to = find(context, &journey.to, near.or(Some(from.point))).await?;
-    let at = |zone: Option<Tz>| local.map_or(job.now, |local| universal(local, zone.unwrap_or(Tz::UTC)));
+    let at = |zone: Option<Zone>| local.map_or(job.now, |local| zone.unwrap_or_default().universal(local));
     if near.is_some_and(|near| [&from, &to].iter().all(|end| near.metres_to(end.point) > FAR_METRES))
         || from.point == to.point
     {
@@ -102,12 +94,12 @@ pub async fn plan(
     // An older geocoder names no zone, and it is learnt only from a first answer.
     let start = zone(&from.zone)
         .or_else(|| found.iter().flatten().find_map(|leg| zone(&leg.from_zone).or(zone(&leg.to_zone))));
-    if at(start) != at(zone(&from.zone)) {
-        (uri, found) = context.journeys(&from, &to, at(start)).await?;
+    if at(start.clone()) != at(zone(&from.zone)) {
+        (uri, found) = context.journeys(&from, &to, at(start.clone())).await?;
     }
     let routes: Vec<Route> = found
         .iter()
-        .filter_map(|legs| route(legs, &from, &to, start.unwrap_or(Tz::UTC)))
+        .filter_map(|legs| route(legs, &from, &to, &start.clone().unwrap_or_default()))
         .take(SHOWN)
         .collect();
     if routes.is_empty() {
@@ -129,10 +121,8 @@ pub async fn plan(
     })
 }
 
-fn route(legs: &[Leg], from: &Waypoint, to: &Waypoint, usual: Tz) -> Option<Route> {
-    let local = |time: DateTime<Utc>, own: &Option<String>| {
-        time.with_timezone(&zone(own).unwrap_or(usual)).fixed_offset()
-    };
+fn route(legs: &[Leg], from: &Waypoint, to: &Waypoint, usual: &Zone) -> Option<Route> {
+    let local = |time: DateTime<Utc>, own: &Option<String>| zone(own).as_ref().unwrap_or(usual).local(time);
     let step = |leg: &Leg| {
         let (start, end) = (leg.from.as_ref().unwrap_or(&from.name), leg.to.as_ref().unwrap_or(&to.name));
         if leg.mode == "walk" {

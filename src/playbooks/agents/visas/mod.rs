@@ -45,6 +45,7 @@ struct Rule {
     destination: String,
     status: Entry,
     /// The longest stay, if the table gives it.
+    #[serde(rename = "allowed_days")]
     days: Option<u32>,
     /// Null if either length is unknown.
     too_long: Option<bool>,
@@ -188,10 +189,10 @@ fn row(table: &VisaTable, rule: &Rule) -> Source {
     let cells = [
         &rule.passport,
         &rule.destination,
-        json!(rule.status).as_str().unwrap_or_default(),
+        &crate::domain::cell(&json!(rule.status)).replace("e_visa", "e-visa").replace('_', " "),
         &rule.days.map_or("not given".to_owned(), |days| days.to_string()),
     ]
-    .map(str::to_owned);
+    .map(String::clone);
     let title = format!("passport-index, {} to {}", rule.passport, rule.destination);
     let document = Document {
         published: table.dated.map(|date| date.to_string()),

@@ -10,7 +10,7 @@ use url::Url;
 use crate::domain::{Claim, Entry, Gap, Lang, PartKind, Place, Source, folded};
 use crate::engine::Job;
 use crate::gateway::Context;
-use crate::playbooks::ask::web;
+use crate::playbooks::web;
 use crate::read::visa_table::Rule;
 
 const PAGES: usize = 2;
@@ -100,12 +100,12 @@ pub async fn check(
             source.document().parts.iter().filter(|part| {
                 matches!(part.kind, PartKind::Paragraph | PartKind::Item | PartKind::TableRow)
             });
-        let quotes = parts
-            .filter(|part| part.range().len() <= LONGEST_PASSAGE)
-            .filter_map(|part| source.quote(part.range()));
-        quotes.filter(move |quote| {
-            stance(quote.text()).is_some() && (is_own || passport.is_named_in(quote.text()))
-        })
+        let bears = move |text: &str| {
+            text.len() <= LONGEST_PASSAGE && stance(text).is_some() && (is_own || passport.is_named_in(text))
+        };
+        parts
+            .filter(move |part| bears(&source.text()[part.range()]))
+            .filter_map(|part| source.quote(part.range()))
     });
     let mut passages: Vec<Claim> = passages.take(PASSAGES).map(Claim::quoted).collect();
     let agreement = passages.first().map_or(Agreement::Unchecked, |first| agreement(&first.text, rule));

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::args::{Effort, Search};
+use super::flags::Research;
 use super::output::Output;
-use super::{Exit, input, running};
-use crate::app::{App, AppError, Lodging, Party, Sheet};
-use crate::domain::MissionId;
+use super::{Exit, running};
+use crate::app::{App, AppError, Lodging, Party, Sheet, input};
+use crate::domain::{MissionId, cell};
 
 #[derive(Args)]
 #[command(next_help_heading = "The stay")]
@@ -16,6 +16,7 @@ pub struct Stay {
     /// As in 2027-03-05
     #[arg(long, value_name = "DATE")]
     check_in: Option<String>,
+    /// The day of leaving
     #[arg(long, value_name = "DATE")]
     check_out: Option<String>,
     /// [default: 2]
@@ -79,9 +80,7 @@ pub struct Hotels {
     #[command(flatten)]
     stay: Stay,
     #[command(flatten)]
-    pub search: Search,
-    #[command(flatten)]
-    pub effort: Effort,
+    pub research: Research,
 }
 
 pub fn sheet(path: &Path) -> Result<Sheet, AppError> {
@@ -91,12 +90,7 @@ pub fn sheet(path: &Path) -> Result<Sheet, AppError> {
     })
 }
 
-pub async fn hotels(
-    app: &App,
-    asked: Hotels,
-    id: Option<MissionId>,
-    output: &Output,
-) -> Result<Exit, AppError> {
+pub async fn run(app: &App, asked: Hotels, id: Option<MissionId>, output: &Output) -> Result<Exit, AppError> {
     let file = |path: Option<PathBuf>| path.as_deref().map(sheet).transpose();
     let lodging = Lodging {
         place: asked.place.join(" "),
@@ -118,14 +112,13 @@ pub async fn hotels(
 
 pub fn each_review(app: &App, file: &Path, output: &Output) -> Result<Exit, AppError> {
     for review in app.each_review(&sheet(file)?)? {
-        let plain = |value: &serde_json::Value| value.as_str().map_or(value.to_string(), str::to_owned);
         let aspects = review["aspects"]
             .as_array()
             .into_iter()
             .flatten()
-            .map(|opinion| format!("{} {}", plain(&opinion["aspect"]), plain(&opinion["polarity"])));
+            .map(|opinion| format!("{} {}", cell(&opinion["aspect"]), cell(&opinion["polarity"])));
         output.record(&review, || {
-            format!("{} {} {}", plain(&review["id"]), review["score"], aspects.collect::<Vec<_>>().join(", "))
+            format!("{} {} {}", cell(&review["id"]), review["score"], aspects.collect::<Vec<_>>().join(", "))
         })?;
     }
     Ok(Exit::Done)

@@ -5,19 +5,24 @@
 //! and that many bytes. A request is two frames, the hint in JSON and the document; a reply is one,
 //! the result in JSON.
 
-use std::io::{self, Read, Write};
+mod child;
+
+pub use self::child::serve;
+use parking_lot::{Mutex, MutexGuard};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::process::{Child, Command};
+use tokio::process::Child;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 
 use super::ocr::Ocr;
+use super::program::confined;
 use crate::domain::Document;
 use crate::read::{self, Hint, ReadError};
 
@@ -28,7 +33,6 @@ const LARGE_JOB_MICROS: u64 = 500_000;
 /// A child keeps the memory it has grown to, so it is not reused after a document this large.
 const RETIRE_AFTER_BYTES: usize = 4 << 20;
 const MAX_FRAME_BYTES: usize = 512 << 20;
-const PARSER_STACK_BYTES: usize = 16 << 20;
 
 type Parsed = Result<Document, ReadError>;
 
@@ -123,7 +127,7 @@ impl ParserPool {
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+        self.idle.lock()
     }
 }
 
@@ -134,21 +138,6 @@ async fn in_process(bytes: Arc<Vec<u8>>, hint: Hint) -> Parsed {
 
 fn parse_catching_panics(bytes: &[u8], hint: &Hint) -> Parsed {
     std::panic::catch_unwind(|| read::parse(bytes, hint)).unwrap_or(Err(ReadError::Crashed))
-}
-
-/// A command that sees no keys, prints nothing, ignores Ctrl-C and dies with its handle.
-pub(super) fn confined(program: &Path) -> Command {
-    let mut command = Command::new(program);
-    command.env_clear().stdin(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
-    // Without these a program may not find its libraries.
-    for name in ["LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT"] {
-        command.envs(std::env::var_os(name).map(|value| (name, value)));
-    }
-    #[cfg(unix)]
-    command.process_group(0);
-    #[cfg(windows)]
-    command.creation_flags(0x200); // CREATE_NEW_PROCESS_GROUP
-    command
 }
 
 #[derive(Debug)]
@@ -198,70 +187,6 @@ fn frame_header(frame: &[u8]) -> io::Result<[u8; 4]> {
 fn frame_length(header: [u8; 4]) -> io::Result<usize> {
     let length = u32::from_le_bytes(header) as usize;
     (length <= MAX_FRAME_BYTES).then_some(length).ok_or_else(|| io::ErrorKind::InvalidData.into())
-}
-
-/// The child's loop: answers requests on standard input until it closes.
-///
-/// Parsing has a thread of its own, so that the child ends with its parent even while it hangs.
-pub fn serve() -> io::Result<()> {
-    #[cfg(unix)]
-    limit_resources();
-    let (requests, queue) = mpsc::channel::<(Hint, Vec<u8>)>();
-    std::thread::Builder::new().stack_size(PARSER_STACK_BYTES).spawn(move || {
-        for (hint, bytes) in queue {
-            #[cfg(debug_assertions)]
-            obey_failpoint(&bytes);
-            if send_reply(&parse_catching_panics(&bytes, &hint)).is_err() {
-                std::process::exit(1);
-            }
-        }
-    })?;
-    let mut input = io::stdin().lock();
-    loop {
-        let hint = match read_frame(&mut input) {
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(()),
-            frame => serde_json::from_slice(&frame?)?,
-        };
-        let bytes = read_frame(&mut input)?;
-        requests.send((hint, bytes)).map_err(|_| io::ErrorKind::BrokenPipe)?;
-    }
-}
-
-fn read_frame(input: &mut impl Read) -> io::Result<Vec<u8>> {
-    let mut header = [0; 4];
-    input.read_exact(&mut header)?;
-    let mut frame = vec![0; frame_length(header)?];
-    input.read_exact(&mut frame)?;
-    Ok(frame)
-}
-
-fn send_reply(parsed: &Parsed) -> io::Result<()> {
-    let reply = serde_json::to_vec(parsed)?;
-    let mut output = io::stdout().lock();
-    output.write_all(&frame_header(&reply)?)?;
-    output.write_all(&reply)?;
-    output.flush()
-}
-
-/// Best effort: setting a limit fails where a stricter one is already in force.
-#[cfg(unix)]
-fn limit_resources() {
-    const MAX_MEMORY_BYTES: u64 = 1 << 30;
-    let _ = rlimit::Resource::DATA.set(MAX_MEMORY_BYTES, MAX_MEMORY_BYTES);
-    let _ = rlimit::Resource::CORE.set(0, 0);
-}
-
-/// Lets tests stage a parser that hangs or crashes.
-#[cfg(debug_assertions)]
-fn obey_failpoint(bytes: &[u8]) {
-    if bytes.starts_with(b"CORROBORA-FAILPOINT crash") {
-        std::process::abort();
-    }
-    if bytes.starts_with(b"CORROBORA-FAILPOINT hang") {
-        loop {
-            std::thread::park();
-        }
-    }
 }
 
 #[cfg(test)]

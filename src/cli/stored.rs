@@ -1,88 +1,16 @@
-//! The commands that show or change what is stored, and those that only look: `read` and `doctor`.
+//! The commands that show or change stored missions.
 
 use std::time::Duration;
 
-use futures_util::StreamExt;
 use serde_json::json;
 
 use super::{Exit, Output};
-use crate::app::{App, AppError, Check, Read};
-use crate::domain::{CallStatus, Claim, Event, EventKind, MissionId, State, shorten};
+use crate::app::{App, AppError};
+use crate::domain::{Event, EventKind, MissionId, State, shorten};
 use crate::engine::EngineError;
 use crate::store::{Mission, Request, StoreError};
 
 const FOLLOW_EVERY: Duration = Duration::from_millis(200);
-
-pub async fn read(app: &App, targets: Vec<String>, output: &Output) -> Result<Exit, AppError> {
-    let (mut results, mut exit) = (std::pin::pin!(app.read(targets)), Exit::Done);
-    while let Some(result) = results.next().await {
-        match &result {
-            Read::Text { uri, text, .. } => {
-                output.record(&result, || format!("==> {uri} <==\n{}\n", text.trim_end()))?
-            }
-            Read::Failed { uri, error, remedy } => {
-                exit = Exit::Failed;
-                match output.is_json() {
-                    true => output.json(&result)?,
-                    false => output
-                        .tell(&format!("error: {uri}: {error}. {}", remedy.as_deref().unwrap_or_default())),
-                }
-            }
-        }
-    }
-    Ok(exit)
-}
-
-pub async fn verify(app: &App, target: &str, output: &Output) -> Result<Exit, AppError> {
-    let verification = app.verify(target).await?;
-    let failing: Vec<&Claim> = verification.claims.iter().filter(|claim| !claim.verdict.holds()).collect();
-    output.record(&verification, || {
-        let line = |claim: &&Claim| {
-            format!(
-                "{}: {}\n  {}\n",
-                claim.verdict.name(),
-                claim.note.as_deref().unwrap_or_default(),
-                shorten(&claim.text, 200)
-            )
-        };
-        let (checked, total) = (verification.checked, verification.total);
-        format!(
-            "{}Checked {checked} of {total} claims: {} hold.",
-            failing.iter().map(line).collect::<String>(),
-            total - failing.len()
-        )
-    })?;
-    Ok(if failing.is_empty() { Exit::Done } else { Exit::Unsupported })
-}
-
-pub async fn doctor(app: &App, output: &Output) -> Result<Exit, AppError> {
-    let health = app.doctor().await;
-    output.record(&health, || {
-        let line = |Check { name, status, detail, remedy }: &Check| {
-            let status = match status {
-                CallStatus::Ok => "ok",
-                CallStatus::Unconfigured => "not set",
-                CallStatus::Blocked => "blocked",
-                CallStatus::Error => "error",
-            };
-            format!(
-                "{name:<15} {status:<8} {detail}{}\n",
-                remedy.iter().map(|remedy| format!(". {remedy}")).collect::<String>()
-            )
-        };
-        let verdict = match (health.ok, health.web) {
-            (false, _) => "corrobora cannot run until the errors at the top are mended.",
-            (true, true) => "Questions can be asked of the web and of your files.",
-            (true, false) => "No web search answers, but --docs and --sample work.",
-        };
-        format!(
-            "corrobora {}\n\n{}\n{verdict}",
-            health.version,
-            health.checks.iter().map(line).collect::<String>()
-        )
-    })?;
-    Ok(if health.ok { Exit::Done } else { Exit::Failed })
-}
 
 pub async fn list(
     app: &App,
@@ -214,7 +142,7 @@ pub async fn stop(app: &App, id: &MissionId, request: Request, output: &Output) 
 
 fn warn_of_jobs(unreached: Option<crate::domain::Failure>, output: &Output) {
     unreached.into_iter().for_each(|failure| {
-        output.tell(&format!("warning: its jobs on workers may still run: {}", AppError::Queue(failure)))
+        output.tell(&format!("warning: its jobs on workers may still run: {}", failure.with_remedy()))
     });
 }
 

@@ -82,15 +82,25 @@ pub async fn search_all(
     (answered.then(|| interleave(lists)), gaps)
 }
 
-/// Reads as many new pages as its input says. Its output is the addresses that it tried.
+/// The addresses that the earlier steps tried to read.
+pub fn tried(job: &Job) -> Outcome<Vec<Url>> {
+    Ok([job.outputs::<Vec<Url>>(READ)?.concat(), job.outputs::<Vec<Url>>(super::ask::given::PAGES)?.concat()]
+        .concat())
+}
+
+/// Reads up to `pages` of the hits of `searches`, leaving out those in `tried`.
+pub fn read_step(path: &str, phase: &str, searches: &[StepSpec], pages: usize, tried: &[Url]) -> StepSpec {
+    StepSpec::new(path, READ, phase, (pages, tried)).after(searches).optional()
+}
+
+/// Its output is the addresses that it tried.
 pub async fn read(job: Job, context: Context) -> Outcome<StepResult> {
-    let mut tried: HashSet<String> =
-        job.outputs::<Vec<Url>>(READ)?.iter().flatten().map(canonical_url).collect();
-    tried.extend(job.outputs::<Vec<Url>>(super::given::PAGES)?.iter().flatten().map(canonical_url));
+    let (pages, earlier): (usize, Vec<Url>) = job.input()?;
+    let tried = earlier.iter().chain(&tried(&job)?).map(canonical_url).collect();
     let hits = choose(
         interleave(job.outputs(SEARCH)?),
         tried,
-        job.input()?,
+        pages,
         job.settings.strategy.synthesis.pages_per_site,
     );
     if !hits.is_empty() {

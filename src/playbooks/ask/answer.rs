@@ -8,7 +8,7 @@ use crate::domain::{Claim, ConflictKind};
 use crate::evidence::{Candidate, Scorer};
 
 /// The short answer, and the disagreement, where there is either.
-pub fn verdict(
+pub fn answer(
     witnesses: &Witnesses<'_>,
     plan: &Plan,
     pool: &[Candidate],

@@ -1,0 +1,65 @@
+//! Asks each site's robots.txt once, and obeys it.
+
+use super::Context;
+use super::call::{Answer, Call};
+use super::exchange::Allowance;
+use super::page::{Hop, MAX_REDIRECTS, SAVE_IT, follow};
+use crate::domain::{Capability, Cause, Failure, Outcome};
+use crate::net::{Reach, Response};
+use parking_lot::Mutex;
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+use texting_robots::Robot;
+use tokio::sync::OnceCell;
+use url::Url;
+
+const ROBOTS_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// RFC 9309 asks that at least 500 KiB be read.
+const ROBOTS_BYTES: usize = 512 << 10;
+
+/// Each site's rules, asked for once in a step.
+pub(super) type RobotsMemo = Mutex<HashMap<url::Origin, Arc<OnceCell<Outcome<Option<Robot>>>>>>;
+
+impl Context {
+    pub(super) async fn obey_robots(&self, url: &Url, reach: Reach) -> Outcome<()> {
+        let memo = Arc::clone(self.robots.lock().entry(url.origin()).or_default());
+        let load = async || {
+            let file = follow(url, "/robots.txt")?;
+            let call = Call::new(Capability::Robots, "web", file.to_string(), &(&file, reach.private));
+            let rules =
+                self.call(call, async { self.download_robots(file, reach).await.map(Answer::new) }).await?;
+            Ok(Robot::new("corrobora", rules.value.as_bytes()).ok())
+        };
+        match memo.get_or_init(load).await {
+            Ok(Some(robot)) if !robot.allowed(url.as_str()) => {
+                Err(Failure::new(Cause::Robots, "the site's robots.txt forbids reading it").remedy(SAVE_IT))
+            }
+            Ok(_) => Ok(()),
+            Err(failure) => Err(failure.clone()),
+        }
+    }
+
+    /// By RFC 9309: a site without the file allows everything, and one that cannot be asked, nothing.
+    async fn download_robots(&self, mut url: Url, reach: Reach) -> Outcome<String> {
+        let mut allowance = Allowance::new(ROBOTS_TIMEOUT.min(self.gateway.config.network.timeout));
+        for _ in 0..=MAX_REDIRECTS / 2 {
+            match self.hop(&url, Capability::Robots, reach, &mut allowance).await {
+                Ok(Hop::Arrived(Response { body, .. })) => {
+                    return Ok(String::from_utf8_lossy(&body[..body.len().min(ROBOTS_BYTES)]).into_owned());
+                }
+                Ok(Hop::Moved(location)) => url = follow(&url, &location)?,
+                Err(failure) if matches!(failure.cause, Cause::Server | Cause::Timeout | Cause::Dropped) => {
+                    let message = format!("its robots.txt could not be checked: {}", failure.message);
+                    return Err(Failure::new(failure.cause, message).remedy("Try again later."));
+                }
+                Err(failure) if matches!(failure.cause, Cause::NoNetwork | Cause::Unreachable) => {
+                    return Err(failure);
+                }
+                Err(_) => break,
+            }
+        }
+        Ok(String::new())
+    }
+}

@@ -1,0 +1,77 @@
+//! What each release stored must open, whole, in this one. `tests/releases/README.md` says what is there.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::support::*;
+
+/// Each release's folder, and a home that has its databases.
+fn releases() -> Vec<(PathBuf, Sandbox)> {
+    let folders =
+        std::fs::read_dir(repository().join("tests/releases")).unwrap().map(|entry| entry.unwrap().path());
+    let restore = |folder: PathBuf| {
+        let sandbox = Sandbox::new();
+        for name in ["missions.db", "index.db"] {
+            sandbox.write(&format!("home/{name}"), std::fs::read(folder.join(name)).unwrap());
+        }
+        (folder, sandbox)
+    };
+    let all: Vec<_> = folders.filter(|path| path.is_dir()).map(restore).collect();
+    assert!(!all.is_empty());
+    all
+}
+
+/// A later release may add members, and may change none.
+fn keeps(old: &Value, new: &Value) -> bool {
+    match (old, new) {
+        (Value::Object(old), _) => {
+            old.iter().all(|(name, value)| new.get(name).is_some_and(|new| keeps(value, new)))
+        }
+        (Value::Array(old), Value::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| keeps(old, new))
+        }
+        _ => old == new,
+    }
+}
+
+#[test]
+fn every_report_and_bundle_opens_as_it_was_written() {
+    for (folder, sandbox) in releases() {
+        for line in std::fs::read_to_string(folder.join("reports.jsonl")).unwrap().lines() {
+            let written: Value = serde_json::from_str(line).unwrap();
+            let id = written["id"].as_str().unwrap();
+            assert!(keeps(&written, &sandbox.json(&["export", id])), "{id}");
+            let checked = sandbox.run(&["verify", id, "--format", "json"]).json();
+            assert!(checked["total"] != 0 && !all(&checked["claims"], "note").contains("snapshot"), "{id}");
+            sandbox.run(&["export", id, "--format", "html"]).expect(0);
+            assert_eq!(sandbox.events(id).last().unwrap()["type"], "final");
+        }
+        let bundle = sandbox.json(&["verify", folder.join("bundle.zip").to_str().unwrap()]);
+        assert_eq!(bundle, sandbox.json(&["verify", "web"]));
+        sandbox.assert_sound();
+    }
+}
+
+#[test]
+fn missions_go_on_from_their_journals_with_nothing_paid_again() {
+    for (_, sandbox) in releases() {
+        for args in [["resume", "crashed"], ["retry", "web"]] {
+            let calls = || sandbox.json(&["status", args[1]])["spend"]["calls"].clone();
+            let before = calls();
+            assert_eq!(sandbox.json(&args)["answer"]["text"], "1,149 m");
+            assert_eq!(calls(), before);
+        }
+        sandbox.write("p.csv", "hotel,date,price\nAlma,2026-02-01,80 EUR\n");
+        assert_eq!(sandbox.json(&["prices", "p.csv"])["data"]["hotels"][0]["history"]["max"], "120");
+        sandbox.run(&["Why did Rome fall?", "--sample"]).expect(0);
+    }
+}
+
+#[test]
+fn a_running_process_stops_using_a_store_that_a_newer_release_has_migrated() {
+    let (web, sandbox) = (Web::start(), Sandbox::new());
+    let child = crate::lifecycle::stuck(&sandbox, &web);
+    sandbox.database().pragma_update(None, "user_version", 99).unwrap();
+    Ran::of(child).expect(1).says("newer corrobora");
+}
