@@ -194,7 +194,7 @@ pub(super) mod tests {
     use chrono::DateTime;
 
     use super::*;
-    use crate::domain::{Origin, Part};
+    use crate::domain::{Document, Origin, Part};
 
     /// A synthetic source with a part on each line. `# ` marks a heading, `: ` a term, `> ` code.
     pub fn source(text: &str) -> Arc<Source> {
