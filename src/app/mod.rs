@@ -166,6 +166,10 @@ fn check_near_misses(settings: &Settings) -> Result<(), AppError> {
         let [name, near] = [name, near].map(|name| format!("CORROBORA_{}_URL", name.to_uppercase()));
         return Err(AppError::Usage(format!("{name}: there is no such setting; did you mean `{near}`?")));
     }
+    // Their cards take a millisecond to make.
+    if settings.agents.is_empty() {
+        return Ok(());
+    }
     let agents = playbooks::agents::cards().map(|card| card.name.as_str());
     near_miss(settings.agents.keys().map(String::as_str), agents).map_or(Ok(()), |(name, near)| {
         Err(AppError::Usage(format!("[agents.{name}]: there is no such agent; did you mean `{near}`?")))

@@ -51,7 +51,12 @@ pub fn main() -> ExitCode {
     }
     let cli = invocation::parse(arguments).unwrap_or_else(|error| error.exit());
     let output = Output::new(&cli.common);
-    let exit = match tokio::runtime::Builder::new_multi_thread().enable_all().build() {
+    // These take less time than starting threads for them would.
+    let mut runtime = match cli.command {
+        Command::Status { .. } | Command::List { .. } => tokio::runtime::Builder::new_current_thread(),
+        _ => tokio::runtime::Builder::new_multi_thread(),
+    };
+    let exit = match runtime.enable_all().build() {
         Ok(runtime) => {
             let exit = runtime.block_on(run(cli, &output)).unwrap_or_else(|error| output.error(&error));
             // A name lookup that hangs must not keep the process alive.

@@ -130,6 +130,7 @@ pub struct Answering {
     pub fragment_relevance: f32,
     pub hop_words: usize,
     pub hop_files: usize,
+    pub hop_bytes: usize,
     pub hop_gain: f32,
     pub hop_doubt: f32,
     pub hop_pages: usize,

@@ -1,14 +1,17 @@
 //! The terms by which an index finds the few files that are worth ranking sentence by sentence.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
 use super::cutting::Cut;
 use super::rank::rarity;
 use super::{Corpus, Question, words};
-use crate::config::Ranking;
+use crate::config::{Answering, Ranking};
+use crate::domain::Source;
 use crate::domain::{Document, Lang};
+use foldhash::{HashMap, HashMapExt};
+use std::sync::Arc;
 
 /// A document's language, and the terms of each of its passages, separated by spaces.
 pub fn index_terms(document: &Document) -> (Lang, Vec<String>) {
@@ -41,6 +44,8 @@ pub struct Lookup {
     words: Vec<(String, f32)>,
     /// The most files to return.
     pub limit: usize,
+    /// No further file is returned once they come to this many bytes of text.
+    most_bytes: Option<usize>,
     prior_passages: f32,
     whole_file: f32,
 }
@@ -52,12 +57,24 @@ impl Lookup {
             .iter()
             .map(|word| (word.text.clone(), word.weight(question.kind, ranking)))
             .collect();
-        Self { words, limit, prior_passages: ranking.prior_passages, whole_file: ranking.whole_file }
+        Self {
+            words,
+            limit,
+            most_bytes: None,
+            prior_passages: ranking.prior_passages,
+            whole_file: ranking.whole_file,
+        }
     }
 
     /// The same lookup, for the files about `names`.
-    pub fn following(&self, names: Vec<String>, limit: usize) -> Self {
-        Self { words: names.into_iter().map(|name| (name, 1.0)).collect(), limit, ..*self }
+    pub fn following(&self, names: Vec<String>, rules: &Answering) -> Self {
+        let words = names.into_iter().map(|name| (name, 1.0)).collect();
+        Self { words, limit: rules.hop_files, most_bytes: Some(rules.hop_bytes), ..*self }
+    }
+
+    pub fn has_room_after(&self, sources: &[Arc<Source>]) -> bool {
+        self.most_bytes
+            .is_none_or(|most| sources.iter().map(|source| source.text().len()).sum::<usize>() < most)
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {
@@ -68,7 +85,7 @@ impl Lookup {
     /// scores by its best passage, and a little by how much of it is on the subject.
     pub fn score_documents(&self, postings: &[Vec<(i64, u32)>], passages: u64) -> HashMap<i64, f32> {
         let (mut by_passage, mut scores) =
-            (foldhash::HashMap::<(i64, u32), f32>::default(), HashMap::<i64, f32>::new());
+            (HashMap::<(i64, u32), f32>::default(), HashMap::<i64, f32>::new());
         for ((_, weight), holding) in self.words.iter().zip(postings) {
             let weight = weight * rarity(holding.len() as f32, passages as f32 + self.prior_passages);
             holding.iter().for_each(|passage| *by_passage.entry(*passage).or_default() += weight);

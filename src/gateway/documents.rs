@@ -1,6 +1,6 @@
 //! Evidence that is already on this machine: the user's folders, and earlier missions.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ use crate::store::{Entry, FileStamp, Index, Indexed, Prepared, StoreError};
 const BATCH: usize = 64;
 
 /// What a search of the user's folders found out, apart from the sources themselves.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Shelf {
     /// The readable files that were searched.
     pub files: usize,
@@ -31,7 +31,10 @@ pub struct Shelf {
     pub gaps: Vec<Gap>,
 }
 
-type Catalogue = BTreeMap<String, Outcome<Indexed>>;
+type Catalogue = Vec<(String, Outcome<Indexed>)>;
+/// With the readable files, in order.
+type Survey = (Shelf, Arc<[(String, Indexed)]>);
+pub(super) type Surveys = tokio::sync::Mutex<HashMap<Vec<PathBuf>, Survey>>;
 
 impl Context {
     /// Brings the index of `roots` up to date, and returns the files that best match `lookup`.
@@ -45,11 +48,7 @@ impl Context {
         let work = async {
             let open = async || Index::open(&self.gateway.home);
             let index = self.gateway.index.get_or_try_init(open).await.map_err(index_failure)?;
-            let (mut shelf, mut catalogue) = (Shelf::default(), Catalogue::new());
-            for root in roots {
-                catalogue.extend(self.update(index, root, &mut shelf).await?);
-            }
-            let readable = readable(catalogue, &mut shelf);
+            let (mut shelf, readable) = self.survey(index, roots).await?;
             let sources =
                 best_files(index, &readable, lookup, &mut shelf.stats).await.map_err(index_failure)?;
             Ok(Answer::with_sources(shelf, sources))
@@ -66,6 +65,22 @@ impl Context {
         };
         let answer = self.call(Call::new(Capability::Mission, "missions", id.to_string(), id), work).await?;
         Ok((answer.value, answer.sources))
+    }
+
+    /// A step looks through the same folders only once, however many lookups it makes.
+    async fn survey(&self, index: &Index, roots: &[PathBuf]) -> Outcome<Survey> {
+        let mut surveys = self.surveys.lock().await;
+        if let Some(survey) = surveys.get(roots) {
+            return Ok(survey.clone());
+        }
+        let (mut shelf, mut catalogue) = (Shelf::default(), Catalogue::new());
+        for root in roots {
+            catalogue.extend(self.update(index, root, &mut shelf).await?);
+        }
+        catalogue.sort_by(|a, b| a.0.cmp(&b.0));
+        catalogue.dedup_by(|a, b| a.0 == b.0);
+        let readable = readable(catalogue, &mut shelf).into();
+        Ok(surveys.entry(roots.to_vec()).or_insert((shelf, readable)).clone())
     }
 
     /// Reads the files under `root` that are new or have changed.
@@ -89,7 +104,7 @@ impl Context {
         for (path, stamp) in found {
             match known.remove(&stamp.path) {
                 Some((old, outcome)) if old == stamp && (outcome.is_ok() || !self.scope.settings.fresh) => {
-                    catalogue.insert(stamp.path, outcome);
+                    catalogue.push((stamp.path, outcome));
                 }
                 _ => changed.push((path, stamp)),
             }
@@ -103,10 +118,12 @@ impl Context {
         }
         let at_once = std::thread::available_parallelism().map_or(2, usize::from) * 2;
         let reads = stream::iter(changed).map(async |(path, stamp)| self.prepare(index, &path, stamp).await);
-        let mut batches = std::pin::pin!(reads.buffer_unordered(at_once).chunks(BATCH));
+        // The next batch is read while one is being stored.
+        let stored = reads.buffer_unordered(at_once).chunks(BATCH).map(|batch| index.put(batch));
+        let mut batches = std::pin::pin!(stored.buffered(2));
         let all = async {
             while let Some(batch) = batches.next().await {
-                catalogue.extend(index.put(batch).await.map_err(index_failure)?);
+                catalogue.extend(batch.map_err(index_failure)?);
             }
             index.prune(known.into_keys().collect()).await.map_err(index_failure)
         };
@@ -177,7 +194,8 @@ async fn best_files(
     stats: &mut TermStats,
 ) -> Result<Vec<Arc<Source>>, StoreError> {
     // Counts are taken over these files alone, so other indexed folders never affect a ranking.
-    let documents: HashMap<i64, &Indexed> = files.iter().map(|(_, indexed)| (indexed.id, indexed)).collect();
+    let documents: foldhash::HashMap<i64, &Indexed> =
+        files.iter().map(|(_, indexed)| (indexed.id, indexed)).collect();
     let langs: BTreeSet<_> = documents.values().map(|indexed| indexed.lang).collect();
     stats.passages = documents.values().map(|indexed| indexed.passages).sum();
     let mut postings = Vec::new();
@@ -190,11 +208,14 @@ async fn best_files(
     let scores = lookup.score_documents(&postings, stats.passages);
     let score = |indexed: &Indexed| scores.get(&indexed.id).copied().unwrap_or(0.0);
     // A small folder is ranked whole: a file can bear on a question in other words than its own.
-    let mut best: Vec<_> =
-        files.iter().filter(|(_, indexed)| files.len() <= lookup.limit || score(indexed) > 0.0).collect();
-    best.sort_by(|a, b| score(&b.1).total_cmp(&score(&a.1)));
-    let (mut sources, now) = (Vec::new(), Utc::now());
-    for (path, indexed) in best.into_iter().take(lookup.limit) {
+    let scored = files.iter().map(|(path, indexed)| (score(indexed), path, indexed));
+    let mut best: Vec<_> = scored.filter(|(score, ..)| files.len() <= lookup.limit || *score > 0.0).collect();
+    best.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let (mut sources, now) = (Vec::<Arc<Source>>::new(), Utc::now());
+    for (_, path, indexed) in best.into_iter().take(lookup.limit) {
+        if !lookup.has_room_after(&sources) {
+            break;
+        }
         let document = index.document(indexed.id).await?;
         sources.extend(
             document.map(|document| Arc::new(Source::new(path.clone(), Origin::File, document, now))),

@@ -7,6 +7,7 @@ use super::Context;
 use crate::domain::{Cause, Document, Failure, Gap, Outcome};
 use crate::read::{Hint, ReadError};
 use crate::store::FileStamp;
+use rayon::prelude::*;
 
 const MAX_FILE_BYTES: u64 = crate::read::MAX_BYTES as u64;
 /// What saved pages and manuals bring along. Nobody expects these to be read.
@@ -83,9 +84,16 @@ pub(super) fn walk(root: &Path, own: &[PathBuf], confined: bool) -> (Vec<(PathBu
                 || asset
                 || own.iter().any(|path| path.as_os_str() == entry.path().as_os_str()))
     };
+    let entries: Vec<_> =
+        walkdir::WalkDir::new(root).follow_links(true).into_iter().filter_entry(wanted).collect();
+    // Asking for each file's size and time is most of the cost of a question about a large folder.
+    let described: Vec<_> = entries
+        .into_par_iter()
+        .map(|entry| entry.and_then(|entry| Ok((entry.metadata()?, entry.into_path()))))
+        .collect();
     let (mut files, mut gaps) = (Vec::new(), Vec::new());
-    for entry in walkdir::WalkDir::new(root).follow_links(true).into_iter().filter_entry(wanted) {
-        match entry.and_then(|entry| Ok((entry.metadata()?, entry.into_path()))) {
+    for entry in described {
+        match entry {
             Ok((metadata, path)) if metadata.is_file() => {
                 let since_1970 =
                     metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
@@ -103,6 +111,6 @@ pub(super) fn walk(root: &Path, own: &[PathBuf], confined: bool) -> (Vec<(PathBu
             }
         }
     }
-    files.sort_by(|a, b| a.1.path.cmp(&b.1.path));
+    files.par_sort_unstable_by(|a, b| a.1.path.cmp(&b.1.path));
     (files, gaps)
 }

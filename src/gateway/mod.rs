@@ -147,6 +147,7 @@ pub struct Context {
     step: String,
     occurrences: Arc<Mutex<HashMap<String, u32>>>,
     robots: Arc<robots::RobotsMemo>,
+    surveys: Arc<documents::Surveys>,
     /// Within a specialist: what it may do.
     remit: Option<Arc<remit::Remit>>,
 }
@@ -159,6 +160,7 @@ impl Context {
             step: step.to_owned(),
             occurrences: Arc::default(),
             robots: Arc::default(),
+            surveys: Arc::default(),
             remit: None,
         }
     }

@@ -1,7 +1,5 @@
 //! The incremental index of the user's own files.
 
-use std::collections::HashMap;
-
 use rusqlite::{Row, TransactionBehavior, params};
 
 use super::database::Database;
@@ -56,7 +54,7 @@ impl Index {
     pub async fn files(
         &self,
         root: String,
-    ) -> Result<HashMap<String, (FileStamp, Outcome<Indexed>)>, StoreError> {
+    ) -> Result<foldhash::HashMap<String, (FileStamp, Outcome<Indexed>)>, StoreError> {
         let sql = "SELECT id, lang, passages, unread, path, size, modified, failure
                    FROM files LEFT JOIN documents ON document = id
                    WHERE path = ?1 OR (path > ?2 AND path < ?2 || char(0x10FFFF))";

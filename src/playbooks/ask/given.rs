@@ -27,7 +27,12 @@ pub async fn documents(job: Job, context: Context) -> Outcome<StepResult> {
     let lookup = Lookup::new(&question, limit, &strategy.ranking);
     let (shelf, mut sources) = context.search_files(&roots, &lookup).await?;
     if shelf.files > limit && question.may_need_two_hops(&strategy.answering) {
-        let (found, stats, rules) = (sources.clone(), shelf.stats.clone(), Arc::clone(strategy));
+        let (stats, rules) = (shelf.stats.clone(), Arc::clone(strategy));
+        let brief = lookup.following(Vec::new(), &strategy.answering);
+        let found: Vec<_> = (0..sources.len())
+            .take_while(|n| brief.has_room_after(&sources[..*n]))
+            .map(|n| Arc::clone(&sources[n]))
+            .collect();
         let names = context
             .compute(move |cancelled| {
                 Ranked::new(&Corpus::new(&found, cancelled), &question, &stats, &rules.ranking)
@@ -35,9 +40,8 @@ pub async fn documents(job: Job, context: Context) -> Outcome<StepResult> {
             })
             .await?;
         if !names.is_empty() {
-            sources.extend(
-                context.search_files(&roots, &lookup.following(names, strategy.answering.hop_files)).await?.1,
-            );
+            sources
+                .extend(context.search_files(&roots, &lookup.following(names, &strategy.answering)).await?.1);
         }
     }
     let note = format!("Searched {}, {} new or changed", counted(shelf.files, "document"), shelf.changed);
