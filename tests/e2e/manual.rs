@@ -75,12 +75,19 @@ fn completions_and_man_pages_know_every_flag_that_the_manual_uses() {
         sandbox.run(&["completions", shell]).expect(0).says("searx-instance");
     }
     sandbox.run(&["completions", "bash", "-o", "script"]).expect(0);
-    let complete = "source ./script; COMP_WORDS=(corrobora ask --dep); COMP_CWORD=2; _corrobora corrobora --dep ask; echo $COMPREPLY";
-    assert_eq!(sandbox.program("bash").args(["-c", complete]).output().unwrap().stdout, b"--depth\n");
+    let complete = r#"source ./script; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _corrobora "$1" "${@: -1}" "${@: -2:1}"; echo $COMPREPLY"#;
+    for (typed, offered) in [("ask --dep", "--depth"), ("--dep", "--depth"), ("market --depth q", "quick")] {
+        let ran = sandbox
+            .program("bash")
+            .args(["-c", complete, "bash", "corrobora"])
+            .args(typed.split(' '))
+            .output();
+        assert_eq!(String::from_utf8(ran.unwrap().stdout).unwrap().trim(), offered);
+    }
 
-    sandbox.run(&["man", "man1"]).expect(0);
+    sandbox.run(&["man", "--into", "man1"]).expect(0);
     assert!(
-        sandbox.read("man1/corrobora.1").contains("Exit status")
+        sandbox.read("man1/corrobora.1").contains("EXIT STATUS")
             && sandbox.read("man1/corrobora-hotels.1").contains(r"check\-in")
     );
 
