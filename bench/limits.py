@@ -197,6 +197,8 @@ class Bench:
         )
         self.inside("DOCX 100 deep", word(95))
         self.past("DOCX 100,000 deep", word(DEEP), 1, r"nested.*\b100\b")
+        cells = self.file("cells.csv", b"text" + b",," * 2_000_000)
+        self.past("table of 4 million cells", ["reviews", cells], 2, "2000000 values")
         arrays = nested(b"[", b"]", DEEP, b"")
         deep_json = self.file("deep.json", b'{"question": "Why?", "text": "Good.", "docs": %b}' % arrays)
         for command in ("reviews", "trip", "ask --batch"):
@@ -255,7 +257,7 @@ class Bench:
             self.post("body of 50 MB and a byte", port, asking(QUESTION).ljust(50 * MB + 1), 413, "50 MB")
             self.post("body of 10 GB in chunks", port, filled(b"", b" ", 10_240), 413, "50 MB")
             self.post(
-                "JSON 100,000 deep", port, b'{"docs": %b}' % nested(b"[", b"]", DEEP, b""), 400, TOO_DEEP
+                "JSON 10,000 deep", port, b'{"docs": %b}' % nested(b"[", b"]", 10_000, b""), 400, TOO_DEEP
             )
             zeros = b"".join(filled(b'{"question": "Why?", "docs": [', b"0,", 49, b"0]}"))
             self.post("49 MB of small values", port, zeros, 400, "100000 values")

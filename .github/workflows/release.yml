@@ -101,7 +101,7 @@ jobs:
             "$NAME/$program" completions "${pair%:*}" >"$NAME/completions/${pair#*:}"
             test -s "$NAME/completions/${pair#*:}"
           done
-          "$NAME/$program" man "$NAME/man"
+          "$NAME/$program" man --into "$NAME/man"
           test -s "$NAME/man/corrobora.1"
           if [[ $RUNNER_OS == Windows ]]; then
             7z a "dist/$NAME.zip" "$NAME"

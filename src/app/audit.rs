@@ -9,6 +9,7 @@ use crate::engine::Owned;
 use crate::evidence::citing;
 use crate::playbooks::audit::{self, Audit};
 use crate::read::Hint;
+use crate::render;
 
 impl App {
     /// The report's sentences are stored in the task, so the mission does not need the file again.
@@ -19,13 +20,19 @@ impl App {
         docs: &[PathBuf],
         id: Option<MissionId>,
     ) -> Result<Owned, AppError> {
+        if bytes.starts_with(b"{") && render::is_own_report(&bytes) {
+            return Err(AppError::Usage(format!(
+                "{name} is a report of corrobora's without its snapshots. Give `verify` its mission's id, or its bundle"
+            )));
+        }
         let hint = Hint { name: Some(name.to_owned()), keep_links: true, ..Hint::default() };
         let parsed = self.gateway.parse(bytes, hint).await;
         let document =
             parsed.map_err(|error| AppError::Usage(format!("{name}: {error}. {}", error.remedy())))?;
         let (title, docs) =
             (format!("Audit of {name}"), docs.iter().map(|path| existing(path)).collect::<Result<_, _>>()?);
-        let audit = Audit { title: title.clone(), passages: citing(&document.text), docs };
+        let (passages, mission) = (citing(&document.text), render::own_mission(&document.text));
+        let audit = Audit { title: title.clone(), passages, docs, mission };
         if audit.sentences().next().is_none() {
             return Err(AppError::Usage(format!(
                 "{name} has no sentences to check. Give a report in Markdown, HTML, DOCX or PDF"

@@ -7,10 +7,9 @@ use serde::Serialize;
 use super::App;
 use crate::domain::{CallStatus, Failure, Filters, Lang, Outcome, SearchQuery};
 use crate::gateway::{Context, web_chain};
+use crate::net::program::on_path;
 use crate::providers::{self, SearchProvider, crossref};
 use crate::read::Hint;
-
-use crate::net::program::on_path;
 
 /// Crossref's own test record.
 const KNOWN_DOI: &str = "10.5555/12345678";
@@ -107,6 +106,8 @@ impl App {
             ),
         ]);
         checks.extend(proxy.map(|host| Check::of("proxy", Ok(host))));
+        let models = self.gateway.find_models().await;
+        checks.push(Check::of("local-models", models.map(|folder| folder.display().to_string())));
         checks.push(Check::of("model", probe_model(&context, config.settings.model()).await));
         let named = |provider: &&dyn SearchProvider| {
             config.settings.search.is_empty()

@@ -1,16 +1,13 @@
 //! What can be done to a stored mission: stop it, delete it, or take it up again.
 
-use crate::domain::{Cause, Failure, Findings, Spend};
-use crate::engine::Job;
-use crate::store::Mission;
 use chrono::Utc;
 
 use super::{App, AppError, Question, check_providers};
 use crate::config::Settings;
-use crate::domain::{MissionId, State};
-use crate::engine::{EngineError, Owned};
+use crate::domain::{Cause, Failure, Findings, MissionId, Spend, State};
+use crate::engine::{EngineError, Job, Owned};
 use crate::playbooks::ask::Ask;
-use crate::store::{Request, Task};
+use crate::store::{Mission, Request, Task};
 
 impl App {
     /// With its stored settings. Only where it may connect, how many steps run at once, and who is mailed can change.

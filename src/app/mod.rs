@@ -44,15 +44,11 @@ pub use trip::Doubt;
 pub use trip_file::TripFile;
 
 use crate::config::{Config, ConfigError, Settings};
-use crate::domain::{Capability, Failure, did_you_mean, near_miss};
-use crate::engine::{Engine, EngineError};
+use crate::domain::{Capability, Failure, MissionId, did_you_mean, near_miss};
+use crate::engine::{Engine, EngineError, Owned};
 use crate::gateway::{Context, Extensions, Gateway, Scope};
-use crate::store::{Home, StoreError};
+use crate::store::{Home, StoreError, Task};
 use crate::{playbooks, providers};
-
-use crate::domain::MissionId;
-use crate::engine::Owned;
-use crate::store::Task;
 
 #[derive(Debug, thiserror::Error)]
 pub enum AppError {
@@ -159,15 +155,15 @@ impl App {
     }
 }
 
-/// Other names are allowed, since a specialist may be anybody's, and others' variables may end in `_URL`.
+/// Other names are allowed, since other programs' variables may end in `_URL`.
 fn check_near_misses(settings: &Settings) -> Result<(), AppError> {
     let endpoints = providers::services().map(|service| service.endpoint).chain(["model"]);
     if let Some((name, near)) = near_miss(settings.endpoints.keys().map(String::as_str), endpoints) {
         let [name, near] = [name, near].map(|name| format!("CORROBORA_{}_URL", name.to_uppercase()));
         return Err(AppError::Usage(format!("{name}: there is no such setting; did you mean `{near}`?")));
     }
-    // Their cards take a millisecond to make.
-    if settings.agents.is_empty() {
+    // With workers an agent may be anybody's. And the cards take a millisecond to make.
+    if settings.redis.is_some() || settings.agents.is_empty() {
         return Ok(());
     }
     let agents = playbooks::agents::cards().map(|card| card.name.as_str());

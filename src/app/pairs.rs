@@ -47,12 +47,14 @@ pub struct Verified {
 /// Something to be judged by the rules, with the inference model's help if there is one.
 pub trait Pair: serde::de::DeserializeOwned + Send + 'static {
     type Judged: Serialize + Send + 'static;
+    const MEMBERS: &[&str];
 
     fn judge(self, model: Option<&dyn Inference>, rules: &Judging) -> Self::Judged;
 }
 
 impl Pair for Statements {
     type Judged = Compared;
+    const MEMBERS: &[&str] = &["a", "b", "question"];
 
     fn judge(self, model: Option<&dyn Inference>, rules: &Judging) -> Compared {
         Compared {
@@ -64,6 +66,7 @@ impl Pair for Statements {
 
 impl Pair for Citation {
     type Judged = Verified;
+    const MEMBERS: &[&str] = &["claim", "source"];
 
     fn judge(self, model: Option<&dyn Inference>, rules: &Judging) -> Verified {
         let support = evidence::verify(&self.claim, &self.source, model, rules);

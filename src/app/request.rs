@@ -1,13 +1,15 @@
 //! A mission as a server's client asks for it. It can name no endpoint and no command.
 
-use super::{AppError, Lodging, Party, Sheet};
-use crate::domain::{MissionId, shorten, slug};
-use crate::read::decode_text;
+use std::path::PathBuf;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use std::path::PathBuf;
+
+use super::{AppError, Lodging, Party, Sheet};
+use crate::domain::{MissionId, shorten, slug};
+use crate::read::decode_text;
 
 /// The kinds that can be told what to read.
 const READERS: [&str; 4] = ["ask", "lead", "market", "audit"];

@@ -4,13 +4,12 @@ use std::collections::HashMap;
 
 use crate::domain::{Listing, Money, Point, PriceSeen, Rating, Review, folded, known_currency, shorten};
 use crate::playbooks::hotels::OwnFile;
-use crate::read::sheet::Table;
-use crate::read::sheet::{self, Row};
+use crate::read::sheet::{self, Row, Table};
 use crate::read::venues::{address, number};
 
 const HOTEL: &str = "hotel,hotel name,venue,restaurant,restaurant name,property,alojamiento,name,nombre";
-/// In reviews, `name` may be the reviewer's, so it comes last.
-const VENUE: &str = "hotel,hotel name,venue,restaurant,restaurant name,property,alojamiento,business,business name,place,name,nombre";
+/// `name` may be the reviewer's and `place` the town, so they come last.
+const VENUE: &str = "hotel,hotel name,venue,restaurant,restaurant name,property,alojamiento,business,business name,name,nombre,place";
 const TEXT: &str =
     "text,review,comment,review text,body,content,comments,reviews,texto,comentario,resena,opinion";
 
@@ -153,9 +152,9 @@ impl Sheet {
             *known = known.max(given(rating).unwrap_or(0.));
         }
         // As in "Rating (out of 10)" or "Score (1-5)".
-        let in_head = head[2].split_once('(').and_then(|(_, rest)| {
-            rest.rsplit(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse::<f64>().ok())
-        });
+        let numbers =
+            head[2].split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse::<u32>().ok());
+        let in_head = numbers.filter(|best| (3..=100).contains(best)).max().map(f64::from);
         let bare = rows.iter().filter(|row| {
             !row.cells[2].contains('/') && filled(&row.cells[3]).is_none() && in_head.is_none()
         });
@@ -258,7 +257,13 @@ impl Sheet {
         ])?;
         let is_day_first =
             sheet::is_day_first(rows.iter().flat_map(|row| [row.cells[2].as_str(), &row.cells[5]]));
-        let in_header = head[0].split(['(', ')']).nth(1).and_then(crate::domain::currency_code);
+        // As in "Price (USD)", or in a title above that.
+        let above = self.text.lines().take(rows.first().map_or(0, |row| row.line.saturating_sub(2)));
+        let in_header = [head[0].as_str()]
+            .into_iter()
+            .chain(above.filter(|_| !self.text.trim_start().starts_with(['{', '['])))
+            .flat_map(|text| text.split(['(', ')']).skip(1).step_by(2))
+            .find_map(crate::domain::currency_code);
         // A day without a price was sold out, or not looked at.
         rows.retain(|row| {
             filled(&row.cells[0]).is_some() && !(row.cells[2].is_empty() && is_total(&row.cells[1]))

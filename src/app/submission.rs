@@ -7,8 +7,7 @@ use serde_json::{Map, Value, json};
 use super::request::{self, Options, Sources, Upload, Work, usage};
 use super::{App, AppError, Idea, Question, TripFile};
 use crate::config::Choice;
-use crate::domain::cell;
-use crate::domain::{Caps, MissionId};
+use crate::domain::{Caps, MissionId, cell};
 use crate::engine::Owned;
 use crate::store::write_atomically;
 

@@ -3,8 +3,7 @@
 use chrono::Days;
 use serde_json::{Value, json};
 
-use super::TripFile;
-use super::{App, AppError};
+use super::{App, AppError, TripFile};
 use crate::domain::{Cause, MissionId, Place, Stay, known_currency};
 use crate::engine::Owned;
 use crate::playbooks::agents::clock_time;

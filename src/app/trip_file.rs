@@ -1,8 +1,9 @@
 //! A trip as the user wrote it, with its keys checked and its values tidied.
 
+use serde_json::{Map, Value, json};
+
 use crate::domain::{did_you_mean, shorten};
 use crate::read::sheet;
-use serde_json::{Map, Value, json};
 
 /// What each table may hold. `profile` and `specialists` may hold anything.
 const KEYS: [(&str, &[&str]); 5] = [

@@ -1,13 +1,15 @@
 //! Hands a mission's events to any number of watchers, none of which can hold up another.
 
-use super::Desk;
-use crate::domain::{Event, EventKind, MissionId};
-use futures_util::Stream;
-use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
+
+use futures_util::Stream;
+use parking_lot::Mutex;
 use tokio::sync::broadcast;
+
+use super::Desk;
+use crate::domain::{Event, EventKind, MissionId};
 
 /// A watcher that falls further behind reads what it missed from the store.
 const BACKLOG: usize = 256;

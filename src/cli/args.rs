@@ -223,7 +223,8 @@ pub enum Command {
     },
     /// Write the man pages
     Man {
-        /// Where to, such as ~/.local/share/man/man1
+        /// Such as ~/.local/share/man/man1
+        #[arg(long = "into", value_name = "FOLDER")]
         folder: PathBuf,
     },
 }

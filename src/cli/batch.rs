@@ -11,11 +11,13 @@ use super::args::Ask;
 use super::progress::{Progress, interrupt};
 use super::{Exit, Output, running};
 use crate::app::{App, AppError, Question, input};
-use crate::domain::{MissionId, State, shorten};
+use crate::domain::{MissionId, State, folded, shorten};
 use crate::engine::{Ended, EngineError};
 use crate::read::sheet::{self, Row};
 use crate::read::{check_members, records};
 
+const HEADERS: &str = "question,questions,pregunta,preguntas";
+const LONGEST_HEADER: usize = 500;
 /// Those that a line would most likely be thought to take.
 const SETTINGS: [&str; 5] = ["depth", "model", "max_cost", "include_domains", "exclude_domains"];
 
@@ -124,11 +126,20 @@ async fn answer(
 /// Each entry with its line. A spreadsheet needs a header, unless it has only the questions.
 fn entries(text: &str) -> Vec<(usize, Result<Entry, String>)> {
     let plain = |question| Entry { question, ..Entry::default() };
-    let records = records(text);
-    if records.iter().all(|(_, record)| matches!(record, Ok(Value::String(_))))
-        && let Ok(rows) = sheet::rows(text, ["question,pregunta,preguntas"])
+    let mut records = records(text);
+    let is_header = |cell: &str| HEADERS.split(',').any(|name| name == folded(cell));
+    if let Some((line, Ok(Value::String(first)))) = records.first()
+        && first.len() < LONGEST_HEADER
     {
-        return rows.into_iter().map(|Row { line, cells: [question] }| (line, Ok(plain(question)))).collect();
+        if is_header(first) {
+            records.drain(..1);
+        } else if first.split([',', ';', '\t']).any(is_header) {
+            let row = |Row { line, cells: [question] }| (line, Ok(plain(question)));
+            return sheet::rows(text, [HEADERS]).map_or_else(
+                |problem| vec![(*line, Err(problem))],
+                |rows| rows.into_iter().map(row).collect(),
+            );
+        }
     }
     let entry = |record| match record {
         Value::String(question) => Ok(plain(question)),

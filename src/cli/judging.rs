@@ -38,7 +38,7 @@ async fn each<P: Pair>(
 ) -> Result<Exit, AppError> {
     let parse = |(line, record): (usize, Result<Value, String>)| {
         let pair = record.and_then(|record| {
-            check_members(&record, &["question", "claim", "source"])?;
+            check_members(&record, P::MEMBERS)?;
             P::deserialize(record).map_err(|error| error.to_string())
         });
         pair.map_err(|problem| {

@@ -47,9 +47,14 @@ pub async fn send(
             return Ok(exit);
         }
     }
+    let began = chrono::Utc::now();
     let letters = app.mail(parcel).await?;
-    letters.iter().for_each(|letter| {
-        if letter.state == Delivery::Sent { output.remark(&line(letter)) } else { output.tell(&line(letter)) }
+    letters.iter().for_each(|letter| match letter.state {
+        Delivery::Sent if letter.updated_at < began => {
+            output.remark(&format!("{} earlier, and not again", line(letter)))
+        }
+        Delivery::Sent => output.remark(&line(letter)),
+        _ => output.tell(&line(letter)),
     });
     Ok(if letters.iter().all(|letter| letter.state == Delivery::Sent) { exit } else { Exit::Failed })
 }

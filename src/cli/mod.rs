@@ -23,12 +23,13 @@ mod verifying;
 
 use std::process::ExitCode;
 
+use args::{Cli, Command};
+use output::Output;
+
 use crate::app::{App, AppError};
 use crate::config::{Config, Environment};
 use crate::store::Request;
 use crate::{net, read};
-use args::{Cli, Command};
-use output::Output;
 
 /// The argument with which this binary starts itself to parse documents.
 const PARSER_MODE: &str = "__parse";

@@ -3,9 +3,11 @@
 use std::fs::File;
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::Exit;
 use super::args::Command;
@@ -14,8 +16,6 @@ use crate::app::{AppError, Format, rendered};
 use crate::domain::{Report, Source};
 use crate::engine::EngineError;
 use crate::render::{self, printable};
-use serde_json::{Value, json};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 const NOT_WRITTEN: [&str; 8] = ["csv", "doc", "epub", "odt", "pdf", "pptx", "rtf", "xlsx"];
 

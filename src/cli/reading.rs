@@ -1,8 +1,9 @@
 //! `read`.
 
+use futures_util::StreamExt;
+
 use super::{Exit, Output};
 use crate::app::{App, AppError, Read};
-use futures_util::StreamExt;
 
 pub async fn run(app: &App, targets: Vec<String>, output: &Output) -> Result<Exit, AppError> {
     let (mut results, mut exit) = (std::pin::pin!(app.read(targets)), Exit::Done);

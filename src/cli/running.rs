@@ -3,13 +3,10 @@
 use serde_json::json;
 
 use super::progress::{Progress, interrupt};
-use super::{Exit, Output, stored};
+use super::{Exit, Output, mailing, stored};
 use crate::app::{App, AppError};
-use crate::domain::{MissionId, Report, ReportStatus, State};
+use crate::domain::{MissionId, Money, Report, ReportStatus, State};
 use crate::engine::{Ended, Owned};
-
-use super::mailing;
-use crate::domain::Money;
 
 /// Runs the mission that `take` gives, and prints its report.
 pub async fn one(

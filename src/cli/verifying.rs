@@ -6,8 +6,7 @@ use serde_json::json;
 
 use super::running::{conclude, finish, watched};
 use super::{Exit, Output, mailing};
-use crate::app::Format;
-use crate::app::{App, AppError, Verification, input};
+use crate::app::{App, AppError, Format, Verification, input};
 use crate::domain::{Claim, MissionId, SectionKind, Verdict, shorten};
 use crate::store::bundle::is_bundle;
 

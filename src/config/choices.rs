@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::ConfigError;
-use crate::domain::did_you_mean;
-use crate::domain::near_miss;
+use crate::domain::{did_you_mean, near_miss};
 
 const FILE_NAME: &str = "corrobora.toml";
 
@@ -154,6 +153,10 @@ impl Environment {
 
     /// Only a near miss is refused, since others use the prefix too: Kubernetes sets `CORROBORA_PORT`.
     pub(super) fn check(&self) -> Result<(), ConfigError> {
+        if self.0.contains_key("CORROBORA_SEARX_URL") {
+            let problem = "there is no such setting; did you mean `CORROBORA_SEARX_INSTANCE`?".to_owned();
+            return Err(ConfigError { origin: "CORROBORA_SEARX_URL".to_owned(), problem });
+        }
         let given = self.0.keys().filter_map(|name| name.strip_prefix("CORROBORA_"));
         near_miss(given, KEYS.into_iter().chain(ONLY_VARIABLES)).map_or(Ok(()), |(name, near)| {
             let problem =

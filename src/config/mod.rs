@@ -20,8 +20,6 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use url::Url;
-
 pub use choices::{Choice, Environment};
 pub use file::parse_toml;
 pub use judging::Judging;
@@ -31,6 +29,7 @@ pub use secrets::Secrets;
 pub use settings::{Depth, Settings};
 pub use smtp::{Security, Smtp, is_this_machine};
 pub use strategy::{Angle, Answering, QuestionKind, Ranking, Reranking, Strategy, Synthesis};
+use url::Url;
 
 use crate::domain::Capability;
 

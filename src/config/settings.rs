@@ -1,6 +1,5 @@
 //! The settings that are stored with a mission. Nothing here is secret.
 
-use super::agents::{self, Profile};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,6 +8,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::agents::{self, Profile};
 use super::model::{self, ModelSettings};
 use super::{Choice, ConfigError, Decode, Strategy, values};
 use crate::domain::{Caps, Filters, Lang};

@@ -13,9 +13,11 @@ pub enum Format {
     Docx,
     Epub,
     Markdown,
-    #[default]
-    Text,
     Csv,
+    /// Also one that a later release's worker knows and this does not.
+    #[default]
+    #[serde(other)]
+    Text,
 }
 
 /// The main text of a file or page, with what it says about itself.
@@ -101,7 +103,6 @@ impl Part {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PartKind {
-    Paragraph,
     Heading,
     /// A list item, without its bullet.
     Item,
@@ -114,4 +115,7 @@ pub enum PartKind {
     Code,
     /// A reference list, running header, page number or the like: kept, but never quoted.
     Apparatus,
+    /// Also a kind that a later release's worker knows and this does not.
+    #[serde(other)]
+    Paragraph,
 }

@@ -10,7 +10,7 @@ use super::graph::Graph;
 use super::views::Views;
 use super::{Ended, Engine, EngineError};
 use crate::domain::{Event, MissionId, Report, Source, State};
-use crate::store::{Lock, Mission, Request, Task};
+use crate::store::{Index, Lock, Mission, Request, Task};
 
 /// Long enough for another process's look at a mission, which holds its lock for a moment.
 const GLANCE: Duration = Duration::from_millis(300);
@@ -243,9 +243,13 @@ impl Engine {
                 })
                 .collect::<Result<Vec<_>, _>>()
         });
-        unneeded.await?.iter().try_for_each(|sender| self.home.remove_uploads(sender))?;
+        for sender in unneeded.await? {
+            if let Ok(folder) = self.home.uploads(&sender).canonicalize() {
+                Index::open(&self.home)?.forget(folder.to_string_lossy().into_owned()).await?;
+            }
+            self.home.remove_uploads(&sender)?;
+        }
         self.home.remove_mission(&owned.id)?;
-
         Ok(self.store.shrink().await?)
     }
 

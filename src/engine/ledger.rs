@@ -7,11 +7,9 @@ use async_trait::async_trait;
 use chrono::Utc;
 use tokio::sync::mpsc;
 
-use crate::domain::{EventKind, MissionId, Report, Source, Spend};
+use crate::domain::{EventKind, MissionId, PriceSeen, Report, Source, Spend};
 use crate::gateway::{Ledger, Record};
 use crate::store::{JournalKey, Reply, Store, StoreError};
-
-use crate::domain::PriceSeen;
 
 pub struct StoredLedger {
     pub store: Store,

@@ -5,12 +5,10 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::graph::Graph;
-use super::{StepResult, StepSpec};
+use super::{File, StepResult, StepSpec};
 use crate::domain::{MissionId, Report, State, slug};
 use crate::render;
 use crate::store::{Home, Mission, StoreError, Task, write_atomically};
-
-use super::File;
 
 /// A file's path within the folder, and its content.
 type View = (String, Vec<u8>);

@@ -2,12 +2,12 @@
 //!
 //! An error here costs at most a call that is made again, so none stops the job.
 
-use parking_lot::Mutex;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use chrono::{DateTime, Utc};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use crate::domain::{EventKind, Source, Spend};

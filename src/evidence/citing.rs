@@ -187,7 +187,7 @@ fn unmark(block: &str) -> (String, Vec<(usize, Mark)>) {
                 || (before.ends_with(['.', '!', '?']) && !after.starts_with(char::is_lowercase));
             text += if is_aside { "" } else { label };
             marks.extend(
-                Url::parse(&url).ok().filter(|url| url.scheme().starts_with("http")).map(|url| {
+                Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https")).map(|url| {
                     (text.trim_end().len(), Mark::Link(Reference { url, label: label.to_owned() }))
                 }),
             );
@@ -364,6 +364,12 @@ mod tests {
                 "It is quite old."
             ]
         );
+    }
+
+    /// Found by fuzzing.
+    #[test]
+    fn a_scheme_that_only_begins_with_http_is_no_citation() {
+        assert!(links("<httphttp:s//e.example/a> [a](httpx://e.example/b)").is_empty());
     }
 
     #[test]

@@ -33,7 +33,8 @@ pub struct Lexicon {
     pub demonstratives: WordSet,
     pub pointers: WordSet,
     pub auxiliaries: WordSet,
-    pub proposals: WordSet,
+    proposals: WordSet,
+    proposals_or_nouns: WordSet,
     pub present: Patterns,
     pub scopes: Patterns,
     pub cause_follows: Patterns,
@@ -79,12 +80,12 @@ impl Lexicon {
         PARSED[place].get_or_init(|| TABLES.get(place).map(parse).unwrap_or_default())
     }
 
-    /// Whether `text` is a call to act, such as "Ban cars from town centres". "Reform of the Lords" is a topic.
+    /// Whether `text` is a call to act. A verb that is also a noun, as in "Scrap metal prices", needs an article.
     pub fn is_proposal(&self, text: &str) -> bool {
-        let mut words = text.split_whitespace();
-        words.next().is_some_and(|verb| self.proposals.has(&verb.to_lowercase()))
-            && words.next().is_some_and(|next| !["of", "on", "in"].contains(&next))
-            && words.next().is_some()
+        let words: Vec<String> = text.split_whitespace().take(2).map(str::to_lowercase).collect();
+        let [verb, next, ..] = words.as_slice() else { return false };
+        self.proposals.has(verb)
+            || (self.proposals_or_nouns.has(verb) && ["the", "all", "a", "an"].contains(&next.as_str()))
     }
 
     /// English first.

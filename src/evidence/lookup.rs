@@ -1,17 +1,16 @@
 //! The terms by which an index finds the few files that are worth ranking sentence by sentence.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
+use foldhash::{HashMap, HashMapExt};
 use serde::Serialize;
 
 use super::cutting::Cut;
 use super::rank::rarity;
 use super::{Corpus, Question, words};
 use crate::config::{Answering, Ranking};
-use crate::domain::Source;
-use crate::domain::{Document, Lang};
-use foldhash::{HashMap, HashMapExt};
-use std::sync::Arc;
+use crate::domain::{Document, Lang, Source};
 
 /// A document's language, and the terms of each of its passages, separated by spaces.
 pub fn index_terms(document: &Document) -> (Lang, Vec<String>) {

@@ -259,8 +259,9 @@ fn facets(text: &str, kind: QuestionKind, lexicon: &Lexicon) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use QuestionKind::*;
+
+    use super::*;
 
     fn question(text: &str) -> Question {
         Question::new(text, None, 2026)

@@ -63,9 +63,9 @@ mod tests {
     #[test]
     fn a_call_to_act_is_a_motion_and_a_topic_is_not() {
         let is_motion = |text| crate::evidence::Question::new(text, Some(Lang::EN), 2026).is_motion;
-        assert!(is_motion("Abolish the bridge toll") && is_motion("Ban lorries from the bridge"));
-        assert!(
-            !is_motion("Ban on lorries") && !is_motion("Ban Ki-moon") && !is_motion("Reform of the toll")
-        );
+        assert!(is_motion("Abolish the bridge toll") && is_motion("Ban all lorries"));
+        for topic in ["Ban on lorries", "Ban Ki-moon biography", "Scrap metal prices", "Reform of the toll"] {
+            assert!(!is_motion(topic), "{topic}");
+        }
     }
 }

@@ -1,8 +1,8 @@
 //! A mission's caps on calls, tokens, money and time.
 
-use parking_lot::Mutex;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use crate::domain::{Caps, Cause, Failure, Outcome, Spend};

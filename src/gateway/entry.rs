@@ -67,7 +67,7 @@ impl Context {
                     passport_index::parse_date,
                 )
                 .await;
-            Answer::with_sources(dated.ok().and_then(|dated| dated), table.sources)
+            Answer::with_sources(dated.ok().flatten(), table.sources)
         };
         let lost = || {
             crate::domain::Failure::new(crate::domain::Cause::Invalid, "its stored copy is gone")

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
+use rayon::prelude::*;
+
 use super::Context;
 use crate::domain::{Cause, Document, Failure, Gap, Outcome};
 use crate::read::{Hint, ReadError};
 use crate::store::FileStamp;
-use rayon::prelude::*;
 
 const MAX_FILE_BYTES: u64 = crate::read::MAX_BYTES as u64;
 /// What saved pages and manuals bring along. Nobody expects these to be read.

@@ -1,14 +1,16 @@
 //! The text behind a search hit, with what the search engine knew of it.
 
+use std::sync::Arc;
+
+use chrono::Utc;
+use url::Url;
+
 use super::Context;
 use super::call::Answer;
 use crate::domain::{Capability, Document, Hit, Lang, Origin, Outcome, Reading, Source};
 use crate::net::Response;
 use crate::providers::wikipedia;
-use crate::read::{self};
-use chrono::Utc;
-use std::sync::Arc;
-use url::Url;
+use crate::read;
 
 impl Context {
     /// The text behind a search hit. `None` if it turns out to be no evidence of any kind.

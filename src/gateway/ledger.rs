@@ -5,10 +5,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use crate::domain::{EventKind, MissionId, Report, Source, Spend};
+use crate::domain::{EventKind, MissionId, PriceSeen, Report, Source, Spend};
 use crate::store::{JournalKey, Reply};
-
-use crate::domain::PriceSeen;
 
 /// The end of a call. Its parts are committed together.
 pub struct Record {

@@ -35,12 +35,9 @@ mod tables;
 mod transit;
 mod videos;
 
-use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-
-use tokio::sync::{OnceCell, watch};
 
 pub use budget::Budget;
 pub use chat::Errand;
@@ -52,7 +49,9 @@ pub use extensions::Extensions;
 pub use gate::Gate;
 pub use ledger::{Ledger, Record, Unrecorded};
 pub use models::listed as listed_models;
+use parking_lot::Mutex;
 pub use search::web_chain;
+use tokio::sync::{OnceCell, watch};
 
 use crate::config::{Config, Settings};
 use crate::domain::{Cause, Document, EventKind, Failure, Outcome, Section, sha256_hex};

@@ -71,6 +71,16 @@ impl Gateway {
         Ok(Arc::new(Models::new(&models)))
     }
 
+    /// Where the models are, if all are there and sound. It downloads nothing.
+    pub async fn find_models(&self) -> Outcome<&Path> {
+        let megabytes: u64 =
+            lacking(&self.config.models).await?.iter().map(|(_, pin)| pin.size.div_ceil(1_000_000)).sum();
+        match megabytes {
+            0 => Ok(&self.config.models),
+            _ => Err(unavailable(format!("{megabytes} MB are still to be downloaded"))),
+        }
+    }
+
     async fn download(
         &self,
         mut url: Url,

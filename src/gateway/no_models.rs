@@ -1,5 +1,6 @@
 //! Stands in for `models.rs` in a build without the `neural` feature.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::Gateway;
@@ -9,9 +10,16 @@ use crate::evidence::Scorer;
 
 impl Gateway {
     pub async fn fetch_models(&self, _: &Settings, _: bool) -> Outcome<Arc<dyn Scorer>> {
-        Err(Failure::new(Cause::Unconfigured, "this build has none")
-            .remedy("Build with the `neural` feature."))
+        Err(lacking())
     }
+
+    pub async fn find_models(&self) -> Outcome<&Path> {
+        Err(lacking())
+    }
+}
+
+fn lacking() -> Failure {
+    Failure::new(Cause::Unconfigured, "this build has none").remedy("Build with the `neural` feature.")
 }
 
 pub fn listed() -> Vec<(&'static str, &'static str, u64)> {

@@ -1,9 +1,9 @@
 //! Rate limits, and services that have told us to stay away. Both hold across a process's missions.
 
-use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use crate::domain::{Cause, Failure, Outcome};

@@ -1,4 +1,4 @@
-//! Reading what is on the web: pages under robots.txt and the address policy, and search hits.
+//! Reading web pages, within the address policy, and their archived copies.
 
 use std::sync::Arc;
 

@@ -1,18 +1,20 @@
 //! Asks each site's robots.txt once, and obeys it.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use texting_robots::Robot;
+use tokio::sync::OnceCell;
+use url::Url;
+
 use super::Context;
 use super::call::{Answer, Call};
 use super::exchange::Allowance;
 use super::page::{Hop, MAX_REDIRECTS, SAVE_IT, follow};
 use crate::domain::{Capability, Cause, Failure, Outcome};
 use crate::net::{Reach, Response};
-use parking_lot::Mutex;
-use std::collections::HashMap;
-use std::sync::Arc;
-use std::time::Duration;
-use texting_robots::Robot;
-use tokio::sync::OnceCell;
-use url::Url;
 
 const ROBOTS_TIMEOUT: Duration = Duration::from_secs(5);
 

@@ -1,15 +1,14 @@
 //! A call to a configured service: its price, its key and its time.
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::Context;
 use super::call::{Answer, Call};
 use super::exchange::{Allowance, Route};
-use crate::domain::Lang;
-use crate::domain::{Capability, Outcome, Spend};
+use crate::domain::{Capability, Lang, Outcome, Spend};
 use crate::net::{Request, Response};
-use crate::providers::Endpoint;
-use crate::providers::Service;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use crate::providers::{Endpoint, Service};
 
 /// A slow service has this many times the usual `timeout`.
 const SLOWNESS: u32 = 4;

@@ -46,7 +46,7 @@ impl Reach {
 
 fn offline() -> Failure {
     Failure::new(Cause::Offline, "it is not on this machine, and --offline allows only loopback")
-        .remedy("Run without --offline.")
+        .remedy("Run without --offline, or retry with --offline=false.")
 }
 
 pub fn is_loopback(url: &Url) -> bool {

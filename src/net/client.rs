@@ -1,6 +1,5 @@
 //! The guarded HTTP client: one attempt at one address. Retries and redirects are the gateway's.
 
-use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::error::Error;
 use std::io::ErrorKind;
@@ -8,6 +7,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use hyper_util::client::proxy::matcher::Matcher;
+use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use url::{Host, Url};
 

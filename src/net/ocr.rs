@@ -7,11 +7,9 @@ use tokio::process::Command;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 
-use super::program::confined;
+use super::program::{confined, on_path};
 use crate::domain::Document;
 use crate::read::{self, ReadError};
-
-use super::program::on_path;
 
 const MAX_PAGES: u32 = 50;
 /// For one document. The pages read by then are kept.

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use crate::domain::{Cause, Failure, Outcome};
 use tokio::process::Command;
+
+use crate::domain::{Cause, Failure, Outcome};
 
 /// What it needs to find its libraries and the network. No key is among them.
 const PASSED_ON: [&str; 9] = [

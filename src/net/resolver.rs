@@ -1,10 +1,10 @@
 //! Name resolution that applies the address policy to the very addresses that get connected to.
 
-use parking_lot::Mutex;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 
 use super::Reach;

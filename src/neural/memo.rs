@@ -1,8 +1,8 @@
 //! Remembers what a model made of a pair of texts, so that it is asked once in a process.
 
-use parking_lot::Mutex;
 use std::collections::HashMap;
 
+use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
 /// A few megabytes. A server that gets this far starts afresh.

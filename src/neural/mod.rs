@@ -14,7 +14,6 @@ mod span;
 mod weights;
 
 use std::io;
-
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 

@@ -1,10 +1,11 @@
 //! Which domain names are free.
 
+use serde_json::json;
+
 use super::WORDING;
 use super::figures::{Figures, key};
 use crate::domain::{Cause, Claim, Failure, Lang, Registration};
 use crate::gateway::Context;
-use serde_json::json;
 
 /// Tried for a name that has no ending of its own.
 const ENDINGS: [&str; 3] = ["com", "io", "app"];

@@ -1,9 +1,11 @@
 //! Sums in one currency, at rates that are cited.
 
+use std::collections::BTreeSet;
+
+use rust_decimal::Decimal;
+
 use crate::domain::{Gap, Quote, Rates};
 use crate::gateway::{Context, Tabled};
-use rust_decimal::Decimal;
-use std::collections::BTreeSet;
 
 /// Converts sums at one day's rates, and cites them.
 pub struct Converter {

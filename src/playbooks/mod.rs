@@ -25,8 +25,7 @@ use futures_util::FutureExt;
 
 use self::models::{method, models_for};
 use self::reporting::{CUT_SHORT, blank_report, distinct, finish, merged, status};
-use crate::domain::Wording;
-use crate::domain::{Cause, Failure, Outcome};
+use crate::domain::{Cause, Failure, Outcome, Wording};
 use crate::engine::{Job, Playbooks, StepFuture, StepSpec};
 use crate::gateway::Context;
 use crate::store::Task;

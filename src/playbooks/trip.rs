@@ -10,8 +10,7 @@ use serde_json::{Value, json};
 
 use super::agents::{Brief, job};
 use super::exchange::Converter;
-use super::merged;
-use super::{blank_report, counted, venues};
+use super::{blank_report, counted, merged, venues};
 use crate::domain::{
     Claim, Cost, Findings, Gap, Lang, Money, Outcome, Section, SectionKind, Sighting, Source,
 };

@@ -95,9 +95,10 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
 
 #[cfg(test)]
 mod tests {
+    use PartKind::{Heading, TableHead, TableRow};
+
     use super::super::fixtures::parts;
     use super::*;
-    use PartKind::{Heading, TableHead, TableRow};
 
     #[test]
     fn a_synthetic_export_with_a_title_and_decimal_commas() {

@@ -6,12 +6,11 @@ use std::io::{Read, Seek};
 use chrono::{DateTime, Datelike, Days, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 use zip::ZipArchive;
 
-use crate::domain::Zone;
-use crate::domain::{Board, Departure, Timetable, folded, shorten};
+use crate::domain::{Board, Departure, Timetable, Zone, folded, shorten};
 
 /// For one file of the feed, unpacked.
 const MOST_BYTES: u64 = 4 << 30;
-const LONGEST_LINE: usize = 1 << 20;
+const LONGEST_ROW: usize = 1 << 20;
 const DEPARTURES: usize = 8;
 const DAY: u32 = 86_400;
 
@@ -288,7 +287,7 @@ impl<R: Read> Read for Bounded<R> {
         (self.read, self.row) = (self.read + length as u64, self.row + length);
         match () {
             () if self.read > MOST_BYTES => Err(std::io::Error::other(too_large())),
-            () if self.row > LONGEST_LINE => Err(std::io::Error::other("it has a row of over 1 MB")),
+            () if self.row > LONGEST_ROW => Err(std::io::Error::other("it has a row of over 1 MB")),
             () => Ok(length),
         }
     }

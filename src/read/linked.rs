@@ -133,26 +133,29 @@ fn word(archive: &mut Archive<'_>) -> Result<String, ReadError> {
 
 fn runs(node: Node<'_, '_>, targets: &HashMap<&str, &str>) -> String {
     let inner = || node.children().map(|child| runs(child, targets)).collect::<String>();
+    let link = |url: &str| format!("[{}](<{url}>)", inner().trim_matches(['[', ']']));
     let is_raised =
         || elements(node, "vertAlign").any(|align| attribute(align, "val") == Some("superscript"));
     match node.tag_name().name() {
         "t" => node.text().unwrap_or_default().to_owned(),
         "tab" | "br" => " ".to_owned(),
         "del" | "pPr" => String::new(),
-        "instrText" => node
-            .text()
-            .and_then(|field| field.strip_prefix(" HYPERLINK \"")?.split('"').next())
-            .map(|url| format!("[](<{url}>)"))
-            .unwrap_or_default(),
+        "instrText" => {
+            node.text().and_then(field_target).map(|url| format!("[](<{url}>)")).unwrap_or_default()
+        }
+        "fldSimple" => attribute(node, "instr").and_then(field_target).map_or_else(inner, link),
         kind @ ("footnoteReference" | "endnoteReference") => {
             format!("[^{}{}]", kind.trim_end_matches("Reference"), attribute(node, "id").unwrap_or_default())
         }
-        "hyperlink" => attribute(node, "id")
-            .and_then(|id| targets.get(id))
-            .map_or_else(inner, |url| format!("[{}](<{url}>)", inner().trim_matches(['[', ']']))),
+        "hyperlink" => attribute(node, "id").and_then(|id| targets.get(id).copied()).map_or_else(inner, link),
         "r" if is_raised() && inner().starts_with(|c: char| c.is_ascii_digit()) => format!("[{}]", inner()),
         _ => inner(),
     }
+}
+
+/// The address in a field's code, such as `HYPERLINK "https://example.org"`.
+fn field_target(code: &str) -> Option<&str> {
+    code.trim_start().strip_prefix("HYPERLINK")?.trim_start().strip_prefix('"')?.split('"').next()
 }
 
 /// Whatever its namespace.

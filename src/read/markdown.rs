@@ -157,9 +157,10 @@ fn front_matter_value(matter: &str, key: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use PartKind::{Apparatus, Code, Heading, Item, Paragraph, TableHead, TableRow};
+
     use super::super::fixtures::{MARKDOWN, parts};
     use super::*;
-    use PartKind::{Apparatus, Code, Heading, Item, Paragraph, TableHead, TableRow};
 
     #[test]
     fn markup_goes_and_lines_stay() {

@@ -32,18 +32,17 @@ pub mod venues;
 pub mod visa_table;
 pub mod wikitext;
 
-use serde::{Deserialize, Serialize};
-
-use crate::domain::Document;
-use sniff::{Container, Syntax};
-
 pub use charset::decode_text;
 pub use error::ReadError;
 pub use html::strip_markup;
 pub use model_reply::model_reply;
 pub use pdf::recognised;
 pub use records::{check_members, check_size, records, structured};
+use serde::{Deserialize, Serialize};
+use sniff::{Container, Syntax};
 pub use text::plain;
+
+use crate::domain::Document;
 
 const MEGABYTE: usize = 1024 * 1024;
 

@@ -35,8 +35,8 @@ pub(super) fn without_remarks(text: &str) -> String {
 /// Other members are the user's own, such as expected answers, but a slip for one of `known` would lose its value.
 pub fn check_members(record: &Value, known: &[&str]) -> Result<(), String> {
     let names = record.as_object().into_iter().flat_map(|members| members.keys().map(String::as_str));
-    let known = known.iter().copied().filter(|name| name.len() > 2);
-    near_miss(names, known)
+    let lacking = known.iter().copied().filter(|name| name.len() > 2 && record.get(name).is_none());
+    near_miss(names.filter(|name| !known.contains(name)), lacking)
         .map_or(Ok(()), |(name, near)| Err(format!("`{name}` is unknown; did you mean `{near}`?")))
 }
 
@@ -95,4 +95,9 @@ pub fn structured(text: &str) -> Result<Value, String> {
         return serde_json::from_str(text).map_err(|error| format!("it is not valid JSON: {error}"));
     }
     parse_toml(text).map(toml::Value::Table).map(plain)
+}
+
+#[test]
+fn values_are_counted_outside_quotation_marks() {
+    assert!(check_size(r#"["a, \"b, c, d"]"#, 1).is_ok() && check_size("[1, 2]", 1).is_err());
 }

@@ -1,18 +1,19 @@
 //! The user's own tables: CSV as any spreadsheet saves it, a JSON array, or JSON lines.
 
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
 use chrono::{Datelike, Days, NaiveDate};
 use serde_json::Value;
 
 use super::delimited;
-use crate::domain::near_miss;
-use crate::domain::{folded, shorten};
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use crate::domain::{folded, near_miss, shorten};
 
 /// A header may lie below this many rows of titles and notes.
 const MOST_TITLE_ROWS: usize = 20;
 /// Shorter names are one letter away from too many other words.
 const SHORTEST_SLIP: usize = 5;
+const LONGEST_NAME: usize = 200;
 const MOST_VALUES: usize = 2_000_000;
 
 /// A record, with a cell for each column that was asked for. One that it lacks is empty.
@@ -46,8 +47,9 @@ pub fn rows<const N: usize>(text: &str, columns: [&str; N]) -> Result<Vec<Row<N>
 
 /// "Price (EUR)" and "Prices" are both the column "price".
 fn place(head: &[String], names: &str) -> Option<usize> {
-    let bare = |cell: &String| [folded(cell), folded(cell.split('(').next().unwrap_or_default())];
-    let head: Vec<_> = head.iter().map(bare).collect();
+    let bare = |cell: &str| [folded(cell), folded(cell.split('(').next().unwrap_or_default())];
+    let head: Vec<_> =
+        head.iter().map(|cell| bare(if cell.len() <= LONGEST_NAME { cell } else { "" })).collect();
     let named = |name: &str| head.iter().position(|forms| forms.iter().any(|form| form == name));
     names.split(',').find_map(named).or_else(|| named(&format!("{}s", names.split(',').next()?)))
 }
@@ -71,14 +73,13 @@ fn check_spelling<const N: usize>(head: &[String], columns: [&str; N]) -> Result
         .zip(used)
         .filter(|(_, at)| at.is_none())
         .filter_map(|(names, _)| names.split(',').next());
-    near_miss(unused.iter().map(String::as_str), lacking.filter(|name| name.len() >= SHORTEST_SLIP)).map_or(
-        Ok(()),
-        |(name, near)| {
-            Err(format!(
-                "the column `{name}` is unknown; did you mean `{near}`? If not, give it another name"
-            ))
-        },
-    )
+    let lacking = lacking.filter(|name| name.len() >= SHORTEST_SLIP);
+    let slip = |name| {
+        near_miss([name], lacking.clone()).filter(|(name, near)| strsim::osa_distance(name, near) == 1)
+    };
+    unused.iter().map(String::as_str).find_map(slip).map_or(Ok(()), |(name, near)| {
+        Err(format!("the column `{name}` is unknown; did you mean `{near}`? If not, give it another name"))
+    })
 }
 
 type Found<const N: usize> = (Vec<String>, Vec<Row<N>>);
@@ -108,32 +109,36 @@ fn of_lines<const N: usize>(text: &str, columns: [&str; N]) -> Result<Found<N>, 
     let (_, at, rows) = headed
         .reduce(|best, other| if other.0 > best.0 { other } else { best })
         .ok_or_else(|| missing(columns[0]))?;
-    // A cell whose quotation mark is never closed takes in the rest of the file.
-    let last = rows.last().map_or(1, |(line, _)| *line as usize);
-    let rest: Vec<&str> =
-        text.lines().skip(last.saturating_sub(1)).filter(|line| !line.trim().is_empty()).collect();
-    if rest.len() > 1 && rest.concat().matches('"').count() % 2 == 1 {
+    let lines: Vec<&str> = text.lines().collect();
+    let written = |n: usize| {
+        let end = rows.get(n + 1).map_or(lines.len(), |(next, _)| *next as usize - 1);
+        lines.get(rows[n].0 as usize - 1..end).unwrap_or_default().join("\n")
+    };
+    // A cell whose quotation mark is not closed takes in the rows below it.
+    let runs_on = |text: String| text.trim().contains('\n') && text.matches('"').count() % 2 == 1;
+    if let Some(n) = (at..rows.len()).find(|n| runs_on(written(*n))) {
         return Err(format!(
-            "line {last} opens a quotation mark that is never closed. Close it, or remove it"
+            "line {} opens a quotation mark that is never closed. Close it, or remove it",
+            rows[n].0
         ));
     }
     let head = &rows[at].1;
     let places = columns.map(|names| place(head, names));
-    let row = |(line, cells): &(u32, Vec<String>)| match cells
+    let row = |(n, (line, cells)): (usize, &(u32, Vec<String>))| match cells
         .iter()
         .skip(head.len())
         .any(|cell| !cell.is_empty())
     {
         // In a file of one column, a comma is just a comma.
         true if head.len() == 1 => {
-            Ok(Row { line: *line as usize, cells: picked(places, &[cells.join(", ")]) })
+            Ok(Row { line: *line as usize, cells: picked(places, &[shorten(&written(n), usize::MAX)]) })
         }
         true => Err(format!(
             "line {line} has more cells than the header. Put quotation marks round a cell that holds the separator"
         )),
         false => Ok(Row { line: *line as usize, cells: picked(places, cells) }),
     };
-    let body = rows[at + 1..].iter().filter(|(_, cells)| cells != head);
+    let body = rows.iter().enumerate().skip(at + 1).filter(|(_, (_, cells))| cells != head);
     Ok((head.clone(), body.map(row).collect::<Result<_, _>>()?))
 }
 

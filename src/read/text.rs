@@ -184,9 +184,10 @@ fn is_spaced(text: &str, part: &Part) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use PartKind::{Apparatus, Heading, Item, Paragraph};
+
     use super::super::fixtures::{kinds, parts};
     use super::*;
-    use PartKind::{Apparatus, Heading, Item, Paragraph};
 
     #[test]
     fn synthetic_wrapped_paragraphs_stay_whole() {

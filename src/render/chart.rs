@@ -5,8 +5,7 @@ use std::fmt::Write;
 use chrono::{Datelike, NaiveDate};
 
 use super::html::escape;
-use crate::domain::Bar;
-use crate::domain::{Chart, Series};
+use crate::domain::{Bar, Chart, Series};
 
 const WIDTH: f64 = 600.;
 const HEIGHT: f64 = 180.;

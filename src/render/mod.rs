@@ -37,6 +37,12 @@ pub fn is_own_report(bytes: &[u8]) -> bool {
             .is_some_and(|footer| footer.starts_with("*corrobora · ") && footer.contains(" · strategy "))
 }
 
+/// The mission that the footer names, if `text` is that of one of our own reports.
+pub fn own_mission(text: &str) -> Option<crate::domain::MissionId> {
+    let (id, rest) = text.rsplit_once("corrobora · ")?.1.split_once(" · ")?;
+    id.replace('\\', "").parse().ok().filter(|_| rest.contains(" · strategy "))
+}
+
 /// `text` without the characters that steer a terminal or reorder what is shown.
 pub fn printable(text: &str) -> String {
     let steers = |c: char| {

@@ -1,9 +1,9 @@
 //! What a report says and in which order, before any markup.
 
 use super::citations::{Citations, link, locator};
-use crate::domain::Bar;
 use crate::domain::{
-    Block, Cell, Claim, Gap, Origin, Phrases, Quote, Report, Section, SectionKind, SourceEntry, Verdict, fill,
+    Bar, Block, Cell, Claim, Gap, Origin, Phrases, Quote, Report, Section, SectionKind, SourceEntry, Verdict,
+    fill,
 };
 
 /// Gaps with the same cause are told together once there are more than this.

@@ -111,6 +111,12 @@ impl Index {
         self.run(true, prune).await
     }
 
+    /// Forgets the files under `folder`, and their text.
+    pub async fn forget(&self, folder: String) -> Result<(), StoreError> {
+        self.prune(self.files(folder).await?.into_keys().collect()).await?;
+        self.0.run(super::shrink).await
+    }
+
     /// The passages that hold any of `terms`, as (document, number within it).
     pub async fn passages_with(&self, terms: Vec<String>) -> Result<Vec<(i64, u32)>, StoreError> {
         let quoted: Vec<String> =

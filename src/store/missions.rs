@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Json, Sql, Tx, json};
 use crate::config::{Settings, Strategy};
-use crate::domain::Trouble;
-use crate::domain::{EventKind, Failure, MissionId, Report, ReportStatus, Spend, State, Usd, folded};
+use crate::domain::{
+    EventKind, Failure, MissionId, Report, ReportStatus, Spend, State, Trouble, Usd, folded,
+};
 
 const COLUMNS: &str = "id, kind, title, state, phase, percent, summary, error, calls, tokens, micro_usd, \
     elapsed_ms, refresh_of, saved_as, created_at, updated_at";

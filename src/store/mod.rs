@@ -17,26 +17,25 @@ mod served;
 mod snapshots;
 mod steps;
 
-use parking_lot::Mutex;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rusqlite::{Connection, TransactionBehavior};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use tokio::sync::mpsc;
-
+use database::Database;
 pub use folder::{Home, write_atomically};
 pub use index::{Entry, FileStamp, Index, Indexed, Prepared};
 pub use journal::{JournalKey, Reply};
 pub use lock::Lock;
 pub use missions::{Mission, Request, Task};
 pub use outbox::{Delivery, Letter};
+use parking_lot::Mutex;
+use rusqlite::{Connection, TransactionBehavior};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 pub use steps::StepRow;
+use tokio::sync::mpsc;
 
 use crate::config::failpoint;
 use crate::domain::Event;
-use database::Database;
 
 /// In order. A released one is never edited: a change is a new file.
 const MIGRATIONS: [&str; 1] = [include_str!("missions-1.sql")];
@@ -123,14 +122,16 @@ impl Store {
 
     /// Hands the space of deleted rows back to the file system.
     pub async fn shrink(&self) -> Result<(), StoreError> {
-        let shrink = |connection: &mut Connection| {
-            let mut vacuum = connection.prepare("PRAGMA incremental_vacuum")?;
-            // It frees one page for each row that is asked for.
-            vacuum.query_map([], |_| Ok(()))?.try_for_each(|row| row)?;
-            connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))
-        };
         self.database.run(shrink).await
     }
+}
+
+/// It also empties the write-ahead log, which still holds what was deleted.
+fn shrink(connection: &mut Connection) -> Sql<()> {
+    let mut vacuum = connection.prepare("PRAGMA incremental_vacuum")?;
+    // It frees one page for each row that is asked for.
+    vacuum.query_map([], |_| Ok(()))?.try_for_each(|row| row)?;
+    connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))
 }
 
 impl Tx<'_> {

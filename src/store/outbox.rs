@@ -33,8 +33,12 @@ pub struct Letter {
 impl Tx<'_> {
     /// Returns its number, which is an earlier letter's if the recipient has one with the same `once`.
     pub fn post(&self, once: &str, letter: &Letter, message: &[u8]) -> Sql<i64> {
+        let sql = "SELECT number FROM outbox WHERE once = ? AND recipient = ?";
+        if let Some(number) = self.first(sql, [once, &letter.recipient], |row| row.get(0))? {
+            return Ok(number);
+        }
         let sql = "INSERT INTO outbox (once, mission, sender, recipient, subject, message, state, updated_at)
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET once = once RETURNING number";
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING number";
         let row = params![
             once,
             letter.mission,

@@ -8,8 +8,7 @@ use serde_json::Value;
 
 use crate::app::{App, AppError, LONGEST_QUESTION, Trial, input};
 use crate::domain::{cell, sha256_hex, shorten, slug};
-use crate::read::check_members;
-use crate::read::{records, sheet};
+use crate::read::{check_members, records, sheet};
 
 const QUESTIONS: &str = include_str!("../../samples/questions.jsonl");
 

@@ -103,3 +103,21 @@ fn a_paste_that_lost_its_links_gets_an_explanation() {
     sandbox.write("paste.txt", format!("{LONG}[1] {WRONG}[2]"));
     sandbox.run(&["verify", "paste.txt"]).expect(3).says("Checked 0 of 2").says("pasted as plain text");
 }
+
+#[test]
+fn one_of_our_own_reports_points_to_its_snapshots() {
+    let (server, sandbox) = site();
+    sandbox
+        .run(&["How long is the Varde Bridge?", "--url", &server.at("/register"), "--id", "own_1"])
+        .expect(0);
+    for file in ["r.md", "r.html", "r.docx", "r.json"] {
+        sandbox.run(&["export", "own_1", "-o", file]).expect(0);
+    }
+    for file in ["r.md", "r.html", "r.docx"] {
+        let result = sandbox.run(&["verify", file, "--format", "json"]).json();
+        assert!(all(&result["gaps"], "remedy").contains("corrobora verify own_1"), "{file}");
+        // Word's links are fields here.
+        assert!(file != "r.docx" || result["checked"] != 0);
+    }
+    sandbox.run(&["verify", "r.json"]).expect(2).says("its bundle");
+}

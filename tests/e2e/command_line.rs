@@ -107,8 +107,8 @@ fn doctor_tells_configured_from_working() {
         items(&health["checks"]).iter().find(|check| check["name"] == name).unwrap()["status"].clone()
     };
     assert_eq!(
-        ["parser", "searxng", "exa", "brave", "wikipedia"].map(status),
-        ["ok", "ok", "error", "unconfigured", "blocked"]
+        ["local-models", "parser", "searxng", "exa", "brave", "wikipedia"].map(status),
+        ["unconfigured", "ok", "ok", "error", "unconfigured", "blocked"]
     );
     assert!(health["web"] == true && !health.to_string().contains("exa-secret-key"));
 }

@@ -192,3 +192,23 @@ fn notes_need_no_full_stops_and_a_template_does_not_make_a_copy() {
     assert_eq!(all(&report["summary"], "text"), "Notice period: three months\nNotice period: six months");
     assert!(items(&report["sources"]).iter().all(|source| source["copy_of"].is_null()));
 }
+
+#[test]
+fn a_second_hop_stops_at_its_share_of_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write("docs/a.txt", "The bridge that crosses the Varde river was designed by Karin Holm.");
+    for n in 0..20 {
+        sandbox
+            .write(&format!("docs/holm{n}.txt"), format!("Karin Holm kept {n} sheep. She came from Ribe."));
+        sandbox
+            .write(&format!("docs/river{n}.txt"), format!("The Varde river has {n} bends near the bridge."));
+    }
+    let read = |bytes: u32| {
+        sandbox.write("s.toml", format!("[answering]\nhop_bytes = {bytes}"));
+        let question = "Where was the engineer who designed the bridge that crosses the Varde river born?";
+        let report =
+            sandbox.run(&[question, "--docs", "docs", "--strategy", "s.toml", "--format", "json"]).json();
+        all(&report["sources"], "uri").matches("holm").count()
+    };
+    assert!(read(100) < read(100_000));
+}

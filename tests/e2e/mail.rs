@@ -18,7 +18,8 @@ const SEND: [&str; 5] = ["email", "m", "--to", "bo@example.org", "--yes"];
 fn a_report_is_sent_once_over_tls_and_only_when_confirmed() {
     let (mailpit, sandbox) = Mailpit::start(with_report(Sandbox::new()));
     sandbox.run(&SEND[..4]).expect(2).says("--yes");
-    (0..2).for_each(|_| drop(sandbox.run(&SEND).expect(0).says(": sent")));
+    sandbox.run(&SEND).expect(0).says(": sent\n");
+    sandbox.run(&SEND).expect(0).says(": sent earlier");
     let mail = mailpit.get("message/latest");
     assert_eq!(
         (mailpit.count(), mail["Subject"].as_str(), all(&mail["Attachments"], "FileName")),

@@ -137,3 +137,16 @@ fn wrong_input_is_refused_with_its_remedy() {
         Sandbox::new().run(&["market", IDEA, flag, value]).expect(2).says(words);
     }
 }
+
+#[test]
+fn offline_there_is_only_the_arithmetic_of_what_was_assumed() {
+    let sandbox = Sandbox::new();
+    let mut command = vec!["market", "meal kits", "--where", "Portugal"];
+    sandbox.run(&[&command[..], &["--id", "m"]].concat()).expect(1).says("--offline=false");
+    assert_eq!(sandbox.json(&["status", "m"])["state"], "failed");
+    for input in ["customers=1000", "share=10%", "price=30EUR", "purchases=2"] {
+        command.extend(["--assume", input]);
+    }
+    let report = sandbox.json(&command);
+    assert_eq!((&report["status"], &report["data"]["size"]["amount"]), (&"partial".into(), &"6000".into()));
+}

@@ -235,8 +235,14 @@ fn a_request_reads_only_what_was_granted_or_sent_and_names_no_endpoint() {
     let refreshed = api.json(&format!("POST {mission}/refresh"), Value::Null).1;
     api.json(&format!("DELETE {mission}"), Value::Null);
     assert!(path.exists());
+    let index = rusqlite::Connection::open(sandbox.path("home/index.db")).unwrap();
+    let copies = || {
+        index.query_row("SELECT count(*) FROM contents WHERE content LIKE '%900 m%'", [], |row| row.get(0))
+    };
+    assert_eq!(copies(), Ok(1));
     api.json(&format!("DELETE /api/missions/{}", refreshed["id"].as_str().unwrap()), Value::Null);
     assert!(!path.exists());
+    assert_eq!(copies(), Ok(0));
     assert_eq!(
         api.json("POST /api/missions", json!({"question": QUESTION, "docs": [], "web": false})).0,
         400

@@ -23,7 +23,7 @@ fn a_mistyped_variable_is_an_error_and_a_strangers_is_not() {
 #[test]
 fn slips_are_refused_with_what_was_meant() {
     let batch = ["ask", "--sample", "--batch", "f"];
-    let cases: [(&[&str], &str, &str); 13] = [
+    let cases: [(&[&str], &str, &str); 14] = [
         (&batch, r#"{"question": "Why?", "doc": ["private"]}"#, "did you mean `docs`"),
         (&batch, r#"{"question": "Why?", "depth": "deep"}"#, "for the whole batch"),
         (&batch, "[\n{\"question\": \"Why?\"},\n]", "line 3: it is not valid JSON"),
@@ -36,6 +36,11 @@ fn slips_are_refused_with_what_was_meant() {
             &["prices", "f", "--currency", "EUR"],
             "hotel,date,price,curency\nA,2026-01-05,9000,JPY",
             "did you mean `currency`",
+        ),
+        (
+            &["reviews", "f"],
+            "hotel,rating,text\nA,4,\"Nice\nB,5,\"Good\"\nC,3,Fine",
+            "line 2 opens a quotation mark",
         ),
         (&["trip", "f"], "adults = 3", "[travellers]"),
         (&["list", "-o", "f.pdf"], "", "not written"),
@@ -87,6 +92,11 @@ fn columns_are_read_as_their_writer_meant_them() {
         sandbox.json(&["ask", "--sample", "--batch", "b.csv"])["question"],
         "Why did Rome fall, in the west?"
     );
+    for list in ["question\n# a note\nHad Rome 1,000,000 people?", "Had Rome 1,000,000 people?"] {
+        sandbox.write("b.txt", list);
+        let asked = sandbox.run(&["ask", "--sample", "--batch", "b.txt", "--format", "json"]).json();
+        assert_eq!(asked["question"], "Had Rome 1,000,000 people?");
+    }
 }
 
 #[test]

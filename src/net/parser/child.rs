@@ -1,9 +1,10 @@
 //! The parser's own process.
 
-use super::{Parsed, frame_header, frame_length, parse_catching_panics};
-use crate::read::Hint;
 use std::io::{self, Read, Write};
 use std::sync::mpsc;
+
+use super::{Parsed, frame_header, frame_length, parse_catching_panics};
+use crate::read::Hint;
 
 const PARSER_STACK_BYTES: usize = 16 << 20;
 

@@ -1,10 +1,11 @@
 //! Reading and checking what a specialist is asked.
 
+use serde_json::Value;
+
 use super::{dining, transit, visas};
 use crate::domain::{AgentCard, Cause, Failure, Outcome, shorten};
 use crate::engine::Job;
 use crate::evidence;
-use serde_json::Value;
 
 /// A brief, with an error that a sender can act on.
 pub(super) fn brief<T: serde::de::DeserializeOwned>(job: &Job) -> Outcome<T> {

@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::invalid;
-use crate::domain::{AgentCard, Claim, Cost, Findings, Money, Outcome, Stay, known_currency};
-use crate::domain::{Cause, Failure};
+use crate::domain::{AgentCard, Cause, Claim, Cost, Failure, Findings, Money, Outcome, Stay, known_currency};
 use crate::engine::{Job, run_inline};
 use crate::gateway::Context;
 use crate::playbooks::hotels::{self, Budget, Tool};

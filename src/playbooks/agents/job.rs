@@ -3,12 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::domain::Report;
-use crate::domain::{AgentCard, Claim, Findings, Lang, Outcome, StepStatus, Verdict, shorten};
+use crate::domain::{AgentCard, Claim, Findings, Lang, Outcome, Report, StepStatus, Verdict, shorten};
 use crate::engine::{Job, StepResult, StepSpec};
 use crate::gateway::Context;
-use crate::playbooks::blank_report;
-use crate::playbooks::finish;
+use crate::playbooks::{blank_report, finish};
 
 pub const KIND: &str = "agent";
 pub const CONSULT: &str = "consult";

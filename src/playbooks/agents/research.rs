@@ -10,9 +10,8 @@ use crate::domain::{AgentCard, Failure, Filters, Findings, Hit, Outcome, SearchQ
 use crate::engine::{Job, StepResult, decode};
 use crate::evidence::Question;
 use crate::gateway::Context;
-use crate::playbooks::counted;
 use crate::playbooks::passages::{Wanted, best_passages};
-use crate::playbooks::web;
+use crate::playbooks::{counted, web};
 
 pub const WORKERS: &str = "The research workers";
 const PAGES_A_JOB: usize = 3;

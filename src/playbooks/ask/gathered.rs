@@ -7,8 +7,7 @@ use super::{given, retractions};
 use crate::domain::{Cause, Failure, Gap, Hit, Origin, Outcome, Source, TermStats, canonical_url};
 use crate::engine::Job;
 use crate::playbooks::agents::research;
-use crate::playbooks::merged;
-use crate::playbooks::web;
+use crate::playbooks::{merged, web};
 
 const SAMPLE: &str =
     "To try corrobora with no network, run: corrobora --sample \"Is coffee good or bad for heart health?\"";
@@ -71,7 +70,9 @@ impl Gathered {
         if self.read() > 0 || self.hit_a_cap() || !(self.searches_failed || passing.is_some()) {
             return None;
         }
-        let all = |cause| self.gaps.iter().all(|gap| gap.cause == cause);
+        // A service that has no key was not tried, and says nothing about the network.
+        let tried = || self.gaps.iter().filter(|gap| gap.cause != Cause::Unconfigured);
+        let all = |cause| tried().next().is_some() && tried().all(|gap| gap.cause == cause);
         let listed: String = self.gaps.iter().map(|gap| format!("\n- {gap}")).collect();
         Some(if all(Cause::NoNetwork) {
             Failure::new(
@@ -91,7 +92,7 @@ impl Gathered {
                 Cause::Offline,
                 "With --offline no search provider can be reached, so nothing was read.",
             )
-            .remedy(format!("Name a local one with --searx-instance, or give files with --docs. {SAMPLE}"))
+            .remedy(format!("Retry with --offline=false, name a local one with --searx-instance, or give files with --docs. {SAMPLE}"))
         } else if self.searches_failed {
             // Short of our own mistakes, whatever stopped a provider can be mended from outside.
             let cause =

@@ -31,8 +31,7 @@ use url::Url;
 use self::plan::Plan;
 use super::web;
 use crate::config::Settings;
-use crate::domain::Gap;
-use crate::domain::MissionId;
+use crate::domain::{Gap, MissionId};
 use crate::engine::StepSpec;
 use crate::store::Task;
 

@@ -3,9 +3,8 @@
 use chrono::{Datelike, NaiveDate};
 use serde::{Deserialize, Serialize};
 
-use super::Ask;
 use super::outline::{Topic, outline};
-use super::{searches_allowed, steps};
+use super::{Ask, searches_allowed, steps};
 use crate::config::{Angle, Settings};
 use crate::domain::{Cause, Failure, Lang, Outcome, SearchQuery, fill};
 use crate::engine::{Job, StepResult, StepSpec};

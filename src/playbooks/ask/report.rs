@@ -11,10 +11,8 @@ use super::prose;
 use crate::domain::{Cause, Failure, Gap, Outcome, Report, SourceEntry};
 use crate::engine::{Job, StepResult};
 use crate::gateway::{Cancelled, Context};
-use crate::playbooks::finish;
-use crate::playbooks::web;
 use crate::playbooks::writing::Writer;
-use crate::playbooks::{blank_report, counted, method, models_for};
+use crate::playbooks::{blank_report, counted, finish, method, models_for, web};
 
 pub const STEP: &str = "report";
 

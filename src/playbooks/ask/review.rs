@@ -6,8 +6,7 @@ use super::plan::Plan;
 use crate::domain::{Outcome, SearchQuery};
 use crate::engine::{Job, StepResult, StepSpec};
 use crate::gateway::Context;
-use crate::playbooks::counted;
-use crate::playbooks::web;
+use crate::playbooks::{counted, web};
 
 pub const STEP: &str = "review";
 

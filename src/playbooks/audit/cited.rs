@@ -12,9 +12,7 @@ use crate::domain::{Cause, Failure, Outcome, Source, SourceId, slug};
 use crate::engine::{Job, StepResult};
 use crate::evidence::{Lookup, Question, Reference};
 use crate::gateway::Context;
-use crate::playbooks::counted;
-use crate::playbooks::distinct;
-use crate::playbooks::retractions;
+use crate::playbooks::{counted, distinct, retractions};
 
 pub const STEP: &str = "cited";
 

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::domain::MissionId;
 use crate::engine::StepSpec;
 use crate::evidence::{Citing, Passage};
 use crate::store::Task;
@@ -23,6 +24,8 @@ pub struct Audit {
     pub passages: Vec<Passage>,
     /// Where to look for saved copies of pages that cannot be read.
     pub docs: Vec<PathBuf>,
+    /// The mission that wrote the report, if it is one of ours.
+    pub mission: Option<MissionId>,
 }
 
 impl Audit {

@@ -189,7 +189,12 @@ fn write(job: &Job, audit: &Audit, claims: Vec<Claim>, sources: Vec<SourceEntry>
     sections.extend(annotated.into_iter().filter(|section| !section.claims.is_empty()));
 
     let mut gaps: Vec<_> = job.gaps().cloned().collect();
-    if audit.sentences().any(|citing| citing.lost_its_link)
+    if let Some(id) = &audit.mission {
+        let failure =
+            Failure::new(Cause::NotFound, "corrobora wrote it from snapshots that this file does not hold");
+        let remedy = format!("To check it against them, run `corrobora verify {id}`, or verify its bundle.");
+        gaps.insert(0, failure.remedy(remedy).about("The report"));
+    } else if audit.sentences().any(|citing| citing.lost_its_link)
         || audit.sentences().all(|citing| citing.cites.is_empty())
     {
         gaps.insert(
@@ -200,7 +205,6 @@ fn write(job: &Job, audit: &Audit, claims: Vec<Claim>, sources: Vec<SourceEntry>
     Report {
         summary: vec![Claim::computed(text, "count of verdicts", counts.clone())],
         sections,
-
         assumptions: vec![method],
         gaps,
         sources,

@@ -9,12 +9,11 @@ use super::{Brief, OwnFile, amenities, record};
 use crate::domain::{Cause, Failure, Gap, Hit, Lang, Locality, Outcome, Sighting};
 use crate::engine::{File, Job, StepResult, StepSpec};
 use crate::gateway::{Cancelled, Context, Sighted};
-use crate::playbooks::counted;
-use crate::playbooks::merged;
 use crate::playbooks::venues::{self, Names, Venue};
-use crate::playbooks::web;
+use crate::playbooks::{counted, merged, web};
 use crate::providers::overpass;
-use crate::read::{venues::LODGINGS, wikitext};
+use crate::read::venues::LODGINGS;
+use crate::read::wikitext;
 
 pub const STEP: &str = "hotel-candidates";
 pub const SOURCE: &str = "hotel-source";

@@ -1,13 +1,14 @@
 //! What a venue's reviews come to: a score, and what they praise and blame.
 
-use crate::domain::Bar;
-use crate::domain::{Block, Claim, Section, Sighting, folded};
-use crate::evidence::{self, Aspect, Polarity};
-use crate::playbooks::counted;
+use std::collections::{BTreeMap, HashSet};
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use std::collections::{BTreeMap, HashSet};
+
+use crate::domain::{Bar, Block, Claim, Section, Sighting, folded};
+use crate::evidence::{self, Aspect, Polarity};
+use crate::playbooks::counted;
 
 /// Every venue starts with this many reviews of this worth, so that a few of its own cannot carry it far.
 const PRIOR: (f64, f64) = (10., 0.75);

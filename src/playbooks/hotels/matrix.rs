@@ -1,8 +1,9 @@
 //! The table of hotels against sellers.
 
+use std::collections::BTreeSet;
+
 use super::prices::Price;
 use crate::domain::{Block, Cell, Claim, Money, Section, SectionKind};
-use std::collections::BTreeSet;
 
 /// More columns than this cannot be read. The JSON has every seller.
 const MOST_SELLERS: usize = 3;

@@ -11,9 +11,8 @@ use crate::domain::{Block, Cell, Claim, Lang, Outcome, PriceSeen, Section, Secti
 use crate::engine::{Job, StepResult};
 use crate::gateway::{Cancelled, Context};
 use crate::playbooks::exchange::Converter;
-use crate::playbooks::finish;
 use crate::playbooks::venues::Names;
-use crate::playbooks::{blank_report, counted};
+use crate::playbooks::{blank_report, counted, finish};
 
 /// Each is a kind of mission, and its one step.
 pub const REVIEWS: &str = "reviews";

@@ -14,8 +14,7 @@ use crate::engine::{Job, StepResult};
 use crate::gateway::{Context, Sighted};
 use crate::playbooks::counted;
 use crate::playbooks::exchange::Converter;
-use crate::playbooks::venues::Venue;
-use crate::playbooks::venues::is_near;
+use crate::playbooks::venues::{Venue, is_near};
 
 pub const STEP: &str = "hotel-prices";
 
@@ -70,7 +69,7 @@ fn price(sighting: &Sighting, n: usize, stay: &Stay, converter: &Converter) -> O
         money(night, currency),
         money(total, currency)
     );
-    let inputs = json!({"night": offer.night, "stay": offer.stay, "currency": offer.currency, "nights": stay.nights()});
+    let inputs = json!({"per_night": offer.night, "total": offer.stay, "currency": offer.currency, "nights": stay.nights()});
     let quotes = [sighting.quotes(&format!("offer {n}")), converter.quotes(&offer.currency)].concat();
     let claim = Claim {
         quotes,

@@ -6,13 +6,11 @@ use super::candidates::Candidates;
 use super::digest::Digest;
 use super::prices::{self, Price, Prices};
 use super::ranking::{self, Facts, Fit, Standing};
-use super::reviews;
-use super::{Brief, Weights, photos, profile, record, videos};
+use super::{Brief, Weights, photos, profile, record, reviews, videos};
 use crate::domain::{Block, Cell, Claim, Image, Lang, Outcome, Section, SectionKind};
 use crate::engine::{File, Job, StepResult};
 use crate::gateway::Context;
-use crate::playbooks::finish;
-use crate::playbooks::{blank_report, counted};
+use crate::playbooks::{blank_report, counted, finish};
 
 pub const STEP: &str = "hotel-report";
 const IN_SUMMARY: usize = 3;

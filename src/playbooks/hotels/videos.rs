@@ -7,9 +7,8 @@ use crate::domain::{Cause, Claim, Gap, Lang, Outcome, PartKind, Source};
 use crate::engine::{Job, StepResult};
 use crate::evidence::{self, Polarity};
 use crate::gateway::Context;
-use crate::playbooks::counted;
 use crate::playbooks::venues::Venue;
-use crate::playbooks::web;
+use crate::playbooks::{counted, web};
 use crate::providers::yt_dlp::Video;
 
 pub const SEARCH: &str = "hotel-videos";

@@ -16,11 +16,9 @@ use crate::engine::Job;
 use crate::evidence::{Lookup, Question};
 use crate::gateway::Context;
 use crate::playbooks::ask::plan::Plan;
-use crate::playbooks::domains;
 use crate::playbooks::figures::{self, Figures};
 use crate::playbooks::passages::{Wanted, best_passages};
-use crate::playbooks::web;
-use crate::playbooks::{counted, models_for};
+use crate::playbooks::{counted, domains, models_for, web};
 
 const LONGEST_INPUT: usize = 2_000;
 const MOST_TERMS: usize = 3;
@@ -233,7 +231,7 @@ impl<'a> Actor<'a> {
                     .map(|name| domains::domain_names(name))
                     .collect::<Result<Vec<_>, _>>()
                     .map_err(slip)?;
-                crate::playbooks::domains::domains(context, &names.concat(), lang).await
+                domains::domains(context, &names.concat(), lang).await
             }
             Tool::MarketSnapshot => {
                 let place = place()?.ok_or_else(|| slip("it needs a place".to_owned()))?;

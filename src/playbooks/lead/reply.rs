@@ -7,9 +7,8 @@ use crate::domain::{Block, Claim, Outcome, Phrases, Report, Section, SectionKind
 use crate::engine::{Job, StepResult};
 use crate::gateway::Context;
 use crate::playbooks::ask::plan::Plan;
-use crate::playbooks::finish;
 use crate::playbooks::writing::{Writer, exhibits};
-use crate::playbooks::{blank_report, counted};
+use crate::playbooks::{blank_report, counted, finish};
 
 /// A shorter reply is a remark in the conversation, and not saved as a document.
 const SUBSTANTIAL_CHARS: usize = 600;

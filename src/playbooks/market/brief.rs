@@ -8,16 +8,14 @@ use serde_json::json;
 use super::data::{self, COMMENTS, DOMAINS, STATISTICS, TRENDS};
 use super::plan::Plan;
 use super::{WORDING, rivals, size};
-use crate::domain::{Block, Claim, Outcome, Report, Section, SectionKind, Source, folded};
+use crate::domain::{Block, Cause, Claim, Outcome, Report, Section, SectionKind, Source, folded};
 use crate::engine::{Finished, Job, StepResult};
 use crate::gateway::Context;
 use crate::playbooks::ask::gathered::Gathered;
 use crate::playbooks::figures::Figures;
-use crate::playbooks::finish;
 use crate::playbooks::passages::{Wanted, best_passages};
-use crate::playbooks::web;
 use crate::playbooks::writing::{Writer, exhibits, summary_or};
-use crate::playbooks::{blank_report, distinct, models_for};
+use crate::playbooks::{blank_report, distinct, finish, models_for, web};
 
 pub const STEP: &str = "market-brief";
 
@@ -26,14 +24,17 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let mut data: HashMap<String, Figures> = job.outputs(data::STEP)?.into_iter().collect();
     let [statistics, trends, domains] =
         [STATISTICS, TRENDS, DOMAINS].map(|name| data.remove(name).unwrap_or_default());
-    if let Some(outage) = gathered.outage() {
+    let (total, size, working) = size::size(&plan, &statistics);
+    // Whoever assumes every input and asks for no network still wants the arithmetic.
+    if let Some(outage) = gathered.outage().filter(|outage| outage.cause != Cause::Offline || total.is_none())
+    {
         return Err(outage);
     }
     context.narrate("Writing the brief").await;
     let say = |key: &str| WORDING.say(plan.lang, key, &[]);
     let sources = distinct(job.sources());
     let (complaints, risks) = voices(&job, &context, &plan).await?;
-    let (total, size, working) = size::size(&plan, &statistics);
+
     let pages =
         sources_of(job.earlier.iter().filter(|step| ![web::READ, data::STEP].contains(&step.kind.as_str())));
     let competitors = rivals::table(&job, &context, &plan, pages).await?;

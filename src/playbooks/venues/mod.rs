@@ -8,8 +8,7 @@ use futures_util::future::join_all;
 use url::Url;
 
 pub use self::identity::{Names, Venue, merge};
-use crate::domain::Point;
-use crate::domain::{Cause, Failure, Gap, Lang, Locality, Origin, Outcome, Place, folded, shorten};
+use crate::domain::{Cause, Failure, Gap, Lang, Locality, Origin, Outcome, Place, Point, folded, shorten};
 use crate::engine::Job;
 use crate::gateway::{Context, Sighted};
 use crate::providers::wikivoyage::{self, Guide};

@@ -9,34 +9,37 @@ mod table;
 use std::borrow::Cow;
 
 use dom_query::NodeRef;
-
-use super::ReadError;
-use super::builder::{Builder, LineCounter, Place};
-use super::metadata;
-use crate::domain::{Document, Format, PartKind};
 use flatten::{Block, flatten};
+
+use super::builder::{Builder, LineCounter, Place};
+use super::{ReadError, metadata};
+use crate::domain::{Document, Format, PartKind};
 
 const VOID_ELEMENTS: [&str; 8] = ["br", "hr", "img", "meta", "link", "input", "col", "wbr"];
 
 /// The parser's time grows with the square of the depth.
 const MAX_NESTING: usize = 10_000;
-/// Of the elements that no other closes, those that pages have by the thousand.
-const NESTING: [&str; 12] =
-    ["div", "span", "section", "blockquote", "ul", "ol", "table", "font", "b", "i", "em", "strong"];
+
+const BLOCKS: [&str; 6] = ["div", "section", "blockquote", "ul", "ol", "table"];
+/// Left open, these end with their paragraph, cell or item.
+const INLINE: [&str; 6] = ["span", "font", "b", "i", "em", "strong"];
 
 /// A rough count, made before parsing. Whatever it misses meets the parser's deadline.
 pub(super) fn check_nesting(source: &str) -> Result<(), ReadError> {
-    let mut depth = 0_usize;
-    for tag in source.split('<').skip(1) {
+    let (mut blocks, mut inline) = (0_usize, 0_usize);
+    for tag in source.split('<').skip(1).filter_map(|rest| Some(rest.split_once('>')?.0)) {
         // In a script, an end tag is written `<\/div>`.
         let rest = tag.trim_start_matches(['\\', '/']);
-        let name = &rest[..rest.bytes().take_while(u8::is_ascii_alphabetic).count()];
-        if NESTING.iter().any(|known| known.eq_ignore_ascii_case(name))
-            && rest[name.len()..].starts_with(['>', ' '])
-        {
-            depth = if rest.len() < tag.len() { depth.saturating_sub(1) } else { depth + 1 };
+        let name = rest.split_ascii_whitespace().next().filter(|_| !tag.ends_with('/')).unwrap_or_default();
+        let is = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+        let after = |depth: usize| if rest.len() < tag.len() { depth.saturating_sub(1) } else { depth + 1 };
+        match () {
+            () if is(&BLOCKS) => blocks = after(blocks),
+            () if is(&INLINE) => inline = after(inline),
+            () if is(&["p", "td", "th", "li", "dd"]) => inline = 0,
+            () => {}
         }
-        if depth > MAX_NESTING {
+        if blocks + inline > MAX_NESTING {
             return Err(ReadError::TooDeep(MAX_NESTING));
         }
     }
@@ -217,5 +220,16 @@ mod tests {
     fn deep_nesting_does_not_overflow_the_stack() {
         let page = format!("<p>{}It is deep.", "<span>".repeat(20_000));
         assert_eq!(read(&page).text, "It is deep.");
+    }
+
+    #[test]
+    fn only_a_page_that_is_really_deep_is_refused() {
+        let is_refused = |piece: &str| check_nesting(&piece.repeat(12_000)).is_err();
+        assert!(is_refused("<div class=a>") && is_refused("<SPAN>"));
+        for shallow in
+            ["<span id='a'/>", "<span\n>x</span\n>", "<td><b>x</td>", "<p><font size=2>x", "<div>x<\\/div>"]
+        {
+            assert!(!is_refused(shallow), "{shallow}");
+        }
     }
 }

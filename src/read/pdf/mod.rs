@@ -10,12 +10,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use hayro_interpret::InterpreterCache;
 use hayro_interpret::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
+use paragraphs::{Hyphens, Paragraph};
 
 use super::builder::{Builder, Place};
 use super::typography::{ends_in_punctuation, squeeze, width};
 use super::{ReadError, decode_text, metadata};
 use crate::domain::{Document, Format, PartKind};
-use paragraphs::{Hyphens, Paragraph};
 
 const MAX_PAGES: usize = 3000;
 /// A page with a picture and less text than this is taken to be a scan.
@@ -137,9 +137,10 @@ fn unread(scanned: &[usize], total: usize) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use PartKind::{Apparatus, Heading};
+
     use super::super::fixtures::{PICTURE, parts, pdf, show};
     use super::*;
-    use PartKind::{Apparatus, Heading};
 
     #[test]
     fn columns_are_read_in_turn_even_if_drawn_across() {

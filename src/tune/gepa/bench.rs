@@ -2,7 +2,6 @@
 //!
 //! Its two logs are all that a run stores. The search is seeded, so after a crash it takes the same path through them.
 
-use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -11,6 +10,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::{StreamExt, stream};
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -47,12 +47,7 @@ impl<T: Serialize + DeserializeOwned> Log<T> {
         })?;
         let mut bytes = Vec::new();
         std::io::Read::read_to_end(&mut file, &mut bytes)
-            .and_then(|_| {
-                file.write_all(
-                    b"
-",
-                )
-            })
+            .and_then(|_| file.write_all(b"\n"))
             .map_err(unwritable(&path))?;
         Ok(Self {
             known: bytes

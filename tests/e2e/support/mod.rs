@@ -9,10 +9,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
-
 pub use model::{Asked, model, says, sentence};
 pub use programs::{Daemon, Mailpit, Redis, certificate, free_port};
+use serde_json::Value;
 pub use server::{Reply, Request, Server, Web, page};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_corrobora");

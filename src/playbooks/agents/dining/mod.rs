@@ -19,12 +19,9 @@ use crate::domain::{
 };
 use crate::engine::Job;
 use crate::gateway::{Context, Sighted};
-use crate::playbooks::merged;
-use crate::playbooks::web;
-
 use crate::playbooks::exchange::Converter;
 use crate::playbooks::venues::{self, Names};
-use crate::playbooks::{counted, distinct};
+use crate::playbooks::{counted, distinct, merged, web};
 use crate::providers::{overpass, tables};
 use crate::read::{self, wikitext};
 

@@ -1,17 +1,19 @@
 //! What is said of a restaurant, as claims and as a record.
 
-use super::brief::Wishes;
-use super::option::{Candidate, Estimate, Table};
-use crate::domain::{Claim, Cost, Point, Quote, Rating, Section, SectionKind};
-use crate::playbooks::counted;
-use crate::providers::tables;
+use std::collections::BTreeMap;
+
 use chrono::{NaiveDateTime, NaiveTime, TimeDelta};
 use opening_hours::RuleKind;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
-use std::collections::BTreeMap;
 use url::Url;
+
+use super::brief::Wishes;
+use super::option::{Candidate, Estimate, Table};
+use crate::domain::{Claim, Cost, Point, Quote, Rating, Section, SectionKind};
+use crate::playbooks::counted;
+use crate::providers::tables;
 
 #[derive(Serialize, JsonSchema)]
 pub struct RestaurantOption {

@@ -72,7 +72,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
         Some(place) => match venues::locate(&context, place).await {
             Ok(place) => Some(place.point),
             Err(failure) => {
-                found.gaps.push(failure.so("the ends of a route may be namesakes elsewhere").about(place));
+                let failure = failure.so("the ends of a route may be namesakes elsewhere");
+                found.gaps.push(failure.about(format!("The geocoder, asked for {place}")));
                 None
             }
         },

@@ -6,10 +6,9 @@ use chrono::{DateTime, FixedOffset, NaiveDateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::Zone;
 use crate::domain::{
     Cause, Claim, Document, Failure, Findings, Leg, Origin, Outcome, Point, Section, SectionKind, Source,
-    Waypoint,
+    Waypoint, Zone,
 };
 use crate::engine::Job;
 use crate::gateway::Context;
