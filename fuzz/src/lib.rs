@@ -78,8 +78,12 @@ fn model_replies(text: &str) {
     let strategy = config::Settings::default().strategy;
     let (reply, source) = text.split_once("\n\n").unwrap_or((text, ""));
     for sentence in evidence::sentences_with_marks(reply, Lang::EN) {
-        let _ = (evidence::plain_sentence(&sentence.text, &["E"]), evidence::has_own_link(&sentence.text, source));
-        let support = evidence::verify(&evidence::with_double_quotes(&sentence.text), source, None, &strategy.judging);
+        let _ = (
+            evidence::plain_sentence(&sentence.text, &["E"]),
+            evidence::has_own_link(&sentence.text, source),
+        );
+        let support =
+            evidence::verify(&evidence::with_double_quotes(&sentence.text), source, None, &strategy.judging);
         assert!(support.passages.into_iter().all(|range| source.get(range).is_some()));
     }
     let _ = evidence::compare(reply, source, Some("How many?"), None, &strategy.judging);
@@ -95,6 +99,7 @@ fn user_files(text: &str) {
 
 fn documents(text: &str) {
     let name = ["a.html", "a.md", "a.txt", "a.csv"][text.len() % 4];
-    let hint = read::Hint { name: Some(name.to_owned()), keep_links: text.len() % 3 == 0, ..Default::default() };
+    let hint =
+        read::Hint { name: Some(name.to_owned()), keep_links: text.len() % 3 == 0, ..Default::default() };
     read::parse(text.as_bytes(), &hint).iter().for_each(has_sound_parts);
 }
