@@ -2,10 +2,12 @@
 
 import contextlib
 import json
+import os
 import sqlite3
 import subprocess
 import sys
 import tempfile
+import zlib
 from datetime import datetime
 from pathlib import Path
 from statistics import median
@@ -45,6 +47,23 @@ class Bench:
             self.targets.at_least(f"report with models, {kind}: they were used", used, 1)
             self.targets.at_most(f"report with models, {kind}: CPU seconds", run.cpu_seconds, 8)
             self.targets.at_most(f"report with models, {kind}: MB", run.megabytes, 1200)
+
+    def damaged_models(self) -> None:
+        """In a folder of its own, one file is cut short and another has a byte changed."""
+        folder = self.scratch / "models"
+        fetch = [self.binary, "models", "fetch"]
+        environment = {**os.environ, "CORROBORA_MODELS": str(folder)}
+        subprocess.run(fetch, env=environment, check=True)
+        cut, altered = sorted(folder.rglob("weights.data"), key=os.path.getsize)[:2]
+        sound = {path: zlib.crc32(path.read_bytes()) for path in (cut, altered)}
+        os.truncate(cut, 1000)
+        with altered.open("r+b") as file:
+            first = file.read(1)[0]
+            file.seek(0)
+            file.write(bytes([first ^ 1]))
+        subprocess.run(fetch, env=environment, check=True)
+        mended = sum(zlib.crc32(path.read_bytes()) == checksum for path, checksum in sound.items())
+        self.targets.at_least("damaged model files that were fetched again", mended, 2)
 
     def with_a_language_model(self) -> None:
         """Tokens are counted as three bytes each, which is on the high side for English."""
@@ -112,6 +131,7 @@ def main(binary: str, method: str) -> int:
         bench = Bench(str(Path(binary).resolve()), site, Path(scratch))
         if method == "models":
             bench.with_models()
+            bench.damaged_models()
         else:
             bench.standard_report()
             bench.with_a_language_model()

@@ -14,6 +14,13 @@ fn site() -> (Server, Sandbox) {
         "/register" => page("Register", &format!("{LONG} Tolls were lifted in 1999.")),
         "/paywall" => page("News", "A long bridge was opened. Subscribe to continue reading."),
         "/closed" => Reply::status(403),
+        path if path.starts_with("/paper/") => {
+            let doi = path.replace("/paper", "10.1000");
+            let html = format!(r#"<meta name="citation_doi" content="{doi}"><article><p>{LONG} See {doi}."#);
+            Reply::text(200, html).header("content-type", "text/html")
+        }
+        "/works/10.1000/bad" => Reply::json(json!({"message": {"updated-by": [{"type": "retraction"}]}})),
+        "/works/10.1000/good" => Reply::json(json!({"message": {}})),
         "/wayback/available" if request.target.contains("moved") => Reply::json(
             json!({"archived_snapshots": {"closest": {"available": true, "status": "200", "timestamp": "20200101000000"}}}),
         ),
@@ -23,8 +30,10 @@ fn site() -> (Server, Sandbox) {
         }
         _ => Reply::status(404),
     });
-    let sandbox =
-        Sandbox::new().with("CORROBORA_WAYBACK_URL", &server.url).with("CORROBORA_ALLOW_PRIVATE", "1");
+    let sandbox = Sandbox::new()
+        .with("CORROBORA_WAYBACK_URL", &server.url)
+        .with("CORROBORA_CROSSREF_URL", &server.url)
+        .with("CORROBORA_ALLOW_PRIVATE", "1");
     (server, sandbox)
 }
 
@@ -95,6 +104,17 @@ fn what_cannot_be_read_is_unchecked_unless_there_is_a_copy() {
     assert_eq!(gap(&result, "/dead")["cause"], "not_found");
     sandbox.write("saved/closed.txt", LONG);
     assert_eq!(sandbox.json(&["verify", "r.md", "--docs", "saved"])["checked"], 2);
+}
+
+#[test]
+fn a_retracted_paper_is_pointed_out_even_if_it_says_what_is_claimed() {
+    let (server, sandbox) = site();
+    let cite = |path: &str| format!("{LONG} [source]({})\n\n", server.at(path));
+    sandbox.write("r.md", ["/paper/good", "/paper/bad"].map(cite).concat());
+    let result = sandbox.run(&["verify", "r.md", "--format", "json"]).json();
+    assert_eq!(all(&result["gaps"], "message"), "this paper has been retracted");
+    assert_eq!(gap(&result, "/paper/bad")["cause"], "invalid");
+    assert_eq!(all(&result["claims"], "note").matches("its source has been retracted").count(), 1);
 }
 
 #[test]
