@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chrono::Utc;
-use futures_util::{StreamExt, stream};
+use futures_util::stream::{BoxStream, Fuse};
+use futures_util::{StreamExt, future, stream};
 use serde::{Deserialize, Serialize};
 
 use super::call::{Answer, Call};
@@ -19,6 +20,8 @@ use crate::store::{Entry, FileStamp, Index, Indexed, Prepared, StoreError};
 
 /// Files are committed to the index in groups, so that an interrupted run keeps most of its work.
 const BATCH: usize = 64;
+/// A group waits in memory, so it also ends with this much text.
+const BATCH_BYTES: usize = 1 << 20;
 
 /// What a search of the user's folders found out, apart from the sources themselves.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -118,12 +121,13 @@ impl Context {
         }
         let at_once = std::thread::available_parallelism().map_or(2, usize::from) * 2;
         let reads = stream::iter(changed).map(async |(path, stamp)| self.prepare(index, &path, stamp).await);
-        // The next batch is read while one is being stored.
-        let stored = reads.buffer_unordered(at_once).chunks(BATCH).map(|batch| index.put(batch));
-        let mut batches = std::pin::pin!(stored.buffered(2));
+        let mut reads = reads.buffer_unordered(at_once).boxed().fuse();
         let all = async {
-            while let Some(batch) = batches.next().await {
-                catalogue.extend(batch.map_err(index_failure)?);
+            let mut batch = next_batch(&mut reads).await;
+            while !batch.is_empty() {
+                let (stored, next) = future::join(index.put(batch), next_batch(&mut reads)).await;
+                catalogue.extend(stored.map_err(index_failure)?);
+                batch = next;
             }
             index.prune(known.into_keys().collect()).await.map_err(index_failure)
         };
@@ -166,6 +170,20 @@ impl Context {
         };
         (stamp, self.compute(prepare).await.map_or_else(Entry::Failed, Entry::New))
     }
+}
+
+async fn next_batch(reads: &mut Fuse<BoxStream<'_, (FileStamp, Entry)>>) -> Vec<(FileStamp, Entry)> {
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    while batch.len() < BATCH
+        && bytes < BATCH_BYTES
+        && let Some((stamp, entry)) = reads.next().await
+    {
+        if let Entry::New(prepared) = &entry {
+            bytes += prepared.document.text.len();
+        }
+        batch.push((stamp, entry));
+    }
+    batch
 }
 
 /// Sets aside the files that could not be read, as gaps.

@@ -43,11 +43,16 @@ pub enum Entry {
     Failed(Failure),
 }
 
-pub struct Index(Database);
+/// Two connections, so that looking a file up does not wait while a batch is being stored.
+pub struct Index {
+    writer: Database,
+    reader: Database,
+}
 
 impl Index {
     pub fn open(home: &Home) -> Result<Self, StoreError> {
-        Database::open(home.index(), &MIGRATIONS).map(Self)
+        let open = || Database::open(home.index(), &MIGRATIONS);
+        Ok(Self { writer: open()?, reader: open()? })
     }
 
     /// What is known of the file `root`, or of the files under it, by path.
@@ -114,7 +119,7 @@ impl Index {
     /// Forgets the files under `folder`, and their text.
     pub async fn forget(&self, folder: String) -> Result<(), StoreError> {
         self.prune(self.files(folder).await?.into_keys().collect()).await?;
-        self.0.run(super::shrink).await
+        self.writer.run(super::shrink).await
     }
 
     /// The passages that hold any of `terms`, as (document, number within it).
@@ -139,13 +144,16 @@ impl Index {
         writes: bool,
         work: impl FnOnce(&Tx<'_>) -> Sql<T> + Send + 'static,
     ) -> Result<T, StoreError> {
-        let behavior = if writes { TransactionBehavior::Immediate } else { TransactionBehavior::Deferred };
+        let (database, behavior) = match writes {
+            true => (&self.writer, TransactionBehavior::Immediate),
+            false => (&self.reader, TransactionBehavior::Deferred),
+        };
         let run = move |connection: &mut rusqlite::Connection| {
             let transaction = connection.transaction_with_behavior(behavior)?;
             let value = work(&Tx { sql: &transaction, events: Vec::new() })?;
             transaction.commit().map(|()| value)
         };
-        self.0.run(run).await
+        database.run(run).await
     }
 }
 
