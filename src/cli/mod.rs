@@ -14,6 +14,8 @@ mod manual;
 mod output;
 mod progress;
 mod reading;
+#[cfg(all(test, feature = "mcp", feature = "server"))]
+mod released;
 mod running;
 mod serving;
 mod stored;

@@ -13,6 +13,7 @@ mod documents;
 mod evidence;
 mod fetching;
 mod hotels;
+mod interface;
 mod layers;
 mod lead;
 mod lifecycle;
