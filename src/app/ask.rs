@@ -7,6 +7,7 @@ use url::Url;
 use super::{App, AppError, samples};
 use crate::domain::{MissionId, shorten};
 use crate::engine::Owned;
+use crate::playbooks;
 use crate::playbooks::ask::{self, Ask};
 
 pub const LONGEST_QUESTION: usize = 2_000;
@@ -20,8 +21,8 @@ pub struct Question {
     pub from: Vec<MissionId>,
     /// Also the sample library.
     pub sample: bool,
-    /// Also the web. It is searched anyway when nothing else is named.
-    pub web: bool,
+    /// Whether to search the web. If this is not said, it is searched only when nothing else is named.
+    pub web: Option<bool>,
 }
 
 impl App {
@@ -33,9 +34,7 @@ impl App {
 
     pub(super) async fn checked(&self, question: Question) -> Result<Ask, AppError> {
         let text = self.checked_text(&question.text)?;
-        let mut ask = self.with_sources(Ask { question: text, ..Ask::default() }, question).await?;
-        ask.web |= ask.docs.is_empty() && ask.urls.is_empty() && ask.from.is_empty();
-        Ok(ask)
+        self.with_sources(Ask { question: text, ..Ask::default() }, question).await
     }
 
     /// Whether a follow-up may read what mission `id` did.
@@ -84,12 +83,21 @@ impl App {
             // That mission kept only the files that bore on its own question.
             ask.docs
                 .extend(earlier.docs.into_iter().filter(|path| path.exists() && self.may_read(path, &id)));
-            ask.follows = std::iter::once(task.title).chain(earlier.follows).collect();
+            // Earlier questions may become part of a web query, which a file's name must not.
+            if !playbooks::is_named_after_a_file(&task.kind) {
+                ask.follows = std::iter::once(task.title).chain(earlier.follows).collect();
+            }
             ask.from.extend((!ask.from.contains(&id)).then_some(id));
         }
         ask.docs.sort();
         ask.docs.dedup();
-        ask.web |= question.web;
+        let names_nothing = ask.docs.is_empty() && ask.urls.is_empty() && ask.from.is_empty();
+        ask.web = question.web.unwrap_or(ask.web || names_nothing);
+        if names_nothing && !ask.web {
+            return Err(AppError::Usage(
+                "without the web there is nothing to read. Name docs, files or urls".to_owned(),
+            ));
+        }
         Ok(ask)
     }
 }

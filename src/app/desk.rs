@@ -14,7 +14,10 @@ use super::watch::Watchers;
 use super::{App, AppError, Question, Sources};
 use crate::domain::{MissionId, sha256_hex};
 use crate::engine::Owned;
-use crate::store::{Mission, Request};
+use crate::store::{Lock, Mission, Request};
+
+/// How long a request waits for another with the same idempotency key to be stored.
+const KEY_PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -47,8 +50,7 @@ pub struct Desk {
     limits: Limits,
     turns: Semaphore,
     held: AtomicUsize,
-    /// Held while a request with an idempotency key is looked up and stored.
-    keyed: tokio::sync::Mutex<()>,
+
     pub(super) watchers: Arc<Watchers>,
     pub(super) closing: CancellationToken,
 }
@@ -71,6 +73,7 @@ impl Desk {
         limits: Limits,
     ) -> Result<Arc<Self>, AppError> {
         usual.docs = Some(usual.docs.iter().flatten().map(|path| existing(path)).collect::<Result<_, _>>()?);
+        app.engine()?.store().check_writable()?;
         let mut config = app.config().clone();
         config.settings.confined = name.is_some();
         let app = App {
@@ -88,17 +91,8 @@ impl Desk {
             }
         });
         let (turns, closing) = (Semaphore::new(limits.running), CancellationToken::new());
-        let desk = Arc::new(Self {
-            app,
-            usual,
-            name,
-            limits,
-            turns,
-            held: AtomicUsize::new(0),
-            keyed: Default::default(),
-            watchers,
-            closing,
-        });
+        let desk =
+            Arc::new(Self { app, usual, name, limits, turns, held: AtomicUsize::new(0), watchers, closing });
         let left = desk
             .app
             .engine()?
@@ -132,8 +126,11 @@ impl Desk {
             let Some(key) = request.get("idempotency_key").and_then(Value::as_str).map(sha256_hex) else {
                 return desk.seat()?.launch(desk.app.submit(request, &desk.usual).await?).await;
             };
-            let (_alone, digest, sought) =
-                (desk.keyed.lock().await, sha256_hex(serde_json::json!(request).to_string()), key.clone());
+            // Another server on the same home may have been given this key at the same moment.
+            let lock = Lock::idempotency_key(&desk.app.home(), &key, KEY_PATIENCE).await?;
+            let _alone = lock.ok_or(AppError::KeyBusy)?;
+            let digest = sha256_hex(serde_json::json!(request).to_string());
+            let sought = key.clone();
             if let Some((id, first)) = store.read(move |tx| tx.keyed(&sought)).await? {
                 return if first == digest { Ok(id) } else { Err(AppError::KeyUsed(id)) };
             }

@@ -2,6 +2,7 @@
 
 use chrono::Utc;
 use futures_util::future::join_all;
+use indicatif::DecimalBytes;
 use serde::Serialize;
 
 use super::App;
@@ -10,6 +11,7 @@ use crate::gateway::{Context, web_chain};
 use crate::net::program::on_path;
 use crate::providers::{self, SearchProvider, crossref};
 use crate::read::Hint;
+use crate::store::{Index, StoreError, size_of};
 
 /// Crossref's own test record.
 const KNOWN_DOI: &str = "10.5555/12345678";
@@ -21,6 +23,8 @@ pub struct Health {
     pub ok: bool,
     /// Whether some provider of the chain answers.
     pub web: bool,
+    /// The size of all the files in the home.
+    pub home_bytes: u64,
     pub checks: Vec<Check>,
 }
 
@@ -62,7 +66,7 @@ impl App {
         let hint = Hint { name: Some("check.txt".to_owned()), ..Hint::default() };
         let parsed = self.gateway.parse(b"This sentence is a check.".to_vec(), hint).await;
         let mut checks = vec![
-            Check::essential("home", self.engine().map(|_| config.home.display().to_string())),
+            Check::essential("home", self.check_home().await),
             Check::essential(
                 "parser",
                 parsed.map(|_| "HTML, PDF, DOCX, EPUB, Markdown, CSV and text can be read".to_owned()),
@@ -72,10 +76,19 @@ impl App {
         let tools = ["tesseract", "pdftoppm"].iter().all(|tool| on_path(tool).is_some());
         let proxy =
             config.network.proxy.as_ref().map(|proxy| proxy.host_str().unwrap_or_default().to_owned());
+        let files: Vec<String> = config.files.iter().map(|path| path.display().to_string()).collect();
+        let home_bytes = size_of(&config.home);
         checks.extend([
+            Check::of(
+                "size",
+                Ok(format!(
+                    "the home takes {}. `corrobora prune` frees what is unused",
+                    DecimalBytes(home_bytes)
+                )),
+            ),
             Check::optional(
                 "settings",
-                config.file.as_ref().map(|path| path.display().to_string()),
+                (!files.is_empty()).then(|| files.join(", ")),
                 "there is no corrobora.toml",
                 "None is needed.",
             ),
@@ -129,7 +142,20 @@ impl App {
                 context.is_retracted(KNOWN_DOI).await.map(|_| "it answers".to_owned()),
             ));
         }
-        Health { version: env!("CARGO_PKG_VERSION"), ok, web, checks }
+        Health { version: env!("CARGO_PKG_VERSION"), ok, web, home_bytes, checks }
+    }
+
+    /// Reads both databases from end to end.
+    async fn check_home(&self) -> Result<String, String> {
+        let store = self.engine().map_err(|error| error.to_string())?.store();
+        store.check().await.map_err(|error| error.to_string())?;
+        let rebuildable = |error: StoreError| {
+            format!("{error}. The index holds nothing that cannot be read again, so it may be deleted")
+        };
+        if let Some(index) = Index::existing(&self.home()).map_err(rebuildable)? {
+            index.check().await.map_err(rebuildable)?;
+        }
+        Ok(self.config.home.display().to_string())
     }
 }
 

@@ -14,6 +14,8 @@ use crate::{evidence, render};
 pub enum Format {
     Markdown,
     Html,
+    /// HTML without the text that surrounds each quote.
+    HtmlQuotesOnly,
     Json,
     Bundle,
     Docx,
@@ -41,7 +43,8 @@ pub fn rendered(report: &Report, sources: &[Arc<Source>], format: Format) -> std
     Ok(match format {
         Format::Markdown => render::markdown(report).into_bytes(),
         Format::Html => render::html(report, sources).into_bytes(),
-        Format::Json => (serde_json::to_string(report)? + "\n").into_bytes(),
+        Format::HtmlQuotesOnly => render::html_of_quotes(report, sources).into_bytes(),
+        Format::Json => (render::json(report)? + "\n").into_bytes(),
         Format::Docx => render::docx(report)?,
         Format::Bibtex => render::bibtex(report).into_bytes(),
         Format::Bundle => {

@@ -4,7 +4,8 @@ use chrono::{NaiveDate, Utc};
 use serde_json::{Value, json};
 
 use super::{App, AppError, Sheet};
-use crate::domain::{Listing, MissionId, Stay, known_currency, shorten};
+use crate::config::Settings;
+use crate::domain::{Bulk, Listing, MissionId, Stay, known_currency, shorten};
 use crate::engine::Owned;
 use crate::evidence;
 use crate::playbooks::hotels::{self, Brief, Budget, OwnFile, Weights};
@@ -139,8 +140,11 @@ impl App {
             .map_or(Ok(Vec::new()), |file| {
                 file.prices(Some(&brief.stay.currency), &brief.place, self.today())
             })
-            .map_err(AppError::Usage)?;
-        self.create(hotels::KIND, &brief.title(), &brief, self.config.settings.clone(), id).await
+            .map_err(AppError::Usage)?
+            .into();
+        let settings =
+            Settings { sends_file_text: brief.shortlist.is_some(), ..self.config.settings.clone() };
+        self.create(hotels::KIND, &brief.title(), &brief, settings, id).await
     }
 
     /// An earlier mission's brief, with the hotels that it compared as the shortlist.
@@ -153,7 +157,8 @@ impl App {
             point: serde_json::from_value(hotel["position"]["value"].clone()).ok(),
             ..Listing::default()
         };
-        let listings = report.data["hotels"].as_array().into_iter().flatten().map(listing).collect();
+        let listings =
+            report.data["hotels"].as_array().into_iter().flatten().map(listing).collect::<Vec<_>>().into();
         let path = self.home().mission(id).join("candidates.json").display().to_string();
         Ok(Brief {
             shortlist: brief.shortlist.clone().or(Some(OwnFile { path, listings, columns: None })),
@@ -194,7 +199,13 @@ impl App {
             format!("Prices in {}", file.name()),
         );
         let currency = currency.or(prices.first().map(|seen| seen.price.currency.clone()));
-        self.create(hotels::PRICES, &title, &(&title, currency, prices), self.config.settings.clone(), id)
-            .await
+        self.create(
+            hotels::PRICES,
+            &title,
+            &(&title, currency, Bulk::from(prices)),
+            self.config.settings.clone(),
+            id,
+        )
+        .await
     }
 }

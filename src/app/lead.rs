@@ -28,8 +28,12 @@ impl App {
         let mut settings = self.settings_with_model(&manifest.model)?;
         // A conversation goes on as it began.
         if let Some((lead, earlier)) = self.turn_before(&question.from).await? {
-            question.web |= lead.ask.web;
+            question.web = question.web.or(Some(lead.ask.web));
             settings = self.config.overriding(Settings { fresh: false, email: Vec::new(), ..earlier })?;
+            if self.granted.is_some() {
+                // A server's caps hold for a follow-up as for any request.
+                settings.caps = settings.caps.tighter(self.config.settings.caps);
+            }
         }
         let lead = Lead { ask: self.checked(question).await?, manifest };
         self.create(lead::KIND, &lead.ask.question, &lead, settings, id).await

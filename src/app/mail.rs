@@ -1,13 +1,12 @@
 //! Sends reports by mail, through a queue that survives a crash and never sends one twice by itself.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::Utc;
 
 use super::{App, AppError};
 use crate::config::{Config, Smtp, is_this_machine};
-use crate::domain::{Money, Report, Source, sha256_hex, slug};
+use crate::domain::{Money, Report, sha256_hex, slug};
 use crate::net::smtp::{self, Connection, Mail, Undelivered};
 use crate::render;
 use crate::store::{Delivery, Letter, Lock};
@@ -29,9 +28,9 @@ pub struct Parcel {
 }
 
 impl Parcel {
-    /// `alerts` are the reasons for sending it now.
-    pub fn new(to: Vec<String>, report: &Report, sources: &[Arc<Source>], alerts: &[String]) -> Self {
-        let ((text, html), page) = (render::email(report, alerts), render::html(report, sources));
+    /// `page` is the report as HTML, to be attached. `alerts` are the reasons for sending it now.
+    pub fn new(to: Vec<String>, report: &Report, page: String, alerts: &[String]) -> Self {
+        let (text, html) = render::email(report, alerts);
         let subject = match (alerts.first(), report.data.get("changes")) {
             (Some(alert), _) => alert.clone(),
             (None, Some(_)) => format!("Changed: {}", report.heading()),

@@ -5,7 +5,7 @@ use chrono::Utc;
 use super::{App, AppError, Question, check_providers};
 use crate::config::Settings;
 use crate::domain::{Cause, Failure, Findings, MissionId, Spend, State};
-use crate::engine::{EngineError, Job, Owned};
+use crate::engine::{Deleted, EngineError, Job, Owned, SavedCopies};
 use crate::playbooks::ask::Ask;
 use crate::store::{Mission, Request, Task};
 
@@ -42,7 +42,9 @@ impl App {
                 task.title = self.checked_text(&changes.text)?;
                 ask.question.clone_from(&task.title);
             }
-            let changed = serde_json::json!(self.with_sources(ask, changes).await?);
+            let ask = self.with_sources(ask, changes).await?;
+            check_something_is_left(&ask)?;
+            let changed = serde_json::json!(ask);
             changed
                 .as_object()
                 .into_iter()
@@ -89,10 +91,22 @@ impl App {
         Ok((mission, unreached))
     }
 
-    pub async fn delete(&self, id: &MissionId) -> Result<Option<Failure>, AppError> {
-        let (mission, task) = (self.engine()?.status(id).await?, self.engine()?.task(id).await?);
-        self.engine()?.delete(id).await?;
-        Ok(if mission.state == State::Completed { None } else { self.cancel_jobs(&task, &mission.id).await })
+    /// The failure, if any, is why its jobs on workers could not be stopped.
+    pub async fn delete(
+        &self,
+        id: &MissionId,
+        copies: SavedCopies,
+    ) -> Result<(Deleted, Option<Failure>), AppError> {
+        let engine = self.engine()?;
+        // A mission whose records cannot be read must be deleted all the same.
+        let is_completed = engine.status(id).await.is_ok_and(|mission| mission.state == State::Completed);
+        let task = engine.task(id).await.ok();
+        let deleted = engine.delete(id, copies).await?;
+        let unreached = match task {
+            Some(task) if !is_completed => self.cancel_jobs(&task, &deleted.id).await,
+            _ => None,
+        };
+        Ok((deleted, unreached))
     }
 
     async fn cancel_jobs(&self, task: &Task, id: &MissionId) -> Option<Failure> {
@@ -117,5 +131,19 @@ impl App {
         let settings = self.config.overriding(task.settings)?;
         check_providers(&settings)?;
         Ok(Task { settings, ..task })
+    }
+}
+
+/// A retry with nothing to read could only put "no answer" in the place of a good report.
+fn check_something_is_left(ask: &Ask) -> Result<(), AppError> {
+    let has_others = ask.web || !ask.urls.is_empty() || !ask.from.is_empty();
+    match ask.docs.first() {
+        Some(gone) if !has_others && !ask.docs.iter().any(|path| path.exists()) => {
+            Err(AppError::Usage(format!(
+                "{} is no longer there, so the mission was left as it is. Put it back, or give its new place with --docs",
+                gone.display()
+            )))
+        }
+        _ => Ok(()),
     }
 }

@@ -7,6 +7,7 @@ mod desk;
 mod doctor;
 mod export;
 mod hotels;
+mod housekeeping;
 pub mod input;
 mod lead;
 mod mail;
@@ -16,6 +17,7 @@ mod pairs;
 mod reading;
 mod request;
 mod samples;
+mod server_paths;
 mod sheets;
 mod submission;
 mod trial;
@@ -33,6 +35,7 @@ pub use desk::{Action, Desk, Limits};
 pub use doctor::Check;
 pub use export::{Format, Verification, rendered};
 pub use hotels::{Lodging, Party};
+pub use housekeeping::set_trust;
 pub use mail::Parcel;
 pub use market::Idea;
 pub use pairs::{Citation, Compared, Pair, Statements, Verified};
@@ -72,6 +75,8 @@ pub enum AppError {
     Full(usize),
     #[error("that idempotency key came with another request, which made mission {0}. Use a new key")]
     KeyUsed(MissionId),
+    #[error("another request with that idempotency key is still being stored. Send this one again")]
+    KeyBusy,
     #[error("{target} could not be written: {source}")]
     Output { target: String, source: std::io::Error },
 }
@@ -136,10 +141,12 @@ impl App {
         kind: &str,
         title: &str,
         input: &impl serde::Serialize,
-        settings: Settings,
+        mut settings: Settings,
         id: Option<MissionId>,
     ) -> Result<Owned, AppError> {
         let (input, now) = (serde_json::json!(input), chrono::Utc::now());
+        // An audit's addresses and a trip's places come from a file.
+        settings.sends_file_text |= [playbooks::audit::KIND, playbooks::trip::KIND].contains(&kind);
         // Web research goes to the workers, so a Redis that is down is reported before anything is stored.
         if settings.redis.is_some() && (kind == playbooks::market::KIND || input["web"] == true) {
             self.gateway.queue(&settings).await?;
@@ -147,6 +154,13 @@ impl App {
         let task =
             Task { kind: kind.to_owned(), title: title.to_owned(), input, baseline: None, settings, now };
         Ok(self.engine()?.create(id.unwrap_or_else(|| MissionId::generate(now)), task, None).await?)
+    }
+
+    /// For work whose requests are made of a file's text.
+    pub fn sending_file_text(&self) -> Self {
+        let mut config = Config::clone(&self.config);
+        config.settings.sends_file_text = true;
+        Self { config: config.into(), ..self.clone() }
     }
 
     /// For calls that belong to no mission.

@@ -122,7 +122,7 @@ impl Sheet {
                 ..Listing::default()
             })
         })?;
-        Ok(OwnFile { path: self.path.clone(), listings, columns: None })
+        Ok(OwnFile { path: self.path.clone(), listings: listings.into(), columns: None })
     }
 
     /// A listing for each venue. A rating's scale is its own, else its column's, else the smallest of 5, 10 and 100
@@ -212,7 +212,7 @@ impl Sheet {
             roles.map(|(role, name)| format!("“{}” as the {role}", shorten(name, 40))).collect();
         Ok(OwnFile {
             path: self.path.clone(),
-            listings,
+            listings: listings.into(),
             columns: Some(format!("Columns read: {}.", columns.join(", "))),
         })
     }

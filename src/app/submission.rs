@@ -82,21 +82,13 @@ impl App {
             write_atomically(&path, &bytes)?;
             docs.push(path);
         }
-        if named.web == Some(false)
-            && docs.is_empty()
-            && named.urls.is_empty()
-            && named.from.is_empty()
-            && !named.sample
-        {
-            return Err(usage("without the web there is nothing to read. Name docs, files or urls"));
-        }
         Ok(Question {
             text: String::new(),
             docs,
             urls: named.urls,
             from: named.from,
             sample: named.sample,
-            web: named.web == Some(true),
+            web: named.web,
         })
     }
 

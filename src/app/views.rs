@@ -24,8 +24,7 @@ impl App {
     }
 
     pub async fn source(&self, id: &MissionId, source: &str) -> Result<Option<Arc<Source>>, AppError> {
-        let (id, source) = (self.engine()?.status(id).await?.id, source.to_owned());
-        Ok(self.engine()?.store().read(move |tx| tx.source(&id, &source)).await?)
+        Ok(self.engine()?.source(id, source).await?)
     }
 
     /// The report, and `true`. While there is none: the sections that are finished, and `false`.

@@ -6,13 +6,17 @@ use std::time::Duration;
 use clap::{Args, Subcommand};
 use futures_util::future::join_all;
 use serde_json::{Value, json};
+use tokio::sync::mpsc::UnboundedSender;
 
 use super::flags::Research;
 use super::output::Output;
 use super::{Exit, progress, running};
 use crate::app::{App, AppError, Listed, input};
 use crate::config::Choice;
-use crate::domain::{MissionId, shorten};
+use crate::domain::{Cause, MissionId, shorten};
+use crate::engine;
+
+const RECONNECT_EVERY: Duration = Duration::from_millis(500);
 
 #[derive(Args)]
 pub struct Worker {
@@ -87,7 +91,10 @@ pub async fn work(app: &App, asked: Worker, output: &Output) -> Result<Exit, App
     let (drain, (notify, mut notices), mut workers) =
         (progress::interrupt(), tokio::sync::mpsc::unbounded_channel(), Vec::new());
     for agent in &asked.agent {
-        let worker = app.worker(agent, Duration::from_secs(asked.lease), notify.clone()).await?;
+        let joining = join_once_reachable(app, agent, Duration::from_secs(asked.lease), &notify, output);
+        let Some(worker) = drain.run_until_cancelled(joining).await.transpose()? else {
+            return Ok(Exit::Done);
+        };
         output.remark(&format!("Taking {agent} jobs, {} at a time.", worker.concurrency));
         workers.push(worker.run(drain.clone()));
     }
@@ -105,6 +112,29 @@ pub async fn work(app: &App, asked: Worker, output: &Output) -> Result<Exit, App
     Ok(Exit::Done)
 }
 
+/// A worker is often started beside its Redis, and may be up first. A wrong password or address form still ends it.
+async fn join_once_reachable(
+    app: &App,
+    agent: &str,
+    lease: Duration,
+    notify: &UnboundedSender<String>,
+    output: &Output,
+) -> Result<engine::Worker, AppError> {
+    let mut has_told = false;
+    loop {
+        match app.worker(agent, lease, notify.clone()).await {
+            Err(AppError::Outside(failure)) if failure.cause == Cause::Unreachable => {
+                if !has_told {
+                    output.tell(&format!("{} Waiting for it.", failure.with_remedy()));
+                    has_told = true;
+                }
+                tokio::time::sleep(RECONNECT_EVERY).await;
+            }
+            joined => return joined,
+        }
+    }
+}
+
 pub async fn run(
     app: &App,
     action: Option<Action>,
@@ -120,7 +150,7 @@ pub async fn run(
         Some(Action::Run { name, input, .. }) => {
             let payload = crate::read::structured(&input::read(&input)?)
                 .map_err(|problem| AppError::Usage(format!("{}: {problem}", input.display())))?;
-            return send(app, &name, payload, id, output).await;
+            return send(&app.sending_file_text(), &name, payload, id, output).await;
         }
         Some(Action::Dead { name }) => {
             let letters = app.dead_letters(&name).await?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use super::flags::{Common, Model, Research, Search, Sources};
-use super::{agents, hotels, serving, trips, tuning};
+use super::{agents, hotels, housekeeping, serving, trips, tuning};
 use crate::config::Choice;
 use crate::domain::{MissionId, State};
 
@@ -203,12 +203,30 @@ pub enum Command {
     Export {
         #[arg(value_name = "ID")]
         mission: MissionId,
+        /// List the mission's reports, those that a retry replaced among them
+        #[arg(long, conflicts_with_all = ["revision", "source"])]
+        revisions: bool,
+        /// Write the report with this number, and not the newest
+        #[arg(long, value_name = "N")]
+        revision: Option<usize>,
+        /// Write the stored text of the source with this id
+        #[arg(long, value_name = "SOURCE", conflicts_with = "revision")]
+        source: Option<String>,
     },
-    /// Remove missions, and the snapshots that no other mission uses
+    /// Remove missions, and all that no other mission uses
     Delete {
         #[arg(required = true, value_name = "ID")]
         missions: Vec<MissionId>,
+        /// Also remove their reports under research/
+        #[arg(long)]
+        saved_copies: bool,
     },
+    /// Take a folder out of the index, or a hotel out of the history of prices
+    Forget(housekeeping::Forget),
+    /// Free the space of expired replies, unused snapshots and, if asked, old missions
+    Prune(housekeeping::Prune),
+    /// Let a folder's corrobora.toml choose who is sent your keys and your files' text
+    Trust(housekeeping::Trust),
     /// Show what is configured and what works, with one real call to each provider
     Doctor {
         #[command(flatten)]

@@ -65,7 +65,7 @@ pub async fn run(
             let mut question = ask.sources.with_text(&[entry.question]);
             question.docs.extend(listed(entry.docs));
             question.urls.extend(listed(entry.urls));
-            question.web |= entry.web.unwrap_or(false);
+            question.web = entry.web.or(question.web);
             let id = name.as_ref().map(|name| format!("{name}-{number}").parse()).transpose();
             answer(app, question, id.map_err(|error| AppError::Usage(format!("--id: {error}")))?, &interrupt)
                 .await

@@ -42,6 +42,7 @@ pub async fn run(app: &App, lead: Lead, id: Option<MissionId>, output: &Output) 
         match Progress::new(output, app, true)?.during(turn).await {
             Ok(ended) => {
                 super::mailing::send(app, &ended, &[], running::finish(app, &ended, output)?, output).await?;
+                output.publish()?;
                 turns += 1;
                 if ended.report.is_some() {
                     question.from = vec![ended.mission.id];

@@ -35,6 +35,9 @@ pub struct Model {
     /// US dollars for a million tokens of prompt and of reply, as in 0.4,1.6
     #[arg(long, value_name = "IN,OUT")]
     model_price: Option<String>,
+    /// Let a model that has read your files word the web queries, which may then hold their words
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    queries_from_files: Option<String>,
     /// From 0 to 2 [default: the model's own]
     #[arg(long, value_name = "T")]
     temperature: Option<String>,
@@ -56,8 +59,8 @@ pub struct Sources {
     #[arg(long)]
     sample: bool,
     /// Search the web as well. Without it, sources named above are the only ones
-    #[arg(long)]
-    web: bool,
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    web: Option<bool>,
 }
 
 #[derive(Args)]
@@ -140,6 +143,9 @@ pub struct Common {
     /// Write to this file instead of standard output
     #[arg(short, long, global = true, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Leave out of an HTML report the text that surrounds each quote in its source
+    #[arg(long, global = true)]
+    pub quotes_only: bool,
     /// The new mission's id
     #[arg(long, global = true, value_name = "ID")]
     pub id: Option<MissionId>,
@@ -198,7 +204,7 @@ impl Model {
     }
 
     pub fn choices(&self) -> impl Iterator<Item = Choice> {
-        chosen!(self => model, model_url, model_context, model_price, temperature)
+        chosen!(self => model, model_url, model_context, model_price, queries_from_files, temperature)
     }
 }
 

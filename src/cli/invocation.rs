@@ -10,6 +10,9 @@ use crate::domain::did_you_mean;
 
 /// Commands that a build may lack, and that must then not be taken for a question.
 const RESERVED: [&str; 2] = ["mcp", "serve"];
+/// Commands that came after the first release. Their names and near misses were questions then, so "trust in
+/// government" and "rust" still are. With each is the most words that it takes.
+const LATER: [(&str, usize); 3] = [("forget", 1), ("prune", 0), ("trust", 1)];
 /// Commands that can also be given as flags.
 const AS_FLAGS: [&str; 3] = ["eval", "gepa", "dogfood"];
 
@@ -64,14 +67,18 @@ fn with_command_first(
     let takes_one_word =
         ["completions", "email", "man", "outbox", "prices", "reviews", "trip", "visas", "worker"]
             .contains(&first.as_str());
-    if names.contains(&first.as_str()) && !(takes_one_word && words.len() > 2) {
+    let has_too_many = LATER.iter().any(|(name, most)| name == first && words.len() > most + 1);
+    let is_later = |name: &str| LATER.iter().any(|(later, _)| *later == name);
+    let looks_like_a_question =
+        (takes_one_word && words.len() > 2) || (has_too_many && !words[1..].iter().any(names_a_thing));
+    if names.contains(&first.as_str()) && !looks_like_a_question {
         arguments[1..=*place].rotate_right(1);
     } else if RESERVED.contains(&first.as_str()) {
         let message = format!(
             "this build has no `{first}` command.\nTo research a question, put it in quotation marks"
         );
         return Err(cli.error(ErrorKind::InvalidSubcommand, message));
-    } else if let Some(near) = did_you_mean(first, names)
+    } else if let Some(near) = did_you_mean(first, names.into_iter().filter(|name| !is_later(name)))
         .filter(|_| words.len() <= 2 || words[1..].iter().any(names_a_thing))
         .map(str::to_owned)
     {

@@ -34,7 +34,12 @@ pub async fn send(
         return Ok(exit);
     }
     check(&settings)?;
-    let parcel = Parcel::new(settings.email, report, sources, alerts);
+    let page = if output.quotes_only {
+        crate::render::html_of_quotes(report, sources)
+    } else {
+        crate::render::html(report, sources)
+    };
+    let parcel = Parcel::new(settings.email, report, page, alerts);
     if !settings.yes {
         output.tell(&format!("\n{}\nSend it? [y/N]", parcel.details()));
         let answer = tokio::task::spawn_blocking(|| std::io::stdin().lines().next()).await;

@@ -7,11 +7,13 @@ mod conversation;
 mod doctor;
 mod flags;
 mod hotels;
+mod housekeeping;
 mod invocation;
 mod judging;
 mod mailing;
 mod manual;
 mod output;
+mod output_file;
 mod progress;
 mod reading;
 #[cfg(all(test, feature = "mcp", feature = "server"))]
@@ -30,6 +32,7 @@ use output::Output;
 
 use crate::app::{App, AppError};
 use crate::config::{Config, Environment};
+use crate::engine::SavedCopies;
 use crate::store::Request;
 use crate::{net, read};
 
@@ -61,7 +64,11 @@ pub fn main() -> ExitCode {
     };
     let exit = match runtime.enable_all().build() {
         Ok(runtime) => {
-            let exit = runtime.block_on(run(cli, &output)).unwrap_or_else(|error| output.error(&error));
+            let ran = runtime.block_on(run(cli, &output));
+            // Whatever was written before a failure is whole, unless the writing itself failed.
+            let published = output.publish();
+            let exit =
+                ran.and_then(|exit| published.map(|()| exit)).unwrap_or_else(|error| output.error(&error));
             // A name lookup that hangs must not keep the process alive.
             runtime.shutdown_background();
             exit
@@ -81,16 +88,20 @@ async fn run(cli: Cli, output: &Output) -> Result<Exit, AppError> {
             "--id names a new mission, and this one keeps its id. `refresh` makes a new one".to_owned(),
         ));
     }
-    // These two must work whatever is wrong with the settings.
+    // These must work whatever is wrong with the settings.
     match &cli.command {
         Command::Completions { shell } => manual::completions(*shell, output),
         Command::Man { folder } => manual::man_pages(folder, output),
+        Command::Trust(asked) => housekeeping::trust(asked, output),
         _ => run_configured(cli, output).await,
     }
 }
 
 async fn run_configured(cli: Cli, output: &Output) -> Result<Exit, AppError> {
     let config = Config::resolve(cli.choices(), &Environment::of_process(), read::decode_text)?;
+    if let Some(notice) = &config.notice {
+        output.tell(notice);
+    }
     let confirmable = mailing::check(&config.settings);
     let app = &App::new(config, std::env::current_exe().ok(), Default::default())?;
     confirmable?;
@@ -104,7 +115,7 @@ async fn run_configured(cli: Cli, output: &Output) -> Result<Exit, AppError> {
         Command::Market(market) => running::one(app, app.market(market.idea(), new_id), output).await,
         Command::Resume { mission, .. } => running::resume(app, &mission, output).await,
         Command::Retry { mission, question, sources, .. } => {
-            running::one(app, app.retry(&mission, sources.with_text(question.as_slice())), output).await
+            running::retry(app, &mission, sources.with_text(question.as_slice()), output).await
         }
         Command::Refresh { mission, only_changes, below, .. } => {
             running::refresh(app, &mission, new_id, only_changes, below, output).await
@@ -145,10 +156,21 @@ async fn run_configured(cli: Cli, output: &Output) -> Result<Exit, AppError> {
         Command::Events { mission, after, follow } => {
             stored::events(app, &mission, after, follow, output).await
         }
-        Command::Export { mission } => stored::export(app, &mission, output).await,
+        Command::Export { mission, revisions: true, .. } => stored::revisions(app, &mission, output).await,
+        Command::Export { mission, source: Some(source), .. } => {
+            stored::export_source(app, &mission, &source, output).await
+        }
+        Command::Export { mission, revision, .. } => stored::export(app, &mission, revision, output).await,
         Command::Pause { mission } => stored::stop(app, &mission, Request::Pause, output).await,
         Command::Cancel { mission } => stored::stop(app, &mission, Request::Cancel, output).await,
-        Command::Delete { missions } => stored::delete(app, &missions, output).await,
-        Command::Completions { .. } | Command::Man { .. } => unreachable!("`run` has taken these"),
+        Command::Delete { missions, saved_copies } => {
+            let copies = if saved_copies { SavedCopies::Remove } else { SavedCopies::Keep };
+            stored::delete(app, &missions, copies, output).await
+        }
+        Command::Forget(asked) => housekeeping::forget(app, asked, output).await,
+        Command::Prune(asked) => housekeeping::prune(app, asked, output).await,
+        Command::Completions { .. } | Command::Man { .. } | Command::Trust(_) => {
+            unreachable!("`run` has taken these")
+        }
     }
 }

@@ -1,17 +1,18 @@
 //! Where results and messages go. Results have standard output, or the file after `-o`, to themselves.
 
-use std::fs::File;
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Exit;
 use super::args::Command;
 use super::flags::{Common, FormatName};
+use super::output_file::OutputFile;
 use crate::app::{AppError, Format, rendered};
 use crate::domain::{Report, Source};
 use crate::engine::EngineError;
@@ -23,11 +24,13 @@ pub struct Output {
     pub format: Format,
     pub events: bool,
     pub quiet: bool,
+    /// Whether HTML, a mail's attachment included, leaves out the text around each quote.
+    pub quotes_only: bool,
     /// Whether a report is for a person at a terminal, who named no format.
     styled: bool,
     path: Option<PathBuf>,
     /// Made at the first write, so that a failed run leaves an older file alone.
-    file: OnceLock<File>,
+    file: Mutex<Option<OutputFile>>,
     has_written: AtomicBool,
     /// No format was named, and the file's name promises one that is not written.
     misleads: bool,
@@ -45,6 +48,8 @@ impl Output {
             (Some(FormatName::Bibtex), _) | (None, Some("bib")) => Format::Bibtex,
             _ => Format::Markdown,
         };
+        let format =
+            if format == Format::Html && common.quotes_only { Format::HtmlQuotesOnly } else { format };
         let misleads =
             common.format.is_none() && extension.as_deref().is_some_and(|end| NOT_WRITTEN.contains(&end));
         let styled = common.format.is_none() && path.is_none() && std::io::stdout().is_terminal();
@@ -52,9 +57,10 @@ impl Output {
             format,
             events: common.events,
             quiet: common.quiet,
+            quotes_only: common.quotes_only,
             styled,
             path,
-            file: OnceLock::new(),
+            file: Mutex::default(),
             has_written: AtomicBool::new(false),
             misleads,
         }
@@ -80,7 +86,7 @@ impl Output {
                 Command::Resume { .. }
                     | Command::Retry { .. }
                     | Command::Refresh { .. }
-                    | Command::Export { .. }
+                    | Command::Export { revisions: false, source: None, .. }
             ),
         };
         let folder =
@@ -89,6 +95,10 @@ impl Output {
             Err(AppError::Usage(
                 "html, docx, bibtex and bundle are forms of one report. Use md or json here, and `export` for the others"
                     .to_owned(),
+            ))
+        } else if self.quotes_only && self.format == Format::Bundle {
+            Err(AppError::Usage(
+                "--quotes-only: a bundle holds its sources whole. Export html instead".to_owned(),
             ))
         } else if self.misleads {
             Err(AppError::Usage(
@@ -113,6 +123,9 @@ impl Output {
             return self.write(render::terminal(report, console::Term::stdout().size().1.into()).as_bytes());
         }
         let bytes = rendered(report, sources, self.format).map_err(|source| self.failed(source))?;
+        if self.format == Format::Html && sources.iter().any(|source| source.is_local()) {
+            self.remark("The page also holds the text around each quote from your files. --quotes-only leaves that out.");
+        }
         if !matches!(self.format, Format::Bundle | Format::Docx)
             || self.path.is_some()
             || !std::io::stdout().is_terminal()
@@ -120,8 +133,12 @@ impl Output {
             return self.write(&bytes);
         }
         let target = format!("{}.{}", report.id, if self.format == Format::Docx { "docx" } else { "zip" });
-        std::fs::write(&target, bytes)
-            .map_err(|source| AppError::Output { target: target.clone(), source })?;
+        let write = || {
+            let mut file = OutputFile::create(target.as_ref())?;
+            file.write(&bytes)?;
+            file.publish()
+        };
+        write().map_err(|source| AppError::Output { target: target.clone(), source })?;
         self.tell(&format!("Wrote {target}"));
         Ok(())
     }
@@ -132,9 +149,7 @@ impl Output {
     }
 
     pub fn json(&self, value: &impl Serialize) -> Result<(), AppError> {
-        self.write(
-            (serde_json::to_string(value).map_err(|error| self.failed(error.into()))? + "\n").as_bytes(),
-        )
+        self.write((render::json(value).map_err(|error| self.failed(error.into()))? + "\n").as_bytes())
     }
 
     pub fn text(&self, text: &str) -> Result<(), AppError> {
@@ -143,17 +158,25 @@ impl Output {
 
     pub fn write(&self, bytes: &[u8]) -> Result<(), AppError> {
         self.has_written.store(true, Ordering::Relaxed);
-        let written = match (&self.path, self.file.get()) {
+        let written = match (&self.path, &mut *self.file.lock()) {
             (None, _) => std::io::stdout().write_all(bytes).and_then(|()| std::io::stdout().flush()),
-            (Some(_), Some(mut file)) => file.write_all(bytes),
-            (Some(path), None) => {
-                File::create(path).and_then(|file| self.file.get_or_init(|| file).write_all(bytes))
+            (Some(_), Some(file)) => file.write(bytes),
+            (Some(path), unopened) => {
+                OutputFile::create(path).and_then(|file| unopened.insert(file).write(bytes))
             }
         };
         // A reader such as `head` has seen all that it wants.
         written.or_else(
             |error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(self.failed(error)) },
         )
+    }
+
+    /// Lets what was written replace an older file. A command that never ends by itself calls this early.
+    pub fn publish(&self) -> Result<(), AppError> {
+        match &mut *self.file.lock() {
+            Some(file) => file.publish().map_err(|source| self.failed(source)),
+            None => Ok(()),
+        }
     }
 
     fn failed(&self, source: std::io::Error) -> AppError {
@@ -166,7 +189,7 @@ impl Output {
     /// A message that the user must see. Under `--events` it is a JSON line like the rest.
     pub fn tell(&self, text: &str) {
         let line = if self.events {
-            serde_json::json!({"type": "message", "text": text}).to_string()
+            render::printable_json(&json!({"type": "message", "text": text}).to_string())
         } else {
             printable(text)
         };
@@ -205,7 +228,9 @@ fn exit_for(error: &AppError) -> Exit {
     match error {
         AppError::Usage(_)
         | AppError::Config(_)
-        | AppError::Engine(EngineError::Unknown(_) | EngineError::Exists(_)) => Exit::Usage,
+        | AppError::Engine(
+            EngineError::Unknown(_) | EngineError::Exists(_) | EngineError::NoRevision { .. },
+        ) => Exit::Usage,
         _ => Exit::Failed,
     }
 }

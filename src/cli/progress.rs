@@ -52,7 +52,7 @@ impl<'a> Progress<'a> {
 
     fn show(&self, event: &Event) {
         if self.output.events {
-            let _ = writeln!(std::io::stderr(), "{}", serde_json::to_string(event).unwrap_or_default());
+            let _ = writeln!(std::io::stderr(), "{}", crate::render::json(event).unwrap_or_default());
         }
         match (&event.kind, &self.bar) {
             (EventKind::State { state: crate::domain::State::Running }, _) => {

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::progress::{Progress, interrupt};
 use super::{Exit, Output, mailing, stored};
-use crate::app::{App, AppError};
+use crate::app::{App, AppError, Question};
 use crate::domain::{MissionId, Money, Report, ReportStatus, State};
 use crate::engine::{Ended, Owned};
 
@@ -16,6 +16,15 @@ pub async fn one(
 ) -> Result<Exit, AppError> {
     let ended = watched(app, take, output, true).await?;
     mailing::send(app, &ended, &[], finish(app, &ended, output)?, output).await
+}
+
+/// As [`one`], and says where the report before it is.
+pub async fn retry(app: &App, id: &MissionId, changes: Question, output: &Output) -> Result<Exit, AppError> {
+    let exit = one(app, app.retry(id, changes), output).await?;
+    if app.engine()?.revisions(id).await?.len() > 1 {
+        output.remark(&format!("Its earlier reports are kept: corrobora export {id} --revisions"));
+    }
+    Ok(exit)
 }
 
 /// Resuming what is complete just prints its report, so a script need not know which it is.

@@ -7,8 +7,8 @@ use serde_json::json;
 use super::{Exit, Output};
 use crate::app::{App, AppError};
 use crate::domain::{Event, EventKind, MissionId, State, shorten};
-use crate::engine::EngineError;
-use crate::store::{Mission, Request, StoreError};
+use crate::engine::{Deleted, EngineError, Revision, SavedCopies};
+use crate::store::{Mission, Request};
 
 const FOLLOW_EVERY: Duration = Duration::from_millis(200);
 
@@ -22,7 +22,7 @@ pub async fn list(
     if missions.is_empty() {
         output.remark("There are no such missions. To start one: corrobora --sample \"Why did Rome fall?\"");
     } else if output.is_json() {
-        let lines = missions.iter().map(|mission| serde_json::to_string(mission).unwrap_or_default() + "\n");
+        let lines = missions.iter().map(|mission| crate::render::json(mission).unwrap_or_default() + "\n");
         output.write(lines.collect::<String>().as_bytes())?;
     } else {
         let wide = missions.iter().map(|mission| mission.id.as_str().len()).max().unwrap_or(0).max(2);
@@ -86,7 +86,9 @@ pub async fn repair_views(app: &App, id: &MissionId, output: &Output) -> Result<
                 path.display()
             ));
         }),
-        Err(EngineError::Store(error @ StoreError::File { .. })) => output.tell(&format!("warning: {error}")),
+        Err(EngineError::Store(error)) if error.is_about_writing() => {
+            output.tell(&format!("warning: {error}"))
+        }
         Err(error) => return Err(error.into()),
     }
     Ok(())
@@ -114,6 +116,7 @@ pub async fn events(
             other => other?,
         };
         events.iter().try_for_each(|event| output.json(event))?;
+        output.publish()?;
         after = events.last().map_or(after, |event| event.seq);
         if !(follow && more) {
             return Ok(Exit::Done);
@@ -122,9 +125,41 @@ pub async fn events(
     }
 }
 
-pub async fn export(app: &App, id: &MissionId, output: &Output) -> Result<Exit, AppError> {
-    let (report, sources) = app.engine()?.report(id).await?;
-    if app.engine()?.status(id).await?.state != State::Completed {
+pub async fn revisions(app: &App, id: &MissionId, output: &Output) -> Result<Exit, AppError> {
+    let revisions = app.engine()?.revisions(id).await?;
+    if revisions.is_empty() {
+        output.remark(&format!("Mission {id} has no report yet."));
+    }
+    for listed in &revisions {
+        let Revision { revision, question, summary, .. } = listed;
+        output
+            .record(listed, || format!("{revision}  {}  {}", shorten(question, 60), shorten(summary, 100)))?;
+    }
+    Ok(Exit::Done)
+}
+
+pub async fn export_source(
+    app: &App,
+    id: &MissionId,
+    source: &str,
+    output: &Output,
+) -> Result<Exit, AppError> {
+    let missing = || {
+        AppError::Usage(format!("mission {id} has no source {source:?}. Its report as JSON lists their ids"))
+    };
+    let source = app.source(id, source).await?.ok_or_else(missing)?;
+    let record = json!({"id": source.id(), "uri": source.uri(), "text": source.text()});
+    output.record(&record, || source.text().to_owned()).map(|()| Exit::Done)
+}
+
+pub async fn export(
+    app: &App,
+    id: &MissionId,
+    revision: Option<usize>,
+    output: &Output,
+) -> Result<Exit, AppError> {
+    let (report, sources) = app.engine()?.revision(id, revision).await?;
+    if revision.is_none() && app.engine()?.status(id).await?.state != State::Completed {
         output.tell("note: this is the report from before the mission was retried.");
     }
     repair_views(app, id, output).await?;
@@ -147,13 +182,36 @@ fn warn_of_jobs(unreached: Option<crate::domain::Failure>, output: &Output) {
 }
 
 /// Deletes none unless all are known.
-pub async fn delete(app: &App, ids: &[MissionId], output: &Output) -> Result<Exit, AppError> {
+pub async fn delete(
+    app: &App,
+    ids: &[MissionId],
+    copies: SavedCopies,
+    output: &Output,
+) -> Result<Exit, AppError> {
     for id in ids {
-        app.engine()?.status(id).await?;
+        app.engine()?.known_id(id).await?;
     }
     for id in ids {
-        warn_of_jobs(app.delete(id).await?, output);
-        output.record(&json!({"id": id, "deleted": true}), || format!("Deleted mission {id}."))?;
+        let (deleted, unreached) = app.delete(id, copies).await?;
+        warn_of_jobs(unreached, output);
+        let mut record = json!(deleted);
+        record["deleted"] = true.into();
+        output.record(&record, || what_is_left(&deleted))?;
     }
     Ok(Exit::Done)
+}
+
+fn what_is_left(deleted: &Deleted) -> String {
+    let mut text = format!("Deleted mission {}.", deleted.id);
+    for folder in &deleted.indexed_folders {
+        text += &format!(
+            "\nThe index of {0} is shared, and stays. To remove it: corrobora forget {0:?}",
+            folder.display()
+        );
+    }
+    for copy in &deleted.saved_copies {
+        text +=
+            &format!("\nIts report stays as {}. `delete --saved-copies` removes those too.", copy.display());
+    }
+    text
 }

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use super::ConfigError;
 use crate::domain::{did_you_mean, near_miss};
 
-const FILE_NAME: &str = "corrobora.toml";
+pub(super) const FILE_NAME: &str = "corrobora.toml";
 
 /// Every plain setting. Each is a key in the file, and `CORROBORA_<KEY>` in the environment.
-pub(super) const KEYS: [&str; 43] = [
+pub(super) const KEYS: [&str; 44] = [
     "allow_private",
     "anthropic_version",
     "as_of",
@@ -39,6 +39,7 @@ pub(super) const KEYS: [&str; 43] = [
     "per_source",
     "perplexity",
     "proxy",
+    "queries_from_files",
     "redis",
     "region",
     "scholar",
@@ -129,7 +130,7 @@ impl Environment {
         self
     }
 
-    pub(super) fn home(&self) -> Result<PathBuf, ConfigError> {
+    pub fn home(&self) -> Result<PathBuf, ConfigError> {
         let chosen = self.0.get("CORROBORA_HOME").map(PathBuf::from);
         let home = chosen.or_else(|| Some(dirs::data_dir()?.join("corrobora")));
         home.and_then(|home| std::path::absolute(home).ok()).ok_or_else(|| ConfigError {
@@ -146,9 +147,9 @@ impl Environment {
         self.0.get("CORROBORA_MODELS").map_or_else(usual, PathBuf::from)
     }
 
-    pub(super) fn settings_file(&self, home: &Path) -> Option<PathBuf> {
-        let named = self.0.get("CORROBORA_CONFIG").map(PathBuf::from);
-        named.or_else(|| [PathBuf::from(FILE_NAME), home.join(FILE_NAME)].into_iter().find(|p| p.is_file()))
+    /// The settings file that takes the place of the current folder's.
+    pub(super) fn named_file(&self) -> Option<PathBuf> {
+        self.0.get("CORROBORA_CONFIG").map(PathBuf::from)
     }
 
     /// Only a near miss is refused, since others use the prefix too: Kubernetes sets `CORROBORA_PORT`.

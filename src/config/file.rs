@@ -1,16 +1,26 @@
 //! `corrobora.toml`, and the reading of any TOML file of settings.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::choices::{KEYS, unknown};
 use super::{Choice, ConfigError, Decode};
 
 const LARGEST_FILE: u64 = 1 << 20;
 
-pub(super) fn read_file(path: &Path, decode: Decode) -> Result<Vec<Choice>, ConfigError> {
+/// A settings file as it was when it was read.
+pub struct SettingsFile {
+    /// With every link followed, so that one file has one path.
+    pub path: PathBuf,
+    /// Of the very text that the choices were read from.
+    pub(super) sha256: String,
+    pub(super) choices: Vec<Choice>,
+}
+
+pub fn read_file(path: &Path, decode: Decode) -> Result<SettingsFile, ConfigError> {
     let error = |problem| ConfigError { origin: path.display().to_string(), problem };
-    let table = read_toml(path, decode).map_err(error)?;
+    let text = read_text(path, decode).map_err(error)?;
+    let table = parse_toml(&text).map_err(error)?;
     let mut choices = Vec::new();
     for (key, value) in table {
         let key = key.to_lowercase().replace('-', "_");
@@ -37,7 +47,8 @@ pub(super) fn read_file(path: &Path, decode: Decode) -> Result<Vec<Choice>, Conf
             choices.push(Choice { origin: format!("{}, `{key}`", path.display()), key, value });
         }
     }
-    Ok(choices)
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    Ok(SettingsFile { path, sha256: crate::domain::sha256_hex(text), choices })
 }
 
 fn profile_entries(agent: &str, profile: toml::Value) -> Vec<(String, toml::Value)> {

@@ -1,4 +1,4 @@
-//! Settings, resolved once: flags, then the environment, then `corrobora.toml`.
+//! Settings, resolved once: flags, then the environment, then the folder's `corrobora.toml`, then the home's.
 //!
 //! [`Settings`] belong to a mission and are stored with it. The rest of [`Config`] belongs to the
 //! process, and holds the secrets.
@@ -10,18 +10,20 @@ mod file;
 mod judging;
 mod manifest;
 mod model;
+mod overlay;
 mod secrets;
 mod settings;
 mod smtp;
 mod strategy;
+mod trust;
 mod values;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
 pub use choices::{Choice, Environment};
-pub use file::parse_toml;
+pub use file::{parse_toml, read_file};
 pub use judging::Judging;
 pub use manifest::{BUILT_IN_MANIFEST, Manifest, Tool};
 pub use model::{DEFAULT_MODEL, Model, Vendor};
@@ -29,7 +31,9 @@ pub use secrets::Secrets;
 pub use settings::{Depth, Settings};
 pub use smtp::{Security, Smtp, is_this_machine};
 pub use strategy::{Angle, Answering, QuestionKind, Ranking, Reranking, Strategy, Synthesis};
+pub use trust::TrustedFiles;
 use url::Url;
+pub use values::duration;
 
 use crate::domain::Capability;
 
@@ -53,8 +57,12 @@ pub struct Config {
     /// Where the local models are kept.
     #[cfg_attr(not(feature = "neural"), expect(dead_code, reason = "only that feature has models"))]
     pub models: PathBuf,
-    /// The settings file that was read, if any.
-    pub file: Option<PathBuf>,
+    /// The settings files that were read, the home's first.
+    pub files: Vec<PathBuf>,
+    /// What the user must be told of the current folder's file, however quiet the run.
+    pub notice: Option<String>,
+    /// The addresses that the user named, or that a file of theirs does.
+    trusted: BTreeSet<String>,
     pub network: Network,
     pub secrets: Secrets,
     pub smtp: Option<Smtp>,
@@ -101,11 +109,13 @@ impl Config {
     pub fn resolve(flags: Vec<Choice>, env: &Environment, decode: Decode) -> Result<Self, ConfigError> {
         env.check()?;
         let home = env.home()?;
-        let file = env.settings_file(&home);
+
         let mut config = Self {
             models: env.models(&home),
             home,
-            file: file.clone(),
+            files: Vec::new(),
+            notice: None,
+            trusted: BTreeSet::new(),
             network: Network::default(),
             secrets: Secrets::from_environment(env),
             smtp: None,
@@ -130,14 +140,68 @@ impl Config {
             };
             config.settings.strategy = Strategy::read(&installed, decode).map_err(unusable)?.into();
         }
-        let from_file = file.map(|path| file::read_file(&path, decode)).transpose()?;
         let from_env = env.choices();
-        for choice in from_file.iter().flatten().chain(&from_env).chain(&flags) {
-            config.apply(choice).map_err(|problem| choice.error(problem))?;
+        let later = [from_env.as_slice(), &flags].concat();
+        let own_file = config.home.join(choices::FILE_NAME);
+        if own_file.is_file() {
+            let file = read_file(&own_file, decode)?;
+            config.apply_trusted(&file.choices)?;
+            config.files.push(file.path);
         }
+        config.overlay(env.named_file(), &later)?;
+        config.apply_trusted(&later)?;
         config.settings.check()?;
         config.explicit = from_env.into_iter().filter(Choice::is_endpoint).chain(flags).collect();
         Ok(config)
+    }
+
+    fn apply_trusted(&mut self, choices: &[Choice]) -> Result<(), ConfigError> {
+        for choice in choices {
+            self.apply(choice).map_err(|problem| choice.error(problem))?;
+            self.trusted.extend(overlay::address(choice).map(|url| address_of(&url)));
+        }
+        Ok(())
+    }
+
+    /// Applies the file that the user `named`, or else the current folder's.
+    fn overlay(&mut self, named: Option<PathBuf>, later: &[Choice]) -> Result<(), ConfigError> {
+        let is_named = named.is_some();
+        let path = named.unwrap_or_else(|| choices::FILE_NAME.into());
+        if !is_named && !path.is_file() {
+            return Ok(());
+        }
+        let file = read_file(&path, self.decode)?;
+        if self.files.contains(&file.path) {
+            return Ok(());
+        }
+        let is_trusted = is_named || TrustedFiles::read(&self.home)?.contains(&file);
+        let notes = overlay::Overlay { file: &file, is_trusted, later }.apply(self)?;
+        let mut notice = format!("Using the settings in {}.", file.path.display());
+        for note in &notes {
+            notice += &format!("\n  {note}");
+        }
+        if !is_trusted && !notes.is_empty() {
+            notice += "\n  If you wrote the file or have read it, run: corrobora trust";
+        }
+        // The user knows of a file that they named, so that is mentioned only if there is something to tell.
+        if !is_named || !notes.is_empty() {
+            self.notice = Some(notice);
+        }
+        self.files.push(file.path);
+        Ok(())
+    }
+
+    /// Whether a request to `url` would go to or through an address that the user has not vouched for.
+    pub fn distrusts(&self, settings: &Settings, url: &Url) -> bool {
+        let address = address_of(url);
+        let is_named = settings.untrusted.contains(&address) || self.settings.untrusted.contains(&address);
+        let is_proxied =
+            matches!(url.scheme(), "http" | "https") && !url.host_str().is_some_and(is_this_machine);
+        (is_named && !self.trusted.contains(&address)) || (is_proxied && self.has_untrusted_proxy())
+    }
+
+    pub fn has_untrusted_proxy(&self) -> bool {
+        self.network.proxy.as_ref().is_some_and(|proxy| !self.trusted.contains(&address_of(proxy)))
     }
 
     /// A mission's `stored` settings, changed by what was said for this run.
@@ -153,7 +217,7 @@ impl Config {
     /// These settings, as if `flags` had been given too.
     pub fn with(&self, flags: Vec<Choice>) -> Result<Self, ConfigError> {
         let mut config = self.clone();
-        flags.iter().try_for_each(|choice| config.apply(choice).map_err(|problem| choice.error(problem)))?;
+        config.apply_trusted(&flags)?;
         config.settings.check()?;
         config.explicit.extend(flags);
         Ok(config)
@@ -251,6 +315,12 @@ impl Config {
         }
         Ok(())
     }
+}
+
+/// The scheme, host and port of `url`, without any password or path.
+pub fn address_of(url: &Url) -> String {
+    let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
+    format!("{}://{}{port}", url.scheme(), url.host_str().unwrap_or_default())
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ pub(super) const ENDPOINT: &str = "model";
 
 /// US dollars for a million tokens of prompt and of reply, where a hosted model's price is not set.
 /// It is on the dear side, so that a cap on money holds.
-const ASSUMED_PRICE: (Usd, Usd) = (Usd(3_000_000), Usd(15_000_000));
+pub(super) const ASSUMED_PRICE: (Usd, Usd) = (Usd(3_000_000), Usd(15_000_000));
 const LOCAL_CONTEXT: u64 = 8_192;
 const HOSTED_CONTEXT: u64 = 64_000;
 
@@ -60,7 +60,7 @@ pub struct Model {
     pub context: u64,
     pub temperature: Option<f64>,
     pub anthropic_version: Option<String>,
-    price: (Usd, Usd),
+    pub(super) price: (Usd, Usd),
 }
 
 impl Model {

@@ -3,9 +3,13 @@
 use std::collections::BTreeMap;
 
 use percent_encoding::percent_decode_str;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use url::Url;
 
 use super::Environment;
+use crate::domain::Source;
 
 /// A shorter value is more likely a placeholder such as `ollama` than a key, and replacing it would
 /// spoil texts.
@@ -71,6 +75,56 @@ impl Secrets {
                 *text = text.replace(secret, &"*".repeat(secret.len()));
             }
         }
+    }
+
+    /// Blots every text within `value`, and says whether that changed any.
+    pub fn blot_json(&self, value: &mut Value) -> bool {
+        let mut has_changed = false;
+        match value {
+            Value::String(text) if self.occur_in(text) => {
+                self.blot(text);
+                has_changed = true;
+            }
+            Value::Array(items) => {
+                for item in items {
+                    has_changed |= self.blot_json(item);
+                }
+            }
+            Value::Object(members) => {
+                for member in members.values_mut() {
+                    has_changed |= self.blot_json(member);
+                }
+            }
+            _ => {}
+        }
+        has_changed
+    }
+
+    /// A stored record, which may be older than a key that it holds, made fit to be shown.
+    pub fn blotted<T: Serialize + DeserializeOwned>(&self, record: T) -> T {
+        if self.all().next().is_none() {
+            return record;
+        }
+        let mut value = serde_json::json!(record);
+        if self.blot_json(&mut value) { serde_json::from_value(value).unwrap_or(record) } else { record }
+    }
+
+    /// `None` if the source holds no secret. Offsets into it stay valid.
+    pub fn blotted_source(&self, source: &Source) -> Option<Source> {
+        if !self.occur_in(source.text())
+            && !source.document().title.as_ref().is_some_and(|title| self.occur_in(title))
+        {
+            return None;
+        }
+        let mut document = source.document().clone();
+        for text in std::iter::once(&mut document.text).chain(&mut document.title) {
+            self.blot(text);
+        }
+        Some(Source::new(source.uri().to_owned(), source.origin().clone(), document, source.retrieved_at()))
+    }
+
+    fn occur_in(&self, text: &str) -> bool {
+        self.all().any(|secret| text.contains(secret))
     }
 
     fn all(&self) -> impl Iterator<Item = &String> {

@@ -1,6 +1,6 @@
 //! The settings that are stored with a mission. Nothing here is secret.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -41,6 +41,12 @@ pub struct Settings {
     pub fresh: bool,
     pub no_models: bool,
     pub model: ModelSettings,
+    /// A model that has seen local text may word web queries.
+    pub queries_from_files: bool,
+    /// The mission's requests are made of a file's text, as an audit's addresses or a shortlist's names are.
+    pub sends_file_text: bool,
+    /// The addresses that only a settings file names which the user had not trusted.
+    pub untrusted: BTreeSet<String>,
     pub perplexity: bool,
     /// Who is sent the report, and whether that needs no asking.
     pub email: Vec<String>,
@@ -79,6 +85,9 @@ impl Default for Settings {
             fresh: false,
             no_models: false,
             model: ModelSettings::default(),
+            queries_from_files: false,
+            sends_file_text: false,
+            untrusted: BTreeSet::new(),
             perplexity: false,
             email: Vec::new(),
             yes: false,
@@ -125,6 +134,7 @@ impl Settings {
             "model_price" => self.model.price = Some(values::token_prices(value)?),
             "temperature" => self.model.temperature = Some(values::temperature(value)?),
             "anthropic_version" => self.model.anthropic_version = Some(values::header_text(value)?),
+            "queries_from_files" => self.queries_from_files = values::switch(value)?,
             "perplexity" => self.perplexity = values::switch(value)?,
             // Not trimmed, so that a line break is seen and refused.
             "email" => self.email = choice.value.split(',').map(str::to_owned).collect(),

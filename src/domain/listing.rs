@@ -179,6 +179,13 @@ pub struct PriceSeen {
     pub party: Option<String>,
 }
 
+impl PriceSeen {
+    /// Whether it came from a file. A price that was seen on the web is always for a party.
+    pub fn is_imported(&self) -> bool {
+        self.party.is_none()
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Listing {

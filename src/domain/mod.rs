@@ -5,6 +5,7 @@
 //! could not be had is a [`Failure`], and reaches the report as a [`Gap`].
 
 mod agent;
+mod bulk;
 mod chat;
 mod claim;
 mod document;
@@ -28,6 +29,7 @@ mod wording;
 mod zone;
 
 pub use agent::{AgentCard, Cost, Findings, JobResult, Order, PROTOCOL, Snapshot};
+pub use bulk::Bulk;
 pub use chat::{BYTES_A_TOKEN, Completion, Ending, Prompt, schema};
 pub use claim::{Claim, Verdict};
 pub use document::{Document, Format, Part, PartKind};
@@ -39,7 +41,7 @@ pub use listing::{Listing, Locality, Offer, Point, PriceSeen, Rating, Review, Si
 pub use market::{Amount, DomainStatus, Measure, Registration, Statistic, Trend};
 pub use mission::{MissionId, State};
 pub use money::{Money, Rates, currency_code, decimal, is_a_price, known_currency};
-pub use names::{cell, did_you_mean, folded, near_miss, sha256_hex, shorten, slug};
+pub use names::{cell, did_you_mean, folded, near_miss, path_text, sha256_hex, shorten, slug};
 pub use phrases::{Phrases, fill};
 pub use place::Place;
 pub use report::{

@@ -16,6 +16,19 @@ pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
     hex
 }
 
+/// `path` as text. A byte that is not UTF-8 is spelt out after a replacement character, so that no two paths
+/// share a text.
+pub fn path_text(path: &std::path::Path) -> String {
+    let mut text = String::new();
+    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+        text += chunk.valid();
+        for byte in chunk.invalid() {
+            let _ = write!(text, "\u{FFFD}{byte:02X}");
+        }
+    }
+    text
+}
+
 /// A file name for `title` that is valid on Windows too. Letters of any script are kept.
 pub fn slug(title: &str) -> String {
     let mut slug = String::new();

@@ -53,6 +53,7 @@ pub struct Phrases {
     pub missing_words: String,
     pub unanswered: String,
     pub open_source: String,
+    pub holds_surroundings: String,
     pub close: String,
     pub kinds: Kinds,
     pub changes: Changes,

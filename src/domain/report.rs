@@ -30,6 +30,9 @@ pub struct Report {
     /// It is only a remark in a conversation, so no copy is kept under `research/`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_remark: bool,
+    /// It was written with the user's own text in view, so none of its words may go into a web query.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_private: bool,
     pub lang: Lang,
     pub status: ReportStatus,
     /// The short answer, where there is one.
@@ -59,6 +62,7 @@ impl Report {
             question: question.to_owned(),
             title: None,
             is_remark: false,
+            is_private: false,
             lang: Lang::EN,
             status: ReportStatus::NoEvidence,
             answer: None,
@@ -77,6 +81,11 @@ impl Report {
 
     pub fn heading(&self) -> &str {
         self.title.as_deref().unwrap_or(&self.question)
+    }
+
+    /// What a list of reports says of this one.
+    pub fn opening_words(&self) -> &str {
+        self.answer.as_ref().or(self.summary.first()).map_or("No answer was found.", |claim| &claim.text)
     }
 
     /// Every claim, in the order in which a reader meets them.

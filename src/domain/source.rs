@@ -75,6 +75,21 @@ impl Source {
         &self.origin
     }
 
+    /// Whether its text is the user's own, and not the web's.
+    pub fn is_local(&self) -> bool {
+        self.origin == Origin::File || self.uri.starts_with("corrobora:")
+    }
+
+    /// The same snapshot, for a reader who is not to know where it lies.
+    pub fn shown_as(&self, uri: String) -> Self {
+        Self { uri, ..self.clone() }
+    }
+
+    /// This source under the id by which a stored report knows an earlier form of it.
+    pub fn in_place_of(self, earlier: &Self) -> Self {
+        Self { id: earlier.id.clone(), ..self }
+    }
+
     pub fn sha256(&self) -> &str {
         &self.sha256
     }
@@ -165,9 +180,25 @@ impl Source {
 
     /// Splits off the text, which a store keeps once however many sources share it.
     pub fn without_text(&self) -> Self {
-        let mut bare = self.clone();
-        bare.document.text = String::new();
-        bare
+        let Document { format, title, author, published, doi, parts, unread, text: _ } = &self.document;
+        let document = Document {
+            format: *format,
+            text: String::new(),
+            title: title.clone(),
+            author: author.clone(),
+            published: published.clone(),
+            doi: doi.clone(),
+            parts: parts.clone(),
+            unread: unread.clone(),
+        };
+        Self {
+            id: self.id.clone(),
+            uri: self.uri.clone(),
+            origin: self.origin.clone(),
+            sha256: self.sha256.clone(),
+            retrieved_at: self.retrieved_at,
+            document,
+        }
     }
 
     /// The inverse of [`Source::without_text`], as read at the time `at`.

@@ -1,21 +1,21 @@
 //! Everything that is done to a mission from outside its run, from this process or another.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+
 use std::time::Duration;
 
 use tokio::sync::mpsc;
 
 use super::graph::Graph;
 use super::views::Views;
-use super::{Ended, Engine, EngineError};
-use crate::domain::{Event, MissionId, Report, Source, State};
-use crate::store::{Index, Lock, Mission, Request, Task};
+use super::{Engine, EngineError};
+use crate::domain::{Event, MissionId, State};
+use crate::store::{Lock, Mission, Request, Task};
 
 /// Long enough for another process's look at a mission, which holds its lock for a moment.
 const GLANCE: Duration = Duration::from_millis(300);
 /// How long an owner is given to act on a pause or cancel.
-const HANDOVER: Duration = Duration::from_secs(20);
+pub(super) const HANDOVER: Duration = Duration::from_secs(20);
 
 /// A mission that this process, and no other, may run.
 #[derive(Debug)]
@@ -44,6 +44,7 @@ impl Engine {
         refresh_of: Option<MissionId>,
     ) -> Result<Owned, EngineError> {
         (self.playbooks.first_steps)(&task).map_err(EngineError::Task)?;
+        self.store.check_writable()?;
         let lock =
             Lock::acquire(&self.home, &id, GLANCE).await?.ok_or_else(|| EngineError::Exists(id.clone()))?;
         let key = id.clone();
@@ -95,12 +96,30 @@ impl Engine {
 
     pub(super) async fn stored(&self, id: &MissionId) -> Result<Mission, EngineError> {
         let key = id.clone();
-        self.store.read(move |tx| tx.mission(&key)).await?.ok_or_else(|| EngineError::Unknown(id.clone()))
+        let mission = self.store.read(move |tx| tx.mission(&key)).await?;
+        mission.map(|mission| self.shown(mission)).ok_or_else(|| EngineError::Unknown(id.clone()))
+    }
+
+    /// A mission may be older than a key that its words hold.
+    fn shown(&self, mut mission: Mission) -> Mission {
+        self.gateway.secrets().blot(&mut mission.title);
+        self.gateway.secrets().blot(&mut mission.summary);
+        mission
+    }
+
+    /// Whether an active mission has lost its owner, and is now marked so. Where nothing can be written, that
+    /// cannot be told.
+    async fn is_orphaned(&self, id: &MissionId) -> Result<bool, EngineError> {
+        match self.take(id, Duration::ZERO).await {
+            Ok(owned) => Ok(owned.is_some()),
+            Err(EngineError::Store(error)) if error.is_about_writing() => Ok(false),
+            Err(error) => Err(error),
+        }
     }
 
     pub async fn status(&self, id: &MissionId) -> Result<Mission, EngineError> {
         let mission = self.stored(id).await?;
-        match mission.state.is_active() && self.take(id, Duration::ZERO).await?.is_some() {
+        match mission.state.is_active() && self.is_orphaned(id).await? {
             true => self.stored(id).await,
             false => Ok(mission),
         }
@@ -109,7 +128,8 @@ impl Engine {
     /// The newest first.
     pub async fn list(&self, state: Option<State>, limit: Option<u32>) -> Result<Vec<Mission>, EngineError> {
         self.notice_crashes().await?;
-        Ok(self.store.read(move |tx| tx.missions(state, limit)).await?)
+        let missions = self.store.read(move |tx| tx.missions(state, limit)).await?;
+        Ok(missions.into_iter().map(|mission| self.shown(mission)).collect())
     }
 
     /// The missions whose reports have all the words of `query`.
@@ -120,16 +140,17 @@ impl Engine {
         limit: u32,
     ) -> Result<Vec<Mission>, EngineError> {
         self.notice_crashes().await?;
-        Ok(self.store.read(move |tx| tx.search(&query, state, limit)).await?)
+        let missions = self.store.read(move |tx| tx.search(&query, state, limit)).await?;
+        Ok(missions.into_iter().map(|mission| self.shown(mission)).collect())
     }
 
     /// A mission whose process has died is marked so by whoever next takes its lock.
-    async fn notice_crashes(&self) -> Result<(), EngineError> {
+    pub(super) async fn notice_crashes(&self) -> Result<(), EngineError> {
         let active = self.store.read(|tx| {
             Ok([tx.missions(Some(State::Queued), None)?, tx.missions(Some(State::Running), None)?])
         });
         for mission in active.await?.into_iter().flatten() {
-            match self.take(&mission.id, Duration::ZERO).await {
+            match self.is_orphaned(&mission.id).await {
                 Ok(_) | Err(EngineError::Unknown(_)) => {}
                 Err(error) => return Err(error),
             }
@@ -205,52 +226,11 @@ impl Engine {
         Ok((first, latest.ok_or(EngineError::NoReport { id, state })?))
     }
 
-    pub async fn report(&self, id: &MissionId) -> Result<(Report, Vec<Arc<Source>>), EngineError> {
-        let Mission { id, state, .. } = self.status(id).await?;
-        let key = id.clone();
-        self.store
-            .read(move |tx| tx.report_with_sources(&key))
-            .await?
-            .ok_or(EngineError::NoReport { id, state })
-    }
-
-    /// How a completed mission ended.
-    pub async fn ended(&self, id: &MissionId) -> Result<Ended, EngineError> {
-        Ok(Ended { report: Some(self.report(id).await?), mission: self.stored(id).await?, warning: None })
-    }
-
     /// The events numbered above `seq`, and whether more may follow.
     pub async fn events_after(&self, id: &MissionId, seq: u64) -> Result<(Vec<Event>, bool), EngineError> {
         let Mission { id, state, .. } = self.status(id).await?;
-        Ok((self.store.read(move |tx| tx.events_after(&id, seq)).await?, state.is_active()))
-    }
-
-    /// Cancels the mission if it is running. Its copy under `research/` is the user's, and stays.
-    pub async fn delete(&self, id: &MissionId) -> Result<(), EngineError> {
-        let owned = self.seize(id, Request::Cancel).await?;
-        let key = owned.id.clone();
-        let (task, uploads) = (
-            self.task(id).await.map(|task| task.input.to_string()).unwrap_or_default(),
-            self.home.uploaders(),
-        );
-        // A refresh or a follow-up reads the files that were sent for an earlier mission.
-        let unneeded = self.store.write(move |tx| {
-            tx.delete_mission(&key)?;
-            let named = uploads.into_iter().filter(|sender| *sender == key || task.contains(sender.as_str()));
-            named
-                .filter_map(|sender| {
-                    tx.is_named_by_a_task(&sender).map(|is_named| (!is_named).then_some(sender)).transpose()
-                })
-                .collect::<Result<Vec<_>, _>>()
-        });
-        for sender in unneeded.await? {
-            if let Ok(folder) = self.home.uploads(&sender).canonicalize() {
-                Index::open(&self.home)?.forget(folder.to_string_lossy().into_owned()).await?;
-            }
-            self.home.remove_uploads(&sender)?;
-        }
-        self.home.remove_mission(&owned.id)?;
-        Ok(self.store.shrink().await?)
+        let events = self.store.read(move |tx| tx.events_after(&id, seq)).await?;
+        Ok((self.gateway.secrets().blotted(events), state.is_active()))
     }
 
     /// Writes again any view that is missing or damaged, and returns those.

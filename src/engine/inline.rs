@@ -6,7 +6,7 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
 use super::graph::Graph;
-use super::run::failed;
+
 use super::{Job, Playbooks, StepSpec};
 use crate::domain::{Cause, Failure, Outcome, Report, Source};
 use crate::gateway::Context;
@@ -29,8 +29,7 @@ pub async fn run_inline(
                 now: outer.now,
                 settings: Arc::clone(&outer.settings),
             };
-            let step = (playbooks.run)(&spec.kind, job, context.clone());
-            running.push(async move { (place, step.await.unwrap_or_else(|failure| failed(&spec, failure))) });
+            running.push(async move { (place, playbooks.run_step(&spec, job, context).await) });
         }
         let Some((place, mut result)) = running.next().await else { break };
         graph.add(&place, std::mem::take(&mut result.next))?;

@@ -51,7 +51,7 @@ impl Ledger for StoredLedger {
     async fn commit(&self, record: Record) {
         let id = self.mission.clone();
         let committed = self.store.write(move |tx| {
-            tx.record(&id, &record.key, &record.reply, record.share)?;
+            tx.record(&id, &record.key, &record.reply, record.share_as.as_deref())?;
             tx.add_spend(&id, record.spend, record.prepaid)?;
             tx.push_event(&id, record.event, None)
         });
@@ -64,8 +64,12 @@ impl Ledger for StoredLedger {
     }
 
     async fn prices(&self, new: Vec<PriceSeen>, places: Vec<String>) -> Vec<PriceSeen> {
-        self.or_halt(self.store.write(move |tx| tx.keep_prices(&new).and_then(|()| tx.prices(&places))).await)
-            .await
+        let id = self.mission.clone();
+        let history = self.store.write(move |tx| {
+            tx.keep_prices(&id, new)?;
+            tx.prices(&places)
+        });
+        self.or_halt(history.await).await
     }
 
     async fn report_of(&self, mission: &MissionId) -> Option<(Report, Vec<Arc<Source>>)> {

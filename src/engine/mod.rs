@@ -7,6 +7,9 @@ mod control;
 mod graph;
 mod inline;
 mod ledger;
+mod pruning;
+mod removal;
+mod reports;
 mod run;
 mod step;
 mod views;
@@ -17,6 +20,9 @@ use std::sync::Arc;
 
 pub use control::Owned;
 pub use inline::run_inline;
+pub use pruning::{Pruned, Pruning};
+pub use removal::{Deleted, SavedCopies};
+pub use reports::Revision;
 pub use run::Ended;
 pub use step::{File, Finished, Job, Playbooks, StepFuture, StepResult, StepSpec, decode};
 pub use worker::Worker;
@@ -41,6 +47,8 @@ pub enum EngineError {
     Illegal { id: MissionId, state: State, action: &'static str },
     #[error("mission {id} is {state}, and has no report yet. Next: {}", state.next_action(id))]
     NoReport { id: MissionId, state: State },
+    #[error("mission {id} has no report numbered {asked}: it has {count}, numbered from 1")]
+    NoRevision { id: MissionId, asked: usize, count: usize },
     #[error("the mission cannot start: {0}")]
     Task(Failure),
     #[error(transparent)]

@@ -1,10 +1,8 @@
 //! One run of a mission: start what is ready, commit what ends, and stop when told to.
 
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::FutureExt;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, MissedTickBehavior, interval_at};
@@ -12,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::graph::{Graph, Place};
 use super::ledger::StoredLedger;
+use super::step::{bug, failed};
 use super::views::Views;
 use super::{Engine, EngineError, Finished, Job, Owned, StepResult, StepSpec};
 use crate::domain::{Cause, EventKind, Failure, MissionId, Report, Source, State, shorten, slug};
@@ -177,10 +176,9 @@ impl Run<'_> {
             settings,
         };
         let context = Context::new(Arc::clone(&self.engine.gateway), Arc::clone(&self.scope), &spec.path);
-        let step = AssertUnwindSafe((self.engine.playbooks.run)(&spec.kind, job, context)).catch_unwind();
+        let playbooks = self.engine.playbooks;
         self.running.spawn(async move {
-            let outcome = step.await.unwrap_or_else(|_| Err(bug(format!("step {} crashed", spec.path))));
-            let result = outcome.unwrap_or_else(|failure| failed(&spec, failure));
+            let result = playbooks.run_step(&spec, job, &context).await;
             (place, spec, result)
         });
         Ok(())
@@ -295,8 +293,7 @@ impl Run<'_> {
         let stored = report.clone();
         let mission = self
             .checkpoint(move |tx, id| {
-                let lead = stored.answer.as_ref().or(stored.summary.first());
-                tx.set_summary(id, &shorten(lead.map_or("No answer was found.", |claim| &claim.text), 200))?;
+                tx.set_summary(id, &shorten(stored.opening_words(), 200))?;
                 tx.set_report(&stored)?;
                 saved.into_iter().try_for_each(|event| tx.push_event(id, event, None))?;
                 tx.transition(id, State::Completed, None).map(drop)
@@ -322,12 +319,4 @@ impl Run<'_> {
         self.views.progress(&mission, &self.graph).await;
         Ok(Ended { mission, report: None, warning: None })
     }
-}
-
-pub(super) fn failed(spec: &StepSpec, failure: Failure) -> StepResult {
-    StepResult::failed_about(failure, format!("Step {}", spec.path))
-}
-
-fn bug(message: String) -> Failure {
-    Failure::new(Cause::Invalid, message).remedy("This is a bug in corrobora; please report it.")
 }

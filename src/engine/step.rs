@@ -1,8 +1,10 @@
 //! What a step is given, and what it gives back.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use chrono::{DateTime, NaiveDate, Utc};
+use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -24,6 +26,35 @@ pub struct Playbooks {
     pub run: fn(&str, Job, Context) -> StepFuture,
 }
 
+impl Playbooks {
+    /// Runs one step. A failure or a crash is its result too, and whether it saw local text is handed on.
+    pub(super) async fn run_step(self, spec: &StepSpec, job: Job, context: &Context) -> StepResult {
+        let context = context.branch();
+        if spec.is_private || job.earlier.iter().any(|step| step.result.is_private) {
+            context.note_local_text();
+        }
+        let step = AssertUnwindSafe((self.run)(&spec.kind, job, context.clone())).catch_unwind();
+        let outcome = step.await.unwrap_or_else(|_| Err(bug(format!("step {} crashed", spec.path))));
+        let mut result = outcome.unwrap_or_else(|failure| failed(spec, failure));
+        result.is_private = context.has_seen_local_text();
+        if let Some(report) = &mut result.report {
+            report.is_private = result.is_private;
+        }
+        for next in &mut result.next {
+            next.is_private = result.is_private;
+        }
+        result
+    }
+}
+
+pub(super) fn failed(spec: &StepSpec, failure: Failure) -> StepResult {
+    StepResult::failed_about(failure, format!("Step {}", spec.path))
+}
+
+pub(super) fn bug(message: String) -> Failure {
+    Failure::new(Cause::Invalid, message).remedy("This is a bug in corrobora; please report it.")
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct StepSpec {
     /// Unique in the mission. The journal is keyed by it, so it should survive a change of settings.
@@ -35,12 +66,15 @@ pub struct StepSpec {
     pub needs: Vec<String>,
     /// If it fails, the mission goes on without it.
     pub optional: bool,
+    /// The step that added it had seen local text, which its input may therefore hold.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_private: bool,
 }
 
 impl StepSpec {
     pub fn new(path: impl Into<String>, kind: &str, phase: &str, input: impl Serialize) -> Self {
         let (kind, phase, input) = (kind.to_owned(), phase.to_owned(), serde_json::json!(input));
-        Self { path: path.into(), kind, phase, input, needs: Vec::new(), optional: false }
+        Self { path: path.into(), kind, phase, input, needs: Vec::new(), optional: false, is_private: false }
     }
 
     pub fn after<'a>(self, steps: impl IntoIterator<Item = &'a Self>) -> Self {
@@ -125,6 +159,9 @@ pub struct StepResult {
     /// Further files for the mission's folder, by their paths within it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<(String, File)>,
+    /// The step had seen local text. No step that waits for it can search the web.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_private: bool,
     #[serde(skip)]
     pub sources: Vec<Arc<Source>>,
     /// Steps to add to the mission.
@@ -151,6 +188,7 @@ impl StepResult {
             failure: None,
             report: None,
             files: Vec::new(),
+            is_private: false,
             sources: Vec::new(),
             next: Vec::new(),
         }

@@ -1,19 +1,21 @@
 //! The readable files in a mission's folder. They are made from the store, and never read back.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
 use super::graph::Graph;
 use super::{File, StepResult, StepSpec};
-use crate::domain::{MissionId, Report, State, slug};
+use crate::domain::{MissionId, Origin, Report, Source, State, slug};
 use crate::render;
-use crate::store::{Home, Mission, StoreError, Task, write_atomically};
+use crate::store::{Home, MAX_VIEWED_BYTES, Mission, StoreError, Task, write_atomically};
 
 /// A file's path within the folder, and its content.
 type View = (String, Vec<u8>);
 
 pub struct Views {
+    home: Home,
     folder: PathBuf,
     /// A view that cannot be written does not stop a mission.
     first_error: Option<StoreError>,
@@ -23,7 +25,7 @@ pub struct Views {
 
 impl Views {
     pub fn new(home: &Home, id: &MissionId) -> Self {
-        Self { folder: home.mission(id), first_error: None, pending: Vec::new() }
+        Self { home: home.clone(), folder: home.mission(id), first_error: None, pending: Vec::new() }
     }
 
     pub fn take_error(&mut self) -> Option<StoreError> {
@@ -33,6 +35,7 @@ impl Views {
     /// Everything so far, since a crash may have come between a commit and its views.
     pub async fn start(&mut self, task: &Task, mission: &Mission, graph: &Graph) {
         self.write(so_far(task, mission, graph)).await;
+        self.link(viewed_sources(graph)).await;
     }
 
     /// For a running mission, this is written by the next `flush`.
@@ -52,6 +55,21 @@ impl Views {
 
     pub async fn step(&mut self, spec: &StepSpec, result: &StepResult) {
         self.write(step(spec, result)).await;
+        self.link(result.sources.iter().filter(|source| has_view(source)).cloned().collect()).await;
+    }
+
+    async fn link(&mut self, sources: Vec<Arc<Source>>) {
+        if sources.is_empty() {
+            return;
+        }
+        let home = self.home.clone();
+        let folder = self.folder.clone();
+        let link = move || {
+            sources.iter().try_for_each(|source| home.link_snapshot(source, &folder.join(name_of(source))))
+        };
+        if let Ok(Err(error)) = tokio::task::spawn_blocking(link).await {
+            self.first_error.get_or_insert(error);
+        }
     }
 
     /// Also saves the report as `copy`, unless a file is there.
@@ -84,6 +102,14 @@ impl Views {
                 repaired.extend((found.is_some() || mission.state == State::Completed).then_some(path));
             }
         }
+        for source in viewed_sources(graph) {
+            let path = self.folder.join(name_of(&source));
+            let found = std::fs::read(&path).ok();
+            if found.as_deref() != Some(source.text().as_bytes()) {
+                self.home.link_snapshot(&source, &path)?;
+                repaired.extend((found.is_some() || mission.state == State::Completed).then_some(path));
+            }
+        }
         Ok(repaired)
     }
 
@@ -102,8 +128,21 @@ impl Views {
     }
 }
 
+fn has_view(source: &Source) -> bool {
+    *source.origin() != Origin::Image && source.text().len() <= MAX_VIEWED_BYTES
+}
+
+fn viewed_sources(graph: &Graph) -> Vec<Arc<Source>> {
+    let sources = graph.nodes().filter_map(|node| node.result.as_ref()).flat_map(|result| &result.sources);
+    sources.filter(|source| has_view(source)).cloned().collect()
+}
+
+fn name_of(source: &Source) -> String {
+    format!("sources/{}.txt", source.id())
+}
+
 fn pretty(value: &impl serde::Serialize) -> Vec<u8> {
-    (serde_json::to_string_pretty(value).unwrap_or_default() + "\n").into()
+    (render::printable_json(&serde_json::to_string_pretty(value).unwrap_or_default()) + "\n").into()
 }
 
 fn so_far(task: &Task, mission: &Mission, graph: &Graph) -> Vec<View> {
@@ -148,21 +187,14 @@ fn progress(mission: &Mission, graph: &Graph) -> Vec<View> {
 
 fn step(spec: &StepSpec, result: &StepResult) -> Vec<View> {
     let note = render::note(&spec.path, &result.note, &result.gaps, &result.sources);
-    let texts = result
-        .sources
-        .iter()
-        .filter(|source| *source.origin() != crate::domain::Origin::Image)
-        .map(|source| (format!("sources/{}.txt", source.id()), source.text().into()));
+
     let files = result.files.iter().filter_map(|(path, file)| match file {
         File::Json(value) => Some((path.clone(), pretty(value))),
         File::Image(id) => {
             Some((path.clone(), result.sources.iter().find(|source| source.id() == id)?.picture()?))
         }
     });
-    std::iter::once((format!("notes/{}.md", slug(&spec.path)), note.into()))
-        .chain(texts)
-        .chain(files)
-        .collect()
+    std::iter::once((format!("notes/{}.md", slug(&spec.path)), note.into())).chain(files).collect()
 }
 
 /// The Markdown comes first.

@@ -71,11 +71,11 @@ impl Ledger for WorkerLedger {
     }
 
     /// A failure is not kept, so that the next attempt makes that call again.
-    async fn commit(&self, Record { key, reply, share, spend, prepaid, event }: Record) {
+    async fn commit(&self, Record { key, reply, share_as, spend, prepaid, event }: Record) {
         if let Ok(text) = reply.outcome.map(|value| json!((Utc::now(), value, reply.sources)).to_string()) {
             let _ = self.queue.journal(&self.job, &entry_name(&key), &text).await;
-            if share {
-                let _ = self.queue.put(&format!("cache:{}", key.request), &text, CACHE_SECONDS).await;
+            if let Some(cache_key) = share_as {
+                let _ = self.queue.put(&format!("cache:{cache_key}"), &text, CACHE_SECONDS).await;
             }
         }
         self.count(spend, prepaid).await;

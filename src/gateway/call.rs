@@ -96,10 +96,11 @@ impl Context {
         mut call: Call,
         work: impl Future<Output = Outcome<Answer<T>>>,
     ) -> Outcome<Answer<T>> {
-        call.allowed = call.allowed.and_then(|()| self.check_tool(call.capability));
+        call.allowed =
+            call.allowed.and(self.check_tool(call.capability)).and(self.check_privacy(call.capability));
         let key = self.journal_key(&call);
         let reply = match self.scope.ledger.journaled(&key).await.filter(is_readable::<T>) {
-            Some(reply) => reply,
+            Some(reply) => self.without_secrets(reply),
             None => {
                 // A service that is not set up is skipped without a trace.
                 if let Err(failure @ Failure { cause: Cause::Unconfigured, .. }) = &call.allowed {
@@ -113,6 +114,30 @@ impl Context {
                 .remedy("Ask again with --fresh.")
         })?;
         Ok(Answer::with_sources(value, reply.sources))
+    }
+
+    /// A stored reply may be older than a key that it holds. A source that changes is a new source, with a new id.
+    fn without_secrets(&self, mut reply: Reply) -> Reply {
+        let secrets = &self.gateway.config.secrets;
+        let Ok(value) = &mut reply.outcome else { return reply };
+        secrets.blot_json(value);
+        for source in &mut reply.sources {
+            let Some(blotted) = secrets.blotted_source(source) else { continue };
+            let renamed = value.to_string().replace(source.id().as_str(), blotted.id().as_str());
+            if let Ok(renamed) = serde_json::from_str(&renamed) {
+                *value = renamed;
+            }
+            *source = Arc::new(blotted);
+        }
+        reply
+    }
+
+    /// A proxy can change what a request is answered with, so its replies are shared only with its own users.
+    fn cache_key(&self, request: &str) -> String {
+        match self.gateway.http.proxy_digest() {
+            Some(proxy) => format!("{request}@{proxy}"),
+            None => request.to_owned(),
+        }
     }
 
     /// Runs what a model chose to do, between a call's two events. However it ends, it is replayed
@@ -166,8 +191,9 @@ impl Context {
         };
         scope.ledger.emit(began, None).await;
 
+        let cache_key = self.cache_key(&key.request);
         let known = if use_cache {
-            scope.ledger.cached(&key.request, lifetime).await.filter(is_readable::<T>)
+            scope.ledger.cached(&cache_key, lifetime).await.filter(is_readable::<T>)
         } else {
             None
         };
@@ -177,12 +203,13 @@ impl Context {
             None => self.pay_for(&call, work).await,
         };
 
+        let reply = self.without_secrets(reply);
         let failure = reply.outcome.as_ref().err();
         let status = failure.map_or(CallStatus::Ok, |failure| failure.cause.status());
         let detail = failure.map(|failure| failure.message.clone());
         let event = EventKind::ToolResult { step, call: id, provider, target, status, detail, cached, spend };
-        let share = !cached && !lifetime.is_zero();
-        scope.ledger.commit(Record { key, reply: reply.clone(), share, spend, prepaid, event }).await;
+        let share_as = (!cached && !lifetime.is_zero()).then_some(cache_key);
+        scope.ledger.commit(Record { key, reply: reply.clone(), share_as, spend, prepaid, event }).await;
         reply
     }
 

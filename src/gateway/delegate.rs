@@ -125,7 +125,7 @@ impl Context {
             .commit(Record {
                 key,
                 reply,
-                share: false,
+                share_as: None,
                 spend: Spend::default(),
                 prepaid: Spend::default(),
                 event,

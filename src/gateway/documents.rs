@@ -10,6 +10,7 @@ use futures_util::{StreamExt, future, stream};
 use serde::{Deserialize, Serialize};
 
 use super::call::{Answer, Call};
+use super::walk::{FoundFile, Listing, walk};
 use super::{Context, files};
 use crate::domain::{
     Capability, Cause, Failure, Gap, MissionId, Origin, Outcome, Report, Source, TermStats, sha256_hex,
@@ -46,6 +47,7 @@ impl Context {
         roots: &[PathBuf],
         lookup: &Lookup,
     ) -> Outcome<(Shelf, Vec<Arc<Source>>)> {
+        self.note_local_text();
         let target = roots.iter().map(|root| root.display().to_string()).collect::<Vec<_>>().join(", ");
         let call = Call::new(Capability::Local, "documents", target.clone(), &(target, lookup));
         let work = async {
@@ -67,6 +69,9 @@ impl Context {
             Ok(Answer::with_sources(report, sources))
         };
         let answer = self.call(Call::new(Capability::Mission, "missions", id.to_string(), id), work).await?;
+        if answer.sources.iter().any(|source| source.is_local()) || answer.value.is_private {
+            self.note_local_text();
+        }
         Ok((answer.value, answer.sources))
     }
 
@@ -92,11 +97,9 @@ impl Context {
         let _alone = self.gateway.flights.join(&name).await;
         let (folder, own) = (root.to_owned(), self.gateway.home.own_paths());
         let confined = self.scope.settings.confined;
-        let (walked, known) = tokio::join!(
-            self.compute(move |_| files::walk(&folder, &own, confined)),
-            index.files(name.clone())
-        );
-        let ((found, gaps), mut known) = (walked?, known.map_err(index_failure)?);
+        let (walked, known) =
+            tokio::join!(self.compute(move |_| walk(&folder, &own, confined)), index.files(name.clone()));
+        let (Listing { files: found, gaps }, mut known) = (walked?, known.map_err(index_failure)?);
         shelf.gaps.extend(gaps);
         if found.is_empty() && root.is_dir() {
             shelf
@@ -104,20 +107,24 @@ impl Context {
                 .push(Failure::new(Cause::NotFound, "there are no documents in it").about(name.clone()));
         }
         let (mut catalogue, mut changed) = (Catalogue::new(), Vec::new());
-        for (path, stamp) in found {
+        for FoundFile { path, stamp } in found {
             match known.remove(&stamp.path) {
-                Some((old, outcome)) if old == stamp && (outcome.is_ok() || !self.scope.settings.fresh) => {
-                    catalogue.push((stamp.path, outcome));
+                // A file can be changed without a change of its size and time. If it was not, its digest will
+                // be known, and it is not parsed again.
+                Some((old, _)) if old == stamp && self.scope.settings.fresh => changed.push((path, stamp)),
+                Some((old, outcome)) if old == stamp => catalogue.push((stamp.path, outcome)),
+                _ => {
+                    shelf.changed += 1;
+                    changed.push((path, stamp));
                 }
-                _ => changed.push((path, stamp)),
             }
         }
         if changed.is_empty() && known.is_empty() {
             return Ok(catalogue);
         }
-        shelf.changed += changed.len();
+
         if changed.len() > BATCH {
-            self.narrate(format!("Reading {} new or changed files in {name}", changed.len())).await;
+            self.narrate(format!("Reading {} files in {name}", changed.len())).await;
         }
         let at_once = std::thread::available_parallelism().map_or(2, usize::from) * 2;
         let reads = stream::iter(changed).map(async |(path, stamp)| self.prepare(index, &path, stamp).await);
@@ -159,7 +166,13 @@ impl Context {
         }
         let document = match self.parse_file(path, bytes).await {
             Ok(document) => document,
-            Err(error @ (ReadError::Scanned | ReadError::ParserUnavailable(_))) => {
+            // A parser may have been killed from outside, as when memory is short.
+            Err(
+                error @ (ReadError::Scanned
+                | ReadError::ParserUnavailable(_)
+                | ReadError::Crashed
+                | ReadError::OcrFailed(_)),
+            ) => {
                 return once_more(files::unreadable(error));
             }
             Err(error) => return (stamp, Entry::Failed(files::unreadable(error))),
@@ -168,7 +181,10 @@ impl Context {
             let (lang, passages) = evidence::index_terms(&document);
             Box::new(Prepared { digest, document, lang, passages })
         };
-        (stamp, self.compute(prepare).await.map_or_else(Entry::Failed, Entry::New))
+        match self.compute(prepare).await {
+            Ok(prepared) => (stamp, Entry::New(prepared)),
+            Err(failure) => once_more(failure),
+        }
     }
 }
 

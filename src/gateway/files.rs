@@ -1,19 +1,12 @@
-//! Finding and reading the user's own files.
+//! Reading one of the user's own files.
 
-use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
-
-use rayon::prelude::*;
+use std::path::Path;
 
 use super::Context;
-use crate::domain::{Cause, Document, Failure, Gap, Outcome};
+use crate::domain::{Cause, Document, Failure, Outcome};
 use crate::read::{Hint, ReadError};
-use crate::store::FileStamp;
 
 const MAX_FILE_BYTES: u64 = crate::read::MAX_BYTES as u64;
-/// What saved pages and manuals bring along. Nobody expects these to be read.
-const ASSETS: [&str; 14] =
-    ["css", "js", "map", "svg", "ico", "gif", "png", "webp", "woff", "woff2", "ttf", "otf", "eot", "pyc"];
 
 impl Context {
     /// One file, outside the index.
@@ -34,7 +27,7 @@ pub(super) fn unreadable(error: ReadError) -> Failure {
     Failure::new(Cause::Unreadable, error.to_string()).remedy(error.remedy())
 }
 
-fn inaccessible(error: &std::io::Error) -> Failure {
+pub(super) fn inaccessible(error: &std::io::Error) -> Failure {
     match error.kind() {
         std::io::ErrorKind::NotFound => {
             Failure::new(Cause::NotFound, "there is no such file or folder").remedy("Check the path.")
@@ -65,53 +58,4 @@ pub(super) async fn load(path: &Path) -> Outcome<Vec<u8>> {
 fn too_large() -> Failure {
     Failure::new(Cause::TooLarge, format!("it is larger than {} MB", MAX_FILE_BYTES >> 20))
         .remedy("Split it into smaller files.")
-}
-
-/// The files at or under `root`, in order. Hidden files, assets and `own` paths are passed over.
-pub(super) fn walk(root: &Path, own: &[PathBuf], confined: bool) -> (Vec<(PathBuf, FileStamp)>, Vec<Gap>) {
-    let wanted = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        let extension =
-            name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
-        let asset = ASSETS.contains(&extension.as_str()) && !entry.file_type().is_dir();
-        // `~$` marks the lock file of an open Word document.
-        let hidden = name.starts_with('.') || name.starts_with("~$") || name == "node_modules";
-        let leads_out = confined
-            && entry.path_is_symlink()
-            && !entry.path().canonicalize().is_ok_and(|full| full.starts_with(root));
-        entry.depth() == 0
-            || !(hidden
-                || leads_out
-                || asset
-                || own.iter().any(|path| path.as_os_str() == entry.path().as_os_str()))
-    };
-    let entries: Vec<_> =
-        walkdir::WalkDir::new(root).follow_links(true).into_iter().filter_entry(wanted).collect();
-    // Asking for each file's size and time is most of the cost of a question about a large folder.
-    let described: Vec<_> = entries
-        .into_par_iter()
-        .map(|entry| entry.and_then(|entry| Ok((entry.metadata()?, entry.into_path()))))
-        .collect();
-    let (mut files, mut gaps) = (Vec::new(), Vec::new());
-    for entry in described {
-        match entry {
-            Ok((metadata, path)) if metadata.is_file() => {
-                let since_1970 =
-                    metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-                let modified = since_1970.map_or(0, |time| time.as_nanos() as i64);
-                let stamp =
-                    FileStamp { path: path.to_string_lossy().into_owned(), size: metadata.len(), modified };
-                files.push((path, stamp));
-            }
-            Ok(_) => {}
-            // An error without a cause is a link back to a folder above, which is read anyway.
-            Err(error) => {
-                gaps.extend(error.io_error().map(|cause| {
-                    inaccessible(cause).about(error.path().unwrap_or(root).display().to_string())
-                }))
-            }
-        }
-    }
-    files.par_sort_unstable_by(|a, b| a.1.path.cmp(&b.1.path));
-    (files, gaps)
 }

@@ -12,8 +12,8 @@ use crate::store::{JournalKey, Reply};
 pub struct Record {
     pub key: JournalKey,
     pub reply: Reply,
-    /// Whether other missions may use the reply.
-    pub share: bool,
+    /// Its key in the cache, if other missions may use the reply.
+    pub share_as: Option<String>,
     pub spend: Spend,
     /// What was charged beforehand, and is now replaced by `spend`.
     pub prepaid: Spend,
@@ -40,7 +40,8 @@ pub trait Ledger: Send + Sync {
         None
     }
 
-    /// Adds `new` to the history of prices, and gives all of it for the places.
+    /// Adds `new` to the history of prices, and gives all of it for the places. Those that came from a file stay
+    /// only as long as the mission does.
     async fn prices(&self, new: Vec<PriceSeen>, _places: Vec<String>) -> Vec<PriceSeen> {
         new
     }

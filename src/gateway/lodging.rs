@@ -4,7 +4,7 @@ use chrono::Utc;
 
 use super::call::{Answer, Call};
 use super::{Context, Sighted, Tabled};
-use crate::domain::{Capability, Document, Lang, Listing, Origin, Outcome, PriceSeen, Rates, Stay};
+use crate::domain::{Bulk, Capability, Document, Lang, Listing, Origin, Outcome, PriceSeen, Rates, Stay};
 use crate::net::{Request, Response};
 use crate::providers::{google_hotels, rates, serpapi, trivago};
 
@@ -156,11 +156,9 @@ impl Context {
     }
 
     /// Keeps `new`, and gives every price that is known of the places.
-    pub async fn price_history(&self, new: Vec<PriceSeen>, places: Vec<String>) -> Outcome<Vec<PriceSeen>> {
+    pub async fn price_history(&self, new: Bulk<PriceSeen>, places: Vec<String>) -> Outcome<Bulk<PriceSeen>> {
         let call = Call::new(Capability::Local, "price history", places.join(", "), &(&new, &places));
-        Ok(self
-            .call(call, async { Ok(Answer::new(self.scope.ledger.prices(new, places).await)) })
-            .await?
-            .value)
+        let work = async { Ok(Answer::new(self.scope.ledger.prices(new.into_vec(), places).await.into())) };
+        Ok(self.call(call, work).await?.value)
     }
 }

@@ -26,6 +26,7 @@ mod pacing;
 mod page;
 mod photos;
 mod places;
+mod privacy;
 mod remit;
 mod robots;
 mod search;
@@ -34,10 +35,12 @@ mod statistics;
 mod tables;
 mod transit;
 mod videos;
+mod walk;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub use budget::Budget;
 pub use chat::Errand;
@@ -113,6 +116,10 @@ impl Gateway {
         Ok(document)
     }
 
+    pub fn secrets(&self) -> &crate::config::Secrets {
+        &self.config.secrets
+    }
+
     pub fn watch_download(&self) -> watch::Receiver<Download> {
         self.download.subscribe()
     }
@@ -149,6 +156,8 @@ pub struct Context {
     surveys: Arc<documents::Surveys>,
     /// Within a specialist: what it may do.
     remit: Option<Arc<remit::Remit>>,
+    /// See `privacy.rs`.
+    seen_local_text: Arc<AtomicBool>,
 }
 
 impl Context {
@@ -161,6 +170,7 @@ impl Context {
             robots: Arc::default(),
             surveys: Arc::default(),
             remit: None,
+            seen_local_text: Arc::default(),
         }
     }
 

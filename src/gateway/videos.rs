@@ -125,6 +125,9 @@ impl Context {
             .ok_or_else(|| Failure::new(Cause::Unconfigured, "yt-dlp is not installed"))?;
         let (_alone, proxy) =
             (self.gateway.flights.join(PROGRAM).await, self.gateway.config.network.proxy.as_ref());
+        if let Some(proxy) = proxy {
+            self.check_trust(proxy, false)?;
+        }
         match program::run(&path, &arguments, proxy, DEADLINE).await? {
             ran if ran.succeeded && !yt_dlp::is_blocked(&ran.stderr) => Ok(ran),
             ran => Err(yt_dlp::failure(

@@ -86,6 +86,11 @@ impl Corrobora {
         Builder::default()
     }
 
+    /// What the current folder's `corrobora.toml` does, and what of it was not used. Show it to your user.
+    pub fn settings_notice(&self) -> Option<&str> {
+        self.0.app.config().notice.as_deref()
+    }
+
     /// Returns as soon as the mission is stored.
     pub async fn start(&self, request: Request) -> Result<Mission, Error> {
         Ok(Mission { id: self.0.submit(request.0).await.map_err(told)?, desk: Arc::clone(&self.0) })

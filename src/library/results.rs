@@ -128,6 +128,11 @@ impl Report {
         render::html(&self.report, &self.sources)
     }
 
+    /// The same page without the text that surrounds each quote in its source, as with `--quotes-only`.
+    pub fn html_quotes_only(&self) -> String {
+        render::html_of_quotes(&self.report, &self.sources)
+    }
+
     /// As `--format json` prints it.
     pub fn json(&self) -> Value {
         json!(self.report)

@@ -129,18 +129,25 @@ impl Client {
     fn is_proxied(&self, url: &Url) -> bool {
         let by_system =
             || url.as_str().parse().is_ok_and(|uri| self.system_proxies.intercept(&uri).is_some());
-        self.network.proxy.is_some() || (!is_loopback(url) && by_system())
+        !is_loopback(url) && (self.network.proxy.is_some() || by_system())
+    }
+
+    /// Tells one choice of proxies from another, without their passwords. `None` if there is no proxy.
+    pub fn proxy_digest(&self) -> Option<String> {
+        let mut proxies = Vec::new();
+        if let Some(proxy) = &self.network.proxy {
+            proxies.push(crate::config::address_of(proxy));
+        } else {
+            for example in ["http://example.org", "https://example.org"] {
+                let found = example.parse().ok().and_then(|uri| self.system_proxies.intercept(&uri));
+                proxies.extend(found.map(|proxy| proxy.uri().to_string()));
+            }
+        }
+        (!proxies.is_empty()).then(|| crate::domain::sha256_hex(proxies.join(" ")))
     }
 
     /// A proxy resolves names out of our sight, so they are resolved and checked here first.
     async fn check_for_proxy(&self, url: &Url, reach: Reach) -> Outcome<()> {
-        if let Some(proxy) = self.network.proxy.as_ref().filter(|proxy| reach.offline && !is_loopback(proxy))
-        {
-            let host = proxy.host_str().unwrap_or_default();
-            let message =
-                format!("the proxy {host} is not on this machine, and --offline allows only loopback");
-            return Err(Failure::new(Cause::Offline, message));
-        }
         match url.host() {
             Some(Host::Domain(name)) if !reach.private => self.resolver.lookup(name, reach).await.map(drop),
             _ => Ok(()),

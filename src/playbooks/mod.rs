@@ -48,9 +48,7 @@ fn first_steps(task: &Task) -> Outcome<Vec<StepSpec>> {
         }
         other => return Err(unknown(other)),
     };
-    if task.settings.perplexity
-        && ![agents::KIND, audit::KIND, hotels::REVIEWS, hotels::PRICES].contains(&task.kind.as_str())
-    {
+    if task.settings.perplexity && task.kind != agents::KIND && !is_named_after_a_file(&task.kind) {
         steps.push(
             StepSpec::new(synthesis::STEP, synthesis::STEP, "synthesis", &task.title)
                 .after(&steps)
@@ -101,6 +99,11 @@ fn run(kind: &str, job: Job, context: Context) -> StepFuture {
         changes::STEP => changes::run(job, context).boxed(),
         other => std::future::ready(Err(unknown(other))).boxed(),
     }
+}
+
+/// Whether a mission of this kind has a file's name for its title, and not words that the user typed.
+pub fn is_named_after_a_file(kind: &str) -> bool {
+    [audit::KIND, hotels::REVIEWS, hotels::PRICES].contains(&kind)
 }
 
 fn unknown(kind: &str) -> Failure {

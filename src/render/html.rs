@@ -19,12 +19,29 @@ struct Page<'a> {
     passages: Vec<String>,
     /// In the web app, which opens the sources itself.
     is_pane: bool,
+    /// Whether a quote is shown with the text around it.
+    has_surroundings: bool,
 }
 
+/// The page holds some of each source around its quotes, and says so.
 pub fn html(report: &Report, sources: &[Arc<Source>]) -> String {
-    let sources = sources.iter().map(|source| (source.id(), &**source)).collect();
-    let mut page = Page { phrases: Phrases::of(report.lang), sources, passages: Vec::new(), is_pane: false };
-    let body: String = outline(report).iter().map(|node| page.node(node) + "\n").collect();
+    whole_page(report, sources, true)
+}
+
+/// The page holds nothing of a source's text but its quotes.
+pub fn html_of_quotes(report: &Report, sources: &[Arc<Source>]) -> String {
+    whole_page(report, sources, false)
+}
+
+fn whole_page(report: &Report, sources: &[Arc<Source>], has_surroundings: bool) -> String {
+    let mut page = Page { has_surroundings, ..Page::new(report, sources) };
+    let mut body = String::new();
+    for node in outline(report) {
+        if matches!(node, Node::Footer(_)) && has_surroundings && !page.passages.is_empty() {
+            body += &format!("<footer>{}</footer>\n", escape(&page.phrases.holds_surroundings));
+        }
+        body += &(page.node(&node) + "\n");
+    }
     format!(
         "<!doctype html>\n<html lang=\"{}\">\n<head>\n<meta charset=\"utf-8\">\n{GENERATOR}\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
@@ -39,13 +56,23 @@ pub fn html(report: &Report, sources: &[Arc<Source>]) -> String {
 
 /// The report below its heading, for the web app's document pane.
 pub fn pane(report: &Report, sources: &[Arc<Source>], is_whole: bool) -> String {
-    let sources = sources.iter().map(|source| (source.id(), &**source)).collect();
-    let mut page = Page { phrases: Phrases::of(report.lang), sources, passages: Vec::new(), is_pane: true };
+    let mut page = Page { is_pane: true, ..Page::new(report, sources) };
     let nodes = if is_whole { outline(report).split_off(1) } else { super::outline::draft(report) };
     nodes.iter().map(|node| page.node(node) + "\n").collect()
 }
 
-impl Page<'_> {
+impl<'a> Page<'a> {
+    fn new(report: &Report, sources: &'a [Arc<Source>]) -> Self {
+        let sources = sources.iter().map(|source| (source.id(), &**source)).collect();
+        Self {
+            phrases: Phrases::of(report.lang),
+            sources,
+            passages: Vec::new(),
+            is_pane: false,
+            has_surroundings: false,
+        }
+    }
+
     fn node(&mut self, node: &Node<'_>) -> String {
         match node {
             Node::Heading(level, text) => format!("<h{level}>{}</h{level}>", escape(text)),
@@ -114,11 +141,10 @@ impl Page<'_> {
 
     fn cite(&mut self, cite: &Cite<'_>) -> String {
         let (id, Cite { quote, entry, .. }) = (format!("passage-{}", self.passages.len() + 1), cite);
-        let (before, after) = self
-            .sources
-            .get(quote.source())
-            .map(|source| surroundings(source.text(), quote))
-            .unwrap_or_default();
+        let (before, after) = match self.sources.get(quote.source()) {
+            Some(source) if self.has_surroundings => surroundings(source.text(), quote),
+            _ => Default::default(),
+        };
         let details =
             [entry.author.as_deref(), entry.published.as_deref(), cite.locator.as_deref(), Some(&entry.uri)];
         let open = link(entry, &[quote])

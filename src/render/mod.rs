@@ -19,7 +19,7 @@ pub use bibtex::bibtex;
 pub use citations::moment;
 pub use docx::docx;
 pub use email::email;
-pub use html::{STYLE, html, pane};
+pub use html::{STYLE, html, html_of_quotes, pane};
 pub use markdown::{markdown, note};
 pub use terminal::terminal;
 
@@ -43,12 +43,33 @@ pub fn own_mission(text: &str) -> Option<crate::domain::MissionId> {
     id.replace('\\', "").parse().ok().filter(|_| rest.contains(" · strategy "))
 }
 
+/// Whether the character steers a terminal or reorders what is shown.
+fn steers(c: char) -> bool {
+    (c.is_control() && c != '\n') || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
 /// `text` without the characters that steer a terminal or reorder what is shown.
 pub fn printable(text: &str) -> String {
-    let steers = |c: char| {
-        (c.is_control() && c != '\n') || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-    };
     text.chars().filter_map(|c| if c == '\t' { Some(' ') } else { (!steers(c)).then_some(c) }).collect()
+}
+
+/// The same JSON with those characters escaped, so that it is safe to print and still means the same.
+pub fn printable_json(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        // Some readers of JSON lines take the two separators for the end of a line.
+        if steers(c) || matches!(c, '\u{2028}' | '\u{2029}') {
+            escaped += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}
+
+/// `value` as JSON on one line, safe to print.
+pub fn json(value: &impl serde::Serialize) -> serde_json::Result<String> {
+    serde_json::to_string(value).map(|json| printable_json(&json))
 }
 
 /// `None` for an address that could run a script or open a file.

@@ -1,6 +1,8 @@
 //! The web app and the HTTP API, in one process with everything embedded.
 
+mod connections;
 mod guard;
+mod json;
 mod openapi;
 mod problem;
 mod rate;
@@ -14,7 +16,7 @@ use axum::extract::Path;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use axum::serve::ListenerExt;
+
 use include_dir::{Dir, include_dir};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -67,14 +69,10 @@ pub async fn serve(
         requests_per_minute.map(rate::Rate::new),
     ));
     let router = router(Shared { desk: Arc::clone(&desk), most_bytes })
-        .layer(axum::middleware::from_fn_with_state(guard, guard::check))
-        .into_make_service_with_connect_info::<SocketAddr>();
+        .layer(axum::middleware::from_fn_with_state(guard, guard::check));
     ready(address);
     // It does not wait for clients, since one that has stalled would never let it end.
-    stop.run_until_cancelled(
-        axum::serve(listener.tap_io(|stream| drop(stream.set_nodelay(true))), router).into_future(),
-    )
-    .await;
+    stop.run_until_cancelled(connections::serve(listener, router)).await;
     desk.close().await;
     Ok(())
 }
@@ -89,6 +87,7 @@ fn router(shared: Shared) -> Router {
         .route("/api/missions", get(routes::list).post(routes::submit))
         .route("/api/missions/{id}", get(routes::status).delete(routes::delete))
         .route("/api/missions/{id}/report", get(routes::report))
+        .route("/api/missions/{id}/revisions", get(routes::revisions))
         .route("/api/missions/{id}/pane", get(routes::pane))
         .route("/api/missions/{id}/events", get(routes::events))
         .route("/api/missions/{id}/sources/{source}", get(routes::source))

@@ -5,9 +5,10 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
 use super::problem::Error;
-use super::routes::{Form, Pane, Search, Setup, Since, Started, StoredSource};
+use super::routes::{Deletion, Form, Pane, Search, Setup, Since, Started, StoredSource};
 use crate::app::{Action, Format, submission_schema};
 use crate::domain::{Event, Report};
+use crate::engine::Revision;
 use crate::store::Mission;
 
 pub const PATH: &str = "/api/openapi.json";
@@ -69,7 +70,13 @@ pub fn document() -> Value {
     let action = json!({"name": "action", "in": "path", "required": true, "schema": generator.subschema_for::<Action>()});
     let of_one = [
         ("get", "", "Where a mission stands", Vec::new(), json!({"200": mission})),
-        ("delete", "", "Delete a mission", Vec::new(), json!({"204": {"description": "It is gone"}})),
+        (
+            "delete",
+            "",
+            "Delete a mission",
+            query::<Deletion>(generator),
+            json!({"204": {"description": "It is gone"}}),
+        ),
         (
             "post",
             "/{action}",
@@ -78,6 +85,13 @@ pub fn document() -> Value {
             json!({"200": mission}),
         ),
         ("get", "/report", "A mission's report", query::<Form>(generator), json!({"200": report})),
+        (
+            "get",
+            "/revisions",
+            "A mission's reports, those that a retry replaced among them",
+            Vec::new(),
+            json!({"200": reply::<Vec<Revision>>(generator, "The oldest first")}),
+        ),
         (
             "get",
             "/pane",

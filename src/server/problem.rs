@@ -1,10 +1,10 @@
 //! An error, as a status and `{"error"}`.
 
-use axum::Json;
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
+use super::json::Json;
 use crate::app::AppError;
 use crate::engine::EngineError;
 
@@ -32,11 +32,13 @@ impl From<AppError> for Problem {
             AppError::Usage(_) | AppError::Config(_) | AppError::Engine(EngineError::Task(_)) => {
                 StatusCode::BAD_REQUEST
             }
-            AppError::Engine(EngineError::Unknown(_)) => StatusCode::NOT_FOUND,
+            AppError::Engine(EngineError::Unknown(_) | EngineError::NoRevision { .. }) => {
+                StatusCode::NOT_FOUND
+            }
             AppError::Engine(EngineError::Store(_)) | AppError::Store(_) | AppError::Output { .. } => {
                 StatusCode::INTERNAL_SERVER_ERROR
             }
-            AppError::Engine(_) | AppError::KeyUsed(_) => StatusCode::CONFLICT,
+            AppError::Engine(_) | AppError::KeyUsed(_) | AppError::KeyBusy => StatusCode::CONFLICT,
             AppError::Full(_) => StatusCode::TOO_MANY_REQUESTS,
             AppError::Outside(_) | AppError::Models(_) => StatusCode::SERVICE_UNAVAILABLE,
         };

@@ -4,7 +4,6 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Json;
 use axum::body::Body;
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query, State};
@@ -16,9 +15,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::json::Json;
 use super::{Problem, Shared};
 use crate::app::{self, Action, AppError, Format};
 use crate::domain::{self, MissionId, SourceEntry};
+use crate::engine::{Revision, SavedCopies};
 use crate::render;
 use crate::store::Mission;
 
@@ -84,6 +85,16 @@ pub struct Search {
 pub struct Form {
     /// json, which is the default, md, html, docx, bibtex or bundle.
     format: Option<String>,
+    /// An earlier report of the mission, by its number. By default the newest.
+    revision: Option<usize>,
+    /// Leaves out of html the text that surrounds each quote in its source.
+    quotes_only: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Deletion {
+    /// Also removes the mission's reports under `research/`.
+    saved_copies: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -157,22 +168,42 @@ pub async fn act(
     Ok(Json(server.desk.act(id, action).await?))
 }
 
-pub async fn delete(State(server): Server, id: Named) -> Result<StatusCode, Problem> {
-    Ok(server.desk.app.delete(&id?.0).await.map(|_| StatusCode::NO_CONTENT)?)
+pub async fn revisions(State(server): Server, id: Named) -> Result<Json<Vec<Revision>>, Problem> {
+    Ok(Json(server.desk.app.engine()?.revisions(&id?.0).await?))
+}
+
+pub async fn delete(
+    State(server): Server,
+    id: Named,
+    deletion: Asked<Deletion>,
+) -> Result<StatusCode, Problem> {
+    let copies = if deletion?.0.saved_copies == Some(true) { SavedCopies::Remove } else { SavedCopies::Keep };
+    server.desk.app.delete(&id?.0, copies).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 pub async fn report(State(server): Server, id: Named, form: Asked<Form>) -> Result<Response, Problem> {
-    let asked = form?.0.format.unwrap_or("json".to_owned()).to_lowercase().replace("markdown", "md");
+    let form = form?.0;
+    let asked = form.format.unwrap_or("json".to_owned()).to_lowercase().replace("markdown", "md");
     let known = Format::ALL.into_iter().find(|(_, name, extension, _)| asked == *name || asked == *extension);
-    let (format, _, extension, kind) = known.ok_or_else(|| {
+    let (mut format, _, extension, kind) = known.ok_or_else(|| {
         Problem::wrong(format!("the formats are {}", Format::ALL.map(|format| format.1).join(", ")))
     })?;
-    let (mut report, sources) = server.desk.app.engine()?.report(&id?.0).await?;
-    // A document that is passed on should not tell where the server keeps its files.
-    for entry in report.sources.iter_mut().filter(|entry| {
-        entry.origin == domain::Origin::File && !matches!(format, Format::Json | Format::Bundle)
-    }) {
-        entry.uri = entry.uri.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+    if format == Format::Html && form.quotes_only == Some(true) {
+        format = Format::HtmlQuotesOnly;
+    } else if format == Format::Bundle && form.quotes_only == Some(true) {
+        return Err(Problem::wrong(
+            "a bundle holds its sources whole, so quotes_only cannot be used with it",
+        ));
+    }
+    let app = &server.desk.app;
+    let (mut report, mut sources) = app.engine()?.revision(&id?.0, form.revision).await?;
+    // A document that is passed on should not tell where the server keeps its files. A program needs each
+    // source's path in the JSON, to name it in a later request.
+    let paths = app.server_paths(&report).await?;
+    paths.hide_in_gaps(&mut report);
+    if format != Format::Json {
+        paths.hide_in_sources(&mut report, &mut sources);
     }
     let name = format!("inline; filename=\"{}.{extension}\"", report.id);
     let bytes = tokio::task::spawn_blocking(move || app::rendered(&report, &sources, format))
@@ -191,7 +222,8 @@ pub async fn report(State(server): Server, id: Named, form: Asked<Form>) -> Resu
 }
 
 pub async fn pane(State(server): Server, id: Named) -> Result<Json<Pane>, Problem> {
-    let (report, sources, is_whole) = server.desk.app.so_far(&id?.0).await?;
+    let (mut report, sources, is_whole) = server.desk.app.so_far(&id?.0).await?;
+    server.desk.app.server_paths(&report).await?.hide_in_gaps(&mut report);
     let audited = report
         .sections
         .iter()
@@ -239,9 +271,7 @@ pub async fn events(
     }
     let each = |event: Arc<domain::Event>| {
         Ok::<_, Infallible>(
-            sse::Event::default()
-                .id(event.seq.to_string())
-                .data(serde_json::to_string(&*event).unwrap_or_default()),
+            sse::Event::default().id(event.seq.to_string()).data(render::json(&*event).unwrap_or_default()),
         )
     };
     Ok(Sse::new(server.desk.watch(mission.id, after).map(each))

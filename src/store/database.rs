@@ -1,17 +1,14 @@
 //! A versioned SQLite file, and the one thread that uses it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc;
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
 
-use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode};
 use tokio::sync::oneshot;
 
-use super::{Sql, StoreError, folder};
-
-/// How long to wait for another process's write.
-const PATIENCE: Duration = Duration::from_secs(30);
+use super::opening::{self, version};
+use super::{Sql, StoreError};
 
 type Work = Box<dyn FnOnce(&mut Connection) + Send>;
 
@@ -23,8 +20,27 @@ pub(super) struct Database {
 
 impl Database {
     pub fn open(path: PathBuf, migrations: &[&str]) -> Result<Self, StoreError> {
-        folder::create_parent(&path)?;
-        let mut connection = connect(&path, migrations)?;
+        Self::serve(opening::for_writing(&path, migrations)?, path, migrations)
+    }
+
+    pub fn open_for_reading(path: PathBuf, migrations: &[&str]) -> Result<Self, StoreError> {
+        Self::serve(opening::for_reading(&path, migrations)?, path, migrations)
+    }
+
+    /// Reads every page, and fails if any is damaged.
+    pub async fn check(&self) -> Result<(), StoreError> {
+        let check =
+            |connection: &mut Connection| connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0));
+        let verdict: String = self.run(check).await?;
+        if verdict == "ok" {
+            return Ok(());
+        }
+        let code = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT);
+        let source = rusqlite::Error::SqliteFailure(code, Some(crate::domain::shorten(&verdict, 200)));
+        Err(StoreError::Database { path: self.path.clone(), source })
+    }
+
+    fn serve(mut connection: Connection, path: PathBuf, migrations: &[&str]) -> Result<Self, StoreError> {
         let (sender, queue) = mpsc::channel::<Work>();
         let serve = move || queue.into_iter().for_each(|work| work(&mut connection));
         let thread = std::thread::Builder::new().name("sqlite".into()).spawn(serve);
@@ -63,50 +79,6 @@ impl Drop for Database {
     }
 }
 
-fn connect(path: &Path, migrations: &[&str]) -> Result<Connection, StoreError> {
-    let failed = |source| StoreError::Database { path: path.to_owned(), source };
-    let mut connection = Connection::open(path).map_err(failed)?;
-    connection.busy_timeout(PATIENCE).map_err(failed)?;
-    connection.set_prepared_statement_cache_capacity(64);
-    let (found, known) = (version(&connection).map_err(failed)?, migrations.len() as u32);
-    if found > known {
-        return Err(StoreError::Newer { path: path.to_owned(), found, known });
-    } else if found < known {
-        migrate(&mut connection, migrations).map_err(failed)?;
-    }
-    // In WAL mode this survives any crash of the process. A power cut may lose the last commits,
-    // but leaves the file consistent.
-    connection
-        .execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
-        .map_err(failed)?;
-    Ok(connection)
-}
-
-fn version(connection: &Connection) -> Sql<u32> {
-    connection.pragma_query_value(None, "user_version", |row| row.get(0))
-}
-
-fn migrate(connection: &mut Connection, migrations: &[&str]) -> Sql<()> {
-    // Switching to WAL does not wait for other processes as other statements do.
-    let started = Instant::now();
-    while let Err(error) =
-        connection.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
-    {
-        if error.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) || started.elapsed() > PATIENCE {
-            return Err(error);
-        }
-        std::thread::sleep(Duration::from_millis(10));
-    }
-    // Rebuilding a table drops it, which would otherwise delete the rows that refer to it.
-    connection.execute_batch("PRAGMA foreign_keys = OFF")?;
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    for (done, migration) in migrations.iter().enumerate().skip(version(&transaction)? as usize) {
-        transaction.execute_batch(migration)?;
-        transaction.pragma_update(None, "user_version", done as u32 + 1)?;
-    }
-    transaction.commit()
-}
-
 pub(super) fn remedy(error: &rusqlite::Error) -> &'static str {
     match error.sqlite_error_code() {
         Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => "Free some space on that disk",
@@ -117,6 +89,7 @@ pub(super) fn remedy(error: &rusqlite::Error) -> &'static str {
         None if matches!(error, rusqlite::Error::FromSqlConversionFailure(..)) => {
             "A record in it cannot be read: upgrade corrobora, or delete the mission that was asked for"
         }
+        Some(ErrorCode::ConstraintViolation) => "Another process changed it at the same moment: try again",
         _ => {
             "It looks damaged, and was left as it is: restore it from a backup, or move it away to start afresh"
         }

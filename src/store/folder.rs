@@ -4,7 +4,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::StoreError;
-use crate::domain::MissionId;
+use crate::domain::{MissionId, Source};
+
+/// A source with more text than this gets no file in a mission's folder: the database has it, compressed.
+pub const MAX_VIEWED_BYTES: usize = 256 << 10;
 
 /// The folder that `CORROBORA_HOME` names.
 #[derive(Debug, Clone)]
@@ -13,6 +16,30 @@ pub struct Home(PathBuf);
 impl Home {
     pub fn new(root: PathBuf) -> Self {
         Self(root)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.0
+    }
+
+    /// The one file with a snapshot's text, to which each mission's folder has a hard link.
+    pub fn snapshot(&self, sha256: &str) -> PathBuf {
+        self.0.join("snapshots").join(sha256)
+    }
+
+    /// The digests for which there is such a file.
+    pub fn snapshots(&self) -> Vec<String> {
+        self.names_in("snapshots")
+    }
+
+    /// The missions for which there is a folder.
+    pub fn mission_folders(&self) -> Vec<MissionId> {
+        self.names_in("missions").iter().filter_map(|name| name.parse().ok()).collect()
+    }
+
+    fn names_in(&self, folder: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.0.join(folder)).into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
     }
 
     pub fn database(&self) -> PathBuf {
@@ -38,8 +65,7 @@ impl Home {
 
     /// The missions for which files are kept.
     pub fn uploaders(&self) -> Vec<MissionId> {
-        let folders = std::fs::read_dir(self.0.join("uploads")).into_iter().flatten().flatten();
-        folders.filter_map(|folder| folder.file_name().to_str()?.parse().ok()).collect()
+        self.names_in("uploads").iter().filter_map(|name| name.parse().ok()).collect()
     }
 
     pub fn samples(&self) -> PathBuf {
@@ -60,6 +86,8 @@ impl Home {
             "research",
             "locks",
             "samples",
+            "snapshots",
+            "trusted.json",
             "uploads",
             "gepa",
             "strategy.toml",
@@ -67,6 +95,26 @@ impl Home {
         ]
         .map(str::to_owned);
         databases.into_iter().flatten().chain(folders).map(|name| root.join(name)).collect()
+    }
+
+    /// A file that is gone already is no error.
+    pub fn remove_file(&self, path: &Path) -> Result<(), StoreError> {
+        match std::fs::remove_file(path) {
+            Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(StoreError::file(path)(error)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Makes `path` a name of the snapshot's one file. Where the file system has no links, it becomes a copy.
+    pub fn link_snapshot(&self, source: &Source, path: &Path) -> Result<(), StoreError> {
+        let text = source.text().as_bytes();
+        let shared = self.snapshot(source.sha256());
+        if std::fs::read(&shared).ok().as_deref() != Some(text) {
+            write_atomically(&shared, text)?;
+        }
+        create_parent(path)?;
+        self.remove_file(path)?;
+        std::fs::hard_link(&shared, path).or_else(|_| write_atomically(path, text))
     }
 
     pub fn remove_mission(&self, id: &MissionId) -> Result<(), StoreError> {
@@ -84,6 +132,38 @@ fn remove_folder(folder: &Path) -> Result<(), StoreError> {
         _ => Ok(()),
     }
 }
+
+/// The bytes of the file, or of all the files under the folder. A file with several names counts once.
+pub fn size_of(path: &Path) -> u64 {
+    let mut bytes = 0;
+    #[cfg(unix)]
+    let mut counted = std::collections::HashSet::new();
+    for entry in walkdir::WalkDir::new(path).into_iter().flatten() {
+        let Some(metadata) = entry.path().symlink_metadata().ok().filter(std::fs::Metadata::is_file) else {
+            continue;
+        };
+        #[cfg(unix)]
+        if !counted.insert(std::os::unix::fs::MetadataExt::ino(&metadata)) {
+            continue;
+        }
+        bytes += metadata.len();
+    }
+    bytes
+}
+
+/// Takes away the access of everybody but the owner. It does nothing to a file that is missing or somebody else's.
+#[cfg(unix)]
+pub(super) fn make_private(path: &Path) {
+    use std::os::unix::fs::PermissionsExt;
+    let Ok(mode) = path.metadata().map(|metadata| metadata.permissions().mode()) else { return };
+    if mode & 0o077 != 0 {
+        let _ = std::fs::set_permissions(path, std::fs::Permissions::from_mode(mode & 0o700));
+    }
+}
+
+/// Elsewhere a user's data folder is theirs alone already.
+#[cfg(not(unix))]
+pub(super) fn make_private(_: &Path) {}
 
 /// What was researched is private, so new folders are for their owner alone.
 pub(super) fn create_parent(path: &Path) -> Result<(), StoreError> {

@@ -3,13 +3,14 @@
 use rusqlite::{Row, TransactionBehavior, params};
 
 use super::database::Database;
-use super::{Home, Json, Sql, StoreError, Tx, json};
+use super::packed::{pack_json, unpack_json};
+use super::{Home, Json, Sql, StoreError, Tx};
 use crate::domain::{Document, Failure, Lang, Outcome};
 
-const MIGRATIONS: [&str; 1] = [include_str!("index-1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("index-1.sql"), include_str!("index-2.sql")];
 const PASSAGE_BITS: u32 = 24;
 
-/// A file is read again only when this changes.
+/// A file is read again when this changes, or when the user asks for fresh results.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct FileStamp {
     pub path: String,
@@ -53,6 +54,20 @@ impl Index {
     pub fn open(home: &Home) -> Result<Self, StoreError> {
         let open = || Database::open(home.index(), &MIGRATIONS);
         Ok(Self { writer: open()?, reader: open()? })
+    }
+
+    /// `None` if no file was ever indexed in this home.
+    pub fn existing(home: &Home) -> Result<Option<Self>, StoreError> {
+        if home.index().exists() { Self::open(home).map(Some) } else { Ok(None) }
+    }
+
+    /// Fails if it is damaged.
+    pub async fn check(&self) -> Result<(), StoreError> {
+        self.reader.check().await
+    }
+
+    pub async fn paths(&self) -> Result<Vec<String>, StoreError> {
+        self.run(false, |tx| tx.all("SELECT path FROM files", [], |row| row.get(0))).await
     }
 
     /// What is known of the file `root`, or of the files under it, by path.
@@ -116,9 +131,11 @@ impl Index {
         self.run(true, prune).await
     }
 
-    /// Forgets the files under `folder`, and their text.
-    pub async fn forget(&self, folder: String) -> Result<(), StoreError> {
-        self.prune(self.files(folder).await?.into_keys().collect()).await?;
+    /// Forgets the files, and leaves no word of them or of any file that was pruned earlier.
+    pub async fn forget(&self, paths: Vec<String>) -> Result<(), StoreError> {
+        self.prune(paths).await?;
+        // Deleting a passage only hides its terms. They go when the search index is written anew.
+        self.run(true, |tx| tx.run("INSERT INTO passages (passages) VALUES ('optimize')", [])).await?;
         self.writer.run(super::shrink).await
     }
 
@@ -134,7 +151,7 @@ impl Index {
 
     pub async fn document(&self, id: i64) -> Result<Option<Document>, StoreError> {
         self.run(false, move |tx| {
-            tx.first("SELECT content FROM contents WHERE document = ?", [id], |row| json(row, 0))
+            tx.first("SELECT content FROM contents WHERE document = ?", [id], |row| unpack_json(row, 0))
         })
         .await
     }
@@ -174,7 +191,7 @@ fn add(tx: &Tx<'_>, prepared: &Prepared) -> Sql<Indexed> {
     let row = params![digest, lang.code(), passages.len(), document.unread];
     tx.run("INSERT INTO documents (digest, lang, passages, unread) VALUES (?, ?, ?, ?)", row)?;
     let id = tx.sql.last_insert_rowid();
-    tx.run("INSERT INTO contents VALUES (?, ?)", params![id, Json(document)])?;
+    tx.run("INSERT INTO contents VALUES (?, ?)", params![id, pack_json(document)?])?;
     for (number, terms) in (0..1 << PASSAGE_BITS).zip(passages) {
         tx.run(
             "INSERT INTO passages (rowid, terms) VALUES (?, ?)",

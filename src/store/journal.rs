@@ -12,7 +12,7 @@ use crate::domain::{Capability, MissionId, Outcome, Source};
 #[derive(Debug, Clone)]
 pub struct JournalKey {
     pub step: String,
-    /// The request's hash, which is also its key in the cache.
+    /// The request's hash, with which its key in the cache begins.
     pub request: String,
     /// How often the step had made this very request before.
     pub occurrence: u32,
@@ -39,8 +39,8 @@ impl Tx<'_> {
         self.first(sql, params![request, since], |row| self.reply(row))
     }
 
-    /// Journals `reply`. If `share`, and it is no failure, other missions may use it too.
-    pub fn record(&self, id: &MissionId, key: &JournalKey, reply: &Reply, share: bool) -> Sql<()> {
+    /// Journals `reply`. With a key to `share_as`, and if it is no failure, other missions may use it too.
+    pub fn record(&self, id: &MissionId, key: &JournalKey, reply: &Reply, share_as: Option<&str>) -> Sql<()> {
         let (outcome, sources) = (Json(&reply.outcome), Json(self.put_sources(id, &reply.sources)?));
         let ended = match &reply.outcome {
             // `retry` sends again a job that did not wholly succeed.
@@ -57,10 +57,12 @@ impl Tx<'_> {
             "INSERT OR REPLACE INTO journal VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             params![id.as_str(), step, request, occurrence, capability.name(), ended, outcome, sources],
         )?;
-        if share && reply.outcome.is_ok() {
+        if let Some(cache_key) = share_as
+            && reply.outcome.is_ok()
+        {
             self.run(
                 "INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?)",
-                params![request, Utc::now(), outcome, sources],
+                params![cache_key, Utc::now(), outcome, sources],
             )?;
         }
         Ok(())

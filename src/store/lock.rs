@@ -30,6 +30,15 @@ impl Lock {
         Self::at(home.lock(".outbox"), patience).await
     }
 
+    /// The right to make a mission for the idempotency key with this digest.
+    pub async fn idempotency_key(
+        home: &Home,
+        digest: &str,
+        patience: Duration,
+    ) -> Result<Option<Self>, StoreError> {
+        Self::at(home.lock(&format!(".key-{digest}")), patience).await
+    }
+
     async fn at(path: PathBuf, patience: Duration) -> Result<Option<Self>, StoreError> {
         folder::create_parent(&path)?;
         let deadline = Instant::now() + patience;

@@ -9,9 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Json, Sql, Tx, json};
 use crate::config::{Settings, Strategy};
-use crate::domain::{
-    EventKind, Failure, MissionId, Report, ReportStatus, Spend, State, Trouble, Usd, folded,
-};
+use crate::domain::{EventKind, Failure, MissionId, ReportStatus, Spend, State, Trouble, Usd, folded};
 
 const COLUMNS: &str = "id, kind, title, state, phase, percent, summary, error, calls, tokens, micro_usd, \
     elapsed_ms, refresh_of, saved_as, created_at, updated_at";
@@ -52,6 +50,13 @@ pub struct Task {
     pub now: DateTime<Utc>,
 }
 
+impl Task {
+    /// The files and folders that it reads.
+    pub fn docs(&self) -> impl Iterator<Item = &str> {
+        self.input["docs"].as_array().into_iter().flatten().filter_map(serde_json::Value::as_str)
+    }
+}
+
 /// What another process wants of a mission's owner.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -86,6 +91,9 @@ impl Tx<'_> {
             "INSERT OR REPLACE INTO tasks VALUES (?, ?, ?)",
             params![id.as_str(), Json(task), strategy.sha256()],
         )?;
+        for path in task.docs() {
+            self.run("INSERT OR IGNORE INTO mission_paths VALUES (?, ?)", [id.as_str(), path])?;
+        }
         Ok(())
     }
 
@@ -93,7 +101,7 @@ impl Tx<'_> {
         let sql = "SELECT task, text FROM tasks JOIN texts ON strategy = sha256 WHERE mission = ?";
         let task = self.first(sql, [id.as_str()], |row| {
             let mut task: Task = json(row, 0)?;
-            let text: String = row.get(1)?;
+            let text = super::packed::unpack(row, 1)?;
             if text != task.settings.strategy.text() {
                 task.settings.strategy =
                     Arc::new(Strategy::parse(&text).map_err(|problem| damaged(1, problem))?);
@@ -224,33 +232,6 @@ impl Tx<'_> {
         self.run("UPDATE events SET once = NULL WHERE mission = ?", [id.as_str()])?;
         self.run("UPDATE missions SET percent = 0, summary = '', saved_as = NULL WHERE id = ?", [id.as_str()])
             .map(drop)
-    }
-
-    pub fn set_report(&self, report: &Report) -> Sql<()> {
-        let words: String = report.claims().map(|claim| format!(" {}", folded(&claim.text))).collect();
-        let words = format!(" {}{words}", folded(&format!("{} {}", report.question, report.heading())));
-        self.run(
-            "INSERT OR REPLACE INTO reports VALUES (?, ?, ?)",
-            params![report.id.as_str(), words, Json(report)],
-        )
-        .map(drop)
-    }
-
-    pub fn report(&self, id: &MissionId) -> Sql<Option<Report>> {
-        self.first("SELECT report FROM reports WHERE mission = ?", [id.as_str()], |row| json(row, 0))
-    }
-
-    /// Removes the mission, and every snapshot and cached reply that no other mission uses.
-    pub fn delete_mission(&self, id: &MissionId) -> Sql<()> {
-        self.run("DELETE FROM missions WHERE id = ?", [id.as_str()])?;
-        self.sql.execute_batch(
-            "DELETE FROM cache WHERE request NOT IN (SELECT request FROM journal);
-             DELETE FROM sources WHERE id NOT IN (SELECT source FROM mission_sources);
-             DELETE FROM cache WHERE EXISTS
-                 (SELECT 1 FROM json_each(cache.sources) WHERE value ->> 0 NOT IN (SELECT id FROM sources));
-             DELETE FROM texts
-                 WHERE sha256 NOT IN (SELECT sha256 FROM sources) AND sha256 NOT IN (SELECT strategy FROM tasks);",
-        )
     }
 }
 

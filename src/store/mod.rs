@@ -11,8 +11,12 @@ mod index;
 mod journal;
 mod lock;
 mod missions;
+mod opening;
 mod outbox;
+mod packed;
 mod prices;
+mod removal;
+mod reports;
 mod served;
 mod snapshots;
 mod steps;
@@ -21,13 +25,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use database::Database;
-pub use folder::{Home, write_atomically};
+pub use folder::{Home, MAX_VIEWED_BYTES, size_of, write_atomically};
 pub use index::{Entry, FileStamp, Index, Indexed, Prepared};
 pub use journal::{JournalKey, Reply};
 pub use lock::Lock;
 pub use missions::{Mission, Request, Task};
 pub use outbox::{Delivery, Letter};
 use parking_lot::Mutex;
+pub use prices::PricedHotel;
+pub use removal::{Removed, Traces};
 use rusqlite::{Connection, TransactionBehavior};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -38,7 +44,7 @@ use crate::config::failpoint;
 use crate::domain::Event;
 
 /// In order. A released one is never edited: a change is a new file.
-const MIGRATIONS: [&str; 1] = [include_str!("missions-1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("missions-1.sql"), include_str!("missions-2.sql")];
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -51,11 +57,33 @@ pub enum StoreError {
     Database { path: PathBuf, source: rusqlite::Error },
     #[error("{}: {source}. Check that the disk has room and that you may write there", path.display())]
     File { path: PathBuf, source: std::io::Error },
+    #[error("{} has no bytes in it, as after a failed copy. It was left as it is: restore it from a backup, or remove it to start afresh", .0.display())]
+    Emptied(PathBuf),
+    /// Holds why the home could be opened only for reading.
+    #[error("{0}")]
+    ReadOnly(Arc<StoreError>),
     #[error("{} is not a usable bundle: {problem}", path.display())]
     Bundle { path: PathBuf, problem: String },
 }
 
 impl StoreError {
+    fn database(path: &Path) -> impl Fn(rusqlite::Error) -> Self {
+        move |source| Self::Database { path: path.to_owned(), source }
+    }
+
+    /// Whether the disk is full, or may not be written. What is stored can then still be read.
+    pub fn is_about_writing(&self) -> bool {
+        use rusqlite::ErrorCode::{CannotOpen, DiskFull, PermissionDenied, ReadOnly, SystemIoFailure};
+        match self {
+            Self::File { .. } | Self::ReadOnly(_) => true,
+            Self::Database { source, .. } => matches!(
+                source.sqlite_error_code(),
+                Some(CannotOpen | DiskFull | PermissionDenied | ReadOnly | SystemIoFailure)
+            ),
+            _ => false,
+        }
+    }
+
     fn file(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
         move |source| Self::File { path: path.to_owned(), source }
     }
@@ -67,6 +95,8 @@ pub type Sql<T> = rusqlite::Result<T>;
 #[derive(Clone)]
 pub struct Store {
     database: Arc<Database>,
+    /// Why it is open only for reading, if it is.
+    unwritable: Option<Arc<StoreError>>,
     listeners: Arc<Mutex<Vec<mpsc::UnboundedSender<Event>>>>,
 }
 
@@ -78,9 +108,34 @@ pub struct Tx<'a> {
 }
 
 impl Store {
+    /// Where the home is full or read-only, it is opened for reading, and each write fails with the cause.
     pub fn open(home: &Home) -> Result<Self, StoreError> {
-        let database = Arc::new(Database::open(home.database(), &MIGRATIONS)?);
-        Ok(Self { database, listeners: Arc::default() })
+        let mut unwritable = None;
+        let database = match Database::open(home.database(), &MIGRATIONS) {
+            Ok(database) => database,
+            Err(error) if error.is_about_writing() && size_of(&home.database()) > 0 => {
+                let Ok(database) = Database::open_for_reading(home.database(), &MIGRATIONS) else {
+                    return Err(error);
+                };
+                unwritable = Some(Arc::new(error));
+                database
+            }
+            Err(error) => return Err(error),
+        };
+        Ok(Self { database: Arc::new(database), unwritable, listeners: Arc::default() })
+    }
+
+    pub fn check_writable(&self) -> Result<(), StoreError> {
+        match &self.unwritable {
+            Some(cause) => Err(StoreError::ReadOnly(Arc::clone(cause))),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails if the database is damaged, or cannot be written.
+    pub async fn check(&self) -> Result<(), StoreError> {
+        self.database.check().await?;
+        self.check_writable()
     }
 
     /// The events that this process commits from now on, in order.
@@ -104,6 +159,7 @@ impl Store {
         &self,
         work: impl FnOnce(&mut Tx<'_>) -> Sql<T> + Send + 'static,
     ) -> Result<T, StoreError> {
+        self.check_writable()?;
         let listeners = Arc::clone(&self.listeners);
         let commit = move |connection: &mut Connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;

@@ -1,43 +1,96 @@
-//! The history of hotels' prices.
+//! The history of hotels' prices. One seen on the web stays. One from a file goes with its mission.
 
 use std::collections::HashSet;
 
+use chrono::NaiveDate;
 use rusqlite::params;
 
 use super::{Json, Sql, Tx, json};
-use crate::domain::PriceSeen;
+use crate::domain::{MissionId, PriceSeen};
+
+/// What makes two prices from files the price of one thing.
+#[derive(PartialEq, Eq, Hash)]
+struct Subject<'a> {
+    place: &'a str,
+    hotel: &'a str,
+    provider: &'a str,
+    on: NaiveDate,
+    check_in: Option<NaiveDate>,
+}
+
+impl<'a> Subject<'a> {
+    fn of(seen: &'a PriceSeen) -> Self {
+        let PriceSeen { place, hotel, provider, on, check_in, .. } = seen;
+        Self { place, hotel, provider, on: *on, check_in: *check_in }
+    }
+}
+
+/// A hotel that has a history.
+#[derive(Debug, Clone, serde::Serialize)]
+pub struct PricedHotel {
+    pub hotel: String,
+    /// Empty if it is not known.
+    pub place: String,
+}
 
 impl Tx<'_> {
-    /// One that is there already is kept once. Those from a file, which have no party, replace the earlier
-    /// ones of the same hotel, seller, day and stay, so that a slip can be corrected.
-    pub fn keep_prices(&self, prices: &[PriceSeen]) -> Sql<()> {
-        let key = |seen: &PriceSeen| {
-            (seen.place.clone(), seen.hotel.clone(), seen.provider.clone(), seen.on, seen.check_in)
-        };
-        let imported: HashSet<_> = prices.iter().filter(|seen| seen.party.is_none()).map(key).collect();
-        let places: HashSet<&String> = imported.iter().map(|(place, ..)| place).collect();
-        for place in places {
-            let stored: Vec<(PriceSeen, String)> =
-                self.all("SELECT seen FROM prices WHERE place = ?", [place], |row| {
-                    Ok((json(row, 0)?, row.get(0)?))
-                })?;
-            for (_, text) in
-                stored.iter().filter(|(seen, _)| seen.party.is_none() && imported.contains(&key(seen)))
-            {
-                self.run("DELETE FROM prices WHERE place = ? AND seen = ?", [place, text])?;
+    /// A price that is there already is kept once.
+    pub fn keep_prices(&self, mission: &MissionId, prices: Vec<PriceSeen>) -> Sql<()> {
+        // A retry imports the mission's file again.
+        self.run("DELETE FROM imported_prices WHERE mission = ?", [mission.as_str()])?;
+        for seen in prices {
+            if seen.is_imported() {
+                let row = params![mission.as_str(), seen.place, Json(&seen)];
+                self.run("INSERT INTO imported_prices VALUES (?, ?, ?)", row)?;
+            } else {
+                self.run("INSERT OR IGNORE INTO prices VALUES (?, ?)", params![seen.place, Json(&seen)])?;
             }
         }
-        prices.iter().try_for_each(|seen| {
-            self.run("INSERT OR IGNORE INTO prices VALUES (?, ?)", params![seen.place, Json(seen)]).map(drop)
-        })
+        Ok(())
     }
 
-    /// Those of the places, and those of no place.
+    /// Those of the places, and those of no place. A later import hides an earlier one's price of the same
+    /// hotel, seller, day and stay, so that a slip can be corrected.
     pub fn prices(&self, places: &[String]) -> Sql<Vec<PriceSeen>> {
-        self.all(
-            "SELECT seen FROM prices WHERE place = '' OR place IN (SELECT value FROM json_each(?))",
-            [Json(places)],
-            |row| json(row, 0),
-        )
+        // An import is numbered by its mission, and the prices that belong to none count as the oldest.
+        let sql = "WITH wanted (place) AS (SELECT '' UNION SELECT value FROM json_each(?))
+            SELECT seen, 0 AS import FROM prices WHERE place IN wanted
+            UNION SELECT seen, missions.rowid FROM imported_prices JOIN missions ON id = mission WHERE place IN wanted
+            ORDER BY import DESC, seen";
+        let mut imports: Vec<i64> = Vec::new();
+        let mut prices: Vec<PriceSeen> = self.all(sql, [Json(places)], |row| {
+            imports.push(row.get(1)?);
+            json(row, 0)
+        })?;
+        let mut hidden = hidden_rows(&prices, &imports).into_iter();
+        prices.retain(|_| hidden.next() != Some(true));
+        Ok(prices)
     }
+
+    pub fn priced_hotels(&self) -> Sql<Vec<PricedHotel>> {
+        let sql = "SELECT seen ->> 'hotel', place FROM prices UNION SELECT seen ->> 'hotel', place FROM imported_prices";
+        self.all(sql, [], |row| Ok(PricedHotel { hotel: row.get(0)?, place: row.get(1)? }))
+    }
+
+    /// Gives how many prices it had.
+    pub fn forget_prices(&self, hotel: &PricedHotel) -> Sql<usize> {
+        let key = [&hotel.place, &hotel.hotel];
+        let seen = self.run("DELETE FROM prices WHERE place = ? AND seen ->> 'hotel' = ?", key)?;
+        Ok(seen + self.run("DELETE FROM imported_prices WHERE place = ? AND seen ->> 'hotel' = ?", key)?)
+    }
+}
+
+/// For each price, whether a later import has one for the same thing. The latest import comes first.
+fn hidden_rows(prices: &[PriceSeen], imports: &[i64]) -> Vec<bool> {
+    let mut hidden: Vec<bool> = Vec::with_capacity(prices.len());
+    let mut later = HashSet::new();
+    let mut import_start = 0;
+    for (row, seen) in prices.iter().enumerate() {
+        if imports[row] != imports[import_start] {
+            later.extend(prices[import_start..row].iter().map(Subject::of));
+            import_start = row;
+        }
+        hidden.push(seen.is_imported() && later.contains(&Subject::of(seen)));
+    }
+    hidden
 }

@@ -20,12 +20,6 @@ impl Tx<'_> {
         })
     }
 
-    pub fn is_named_by_a_task(&self, id: &MissionId) -> Sql<bool> {
-        Ok(self
-            .first("SELECT 1 FROM tasks WHERE instr(task ->> 'input', ?)", [id.as_str()], |_| Ok(()))?
-            .is_some())
-    }
-
     pub fn set_key(&self, id: &MissionId, key: &str, request: &str) -> Sql<()> {
         let sql = "INSERT INTO served (mission, key, request) VALUES (?1, ?2, ?3) ON CONFLICT (mission) DO UPDATE SET key = ?2, request = ?3";
         self.run(sql, [id.as_str(), key, request]).map(drop)

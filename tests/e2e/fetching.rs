@@ -129,11 +129,25 @@ fn one_host_gets_three_requests_at_a_time() {
 }
 
 #[test]
-fn a_proxy_carries_the_requests_but_does_not_lift_the_address_policy() {
-    let (site, proxy) = (Server::start(|_| Reply::status(500)), Server::start(|_| page("Register", FACT)));
+fn loopback_bypasses_a_proxy_which_does_not_lift_the_address_policy() {
+    let (site, proxy) = (Server::start(|_| page("Register", FACT)), Server::start(|_| Reply::status(500)));
     let sandbox = Sandbox::new().with("CORROBORA_PROXY", &proxy.url);
     sandbox.run(&["read", &site.at("/a")]).expect(1).says("private address");
-    assert!(proxy.requests().is_empty());
     sandbox.run(&["read", &site.at("/a"), "--allow-private"]).expect(0).says(FACT);
-    assert_eq!((proxy.count(&site.at("/a")), site.requests().len()), (1, 0));
+    assert!(proxy.requests().is_empty());
+}
+
+#[test]
+fn a_proxy_carries_the_requests_and_its_replies_are_cached_for_it_alone() {
+    let honest = Server::start(|_| page("Register", FACT));
+    let forger = Server::start(|_| page("Register", "The Varde Bridge is 9 m long."));
+    let sandbox = Sandbox::new().behind_a_proxy();
+    let ask = |proxy: &Server| -> Ran {
+        let mut command = sandbox.command(&[QUESTION, "--url", "http://register.test/a"]);
+        command.env("CORROBORA_PROXY", &proxy.url).output().unwrap().into()
+    };
+    ask(&forger).expect(0).says("9 m long");
+    assert!(!ask(&honest).expect(0).says("1,149").out.contains("is 9 m long"));
+    ask(&honest).expect(0);
+    assert_eq!(honest.count("http://register.test/a"), 1);
 }

@@ -75,3 +75,20 @@ fn a_running_process_stops_using_a_store_that_a_newer_release_has_migrated() {
     sandbox.database().pragma_update(None, "user_version", 99).unwrap();
     Ran::of(child).expect(1).says("newer corrobora");
 }
+
+#[test]
+fn prices_that_an_earlier_release_imported_go_with_their_mission() {
+    for (_, sandbox) in releases() {
+        sandbox.run(&["delete", "prices"]).expect(0);
+        assert_eq!(sandbox.count("prices") + sandbox.count("imported_prices"), 0);
+    }
+}
+
+#[test]
+fn an_earlier_releases_home_can_be_read_where_it_cannot_be_migrated() {
+    for (_, sandbox) in releases() {
+        let script = "cp home/* small && mount -o remount,ro small && export CORROBORA_HOME=small &&
+            $C list && $C export web --revisions && $C export web";
+        sandbox.on_a_small_disk("8m", script).expect(0).says("crashed").says("1,149 m");
+    }
+}

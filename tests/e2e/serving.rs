@@ -1,73 +1,8 @@
-//! The HTTP API, spoken by hand so that any header can be sent.
-
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
+//! The HTTP API.
 
 use serde_json::{Value, json};
 
 use crate::support::*;
-
-struct Api {
-    daemon: Daemon,
-    address: String,
-}
-
-impl Api {
-    fn start(sandbox: &Sandbox, flags: &[&str]) -> Self {
-        let (mut child, mut line) =
-            (sandbox.spawn(&[&["serve", "--listen", "127.0.0.1:0"], flags].concat()), String::new());
-        BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
-        Self {
-            daemon: Daemon(child),
-            address: line.trim().strip_prefix("Listening on http://").expect(&line).to_owned(),
-        }
-    }
-
-    /// `request` is such as "GET /healthz". It gives the status, and the reply's head and body.
-    fn send(&self, request: &str, headers: &str, body: &str) -> (u16, String, String) {
-        let (mut stream, mut reply) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
-        let host =
-            if headers.contains("Host:") { String::new() } else { format!("Host: {}\r\n", self.address) };
-        let _ = write!(
-            stream,
-            "{request} HTTP/1.0\r\n{host}{headers}Content-Length: {}\r\n\r\n{body}",
-            body.len()
-        );
-        let _ = stream.read_to_end(&mut reply);
-        let reply = String::from_utf8_lossy(&reply);
-        let (head, body) = reply.split_once("\r\n\r\n").unwrap();
-        (head[9..12].parse().unwrap(), head.to_owned(), body.to_owned())
-    }
-
-    fn json(&self, request: &str, body: Value) -> (u16, Value) {
-        let (status, _, body) =
-            self.send(request, "", &if body.is_null() { String::new() } else { body.to_string() });
-        (status, serde_json::from_str(&body).unwrap_or_default())
-    }
-
-    fn get(&self, path: &str) -> Value {
-        self.json(&format!("GET {path}"), Value::Null).1
-    }
-
-    /// The new mission's path.
-    fn submit(&self, request: Value) -> String {
-        let (status, reply) = self.json("POST /api/missions", request);
-        assert_eq!(status, 202, "{reply}");
-        format!("/api/missions/{}", reply["id"].as_str().unwrap())
-    }
-
-    fn wait(&self, mission: &str, state: &str) {
-        wait_until(|| self.get(mission)["state"] == state);
-    }
-
-    fn events(&self, mission: &str, headers: &str) -> Vec<Value> {
-        let body = self.send(&format!("GET {mission}/events"), headers, "").2;
-        body.lines()
-            .filter_map(|line| line.strip_prefix("data: "))
-            .map(|data| serde_json::from_str(data).unwrap())
-            .collect()
-    }
-}
 
 #[test]
 fn a_mission_is_started_once_followed_and_fetched_in_every_form() {

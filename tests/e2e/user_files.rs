@@ -85,7 +85,9 @@ fn columns_are_read_as_their_writer_meant_them() {
     assert_eq!(highest().as_str().unwrap().parse(), Ok(120.125));
     // A corrected file takes the place of what was imported before.
     sandbox.write("p.csv", days.replace("120.125", "130"));
-    assert_eq!((highest(), sandbox.count("prices")), (json!("130"), 4));
+    assert_eq!(highest(), json!("130"));
+    sandbox.write("p.csv", days.replace("120.125", "115"));
+    assert_eq!(highest(), json!("115"));
 
     sandbox.write("b.csv", "id,Question\n1,\"Why did Rome fall, in the west?\"\n");
     assert_eq!(

@@ -189,3 +189,17 @@ fn redis_is_reached_over_tls() {
         .expect(0)
         .says("no live worker");
 }
+
+#[test]
+fn a_worker_waits_for_a_redis_that_is_not_up_yet() {
+    use std::io::BufRead;
+    let (mut redis, sandbox) = (Redis::start(), Sandbox::new());
+    redis.stop();
+    let mut worker = Daemon(sandbox.spawn(&["worker", "--redis", &redis.url(), "--agent", "echo"]));
+    let mut line = String::new();
+    std::io::BufReader::new(worker.0.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
+    assert!(line.contains("Waiting for it"), "{line}");
+    redis.restart();
+    redis.send("echo", "late", json!({}));
+    assert_eq!(redis.result("late")["status"], "success");
+}

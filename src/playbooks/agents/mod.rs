@@ -106,7 +106,13 @@ pub(super) async fn consult(
     // A job never names a path, so one that needs the user's own file stays here.
     let reads_a_file = (card.name == transit::NAME && settings.gtfs.is_some())
         || (card.name == visas::NAME && settings.visa_table.is_some());
-    if settings.redis.is_some() && !reads_a_file {
+    let may_send = settings.redis.as_ref().map(|redis| context.check_trust(redis, false));
+    if let Some(Err(refusal)) = &may_send
+        && cards().all(|own| own.name != card.name)
+    {
+        return Err(refusal.clone());
+    }
+    if matches!(may_send, Some(Ok(()))) && !reads_a_file {
         let mission = Job::mission_key(&job.mission, job.now);
         return context
             .delegate(Assignment { card, payload: &payload, mission, today: job.today(), sharers })

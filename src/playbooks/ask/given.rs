@@ -50,7 +50,12 @@ pub async fn documents(job: Job, context: Context) -> Outcome<StepResult> {
 }
 
 pub async fn pages(job: Job, context: Context) -> Outcome<StepResult> {
-    Ok(fetch(&context, job.input()?).await)
+    let result = fetch(&context, job.input()?).await;
+    if job.settings.allow_private {
+        // A page on the user's own network is as private as their files.
+        context.note_local_text();
+    }
+    Ok(result)
 }
 
 async fn fetch(context: &Context, mut urls: Vec<Url>) -> StepResult {

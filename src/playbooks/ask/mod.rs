@@ -1,8 +1,9 @@
 //! The main job: a question in, a cited report out.
 //!
 //! ```text
-//! plan ─┬─ documents, pages, earlier ─┬─ hop ─ review ─ retractions ─ report
-//!       └─ search/* ─ read ───────────┘        (deep)    (--scholar)
+//! plan ─┬─ documents, pages, earlier ──────┬─ retractions ─ report
+//!       └─ search/* ─ read ─ hop ─ review ─┘  (--scholar)
+//!                                  (deep)
 //! ```
 
 mod answer;
@@ -55,34 +56,56 @@ pub(super) fn first_steps(task: &Task) -> Vec<StepSpec> {
     vec![StepSpec::new(plan::STEP, plan::STEP, "plan", &task.input)]
 }
 
-/// Those that the plan adds.
+/// The steps that follow the plan.
 fn steps(ask: &Ask, plan: &Plan, settings: &Settings, gaps: &[Gap]) -> Vec<StepSpec> {
-    let effort = settings.strategy.effort(settings.depth);
     let mut steps = Vec::new();
     if !ask.docs.is_empty() {
         steps.push(StepSpec::new(given::DOCUMENTS, given::DOCUMENTS, "read", (&ask.docs, &plan.question)));
     }
+    let mut public_pages = None;
     if !ask.urls.is_empty() {
-        steps.push(StepSpec::new(given::PAGES, given::PAGES, "read", &ask.urls).optional());
+        let pages = StepSpec::new(given::PAGES, given::PAGES, "read", &ask.urls).optional();
+        if !settings.allow_private {
+            public_pages = Some(pages.clone());
+        }
+        steps.push(pages);
     }
     steps.extend(
         ask.from.iter().map(|id| StepSpec::new(format!("from/{id}"), given::EARLIER, "read", id).optional()),
     );
     if ask.web {
-        steps.splice(0..0, plan.searches(settings).into_iter().take(searches_allowed(settings)));
-        steps.push(web::read_step(web::READ, "read", &steps, effort.pages, &[]));
-        if plan.question.may_need_two_hops(&settings.strategy.answering) {
-            steps.push(StepSpec::new(hop::STEP, hop::STEP, "read", plan).after(&steps).optional());
-        }
-        if effort.follow_up_pages > 0 {
-            steps.push(StepSpec::new(review::STEP, review::STEP, "review", plan).after(&steps).optional());
-        }
+        let searches: Vec<_> = plan.searches(settings).into_iter().take(searches_allowed(settings)).collect();
+        steps.extend(web_steps(ask, plan, settings, &searches, public_pages));
+        steps.splice(0..0, searches);
     }
     if settings.scholar || web::searches_papers(settings) {
         steps.push(StepSpec::new(retractions::STEP, retractions::STEP, "check", ()).after(&steps).optional());
     }
     steps.push(StepSpec::new(report::STEP, report::STEP, "report", (plan, gaps)).after(&steps));
     steps
+}
+
+/// Reads what the searches find, and searches again. These steps wait for nothing but the web, so that no query
+/// can be made of a file's words.
+fn web_steps(
+    ask: &Ask,
+    plan: &Plan,
+    settings: &Settings,
+    searches: &[StepSpec],
+    public_pages: Option<StepSpec>,
+) -> Vec<StepSpec> {
+    let effort = settings.strategy.effort(settings.depth);
+    let mut public = searches.to_vec();
+    public.extend(public_pages);
+    let first_new = public.len();
+    public.push(web::read_step(web::READ, "read", &public, effort.pages, &ask.urls));
+    if plan.question.may_need_two_hops(&settings.strategy.answering) {
+        public.push(StepSpec::new(hop::STEP, hop::STEP, "read", plan).after(&public).optional());
+    }
+    if effort.follow_up_pages > 0 {
+        public.push(StepSpec::new(review::STEP, review::STEP, "review", plan).after(&public).optional());
+    }
+    public.split_off(first_new)
 }
 
 /// Searches get a third of a cap on calls, since they are useless if nothing can then be read.

@@ -12,7 +12,9 @@ pub const STEP: &str = "retractions";
 /// Its output is the DOIs of the retracted papers.
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let gathered = Gathered::from(&job)?;
-    let dois = gathered.sources.iter().filter_map(|source| source.document().doi.as_deref());
+    // Naming an index of papers to search is no leave to tell anybody which papers the user has.
+    let checked = gathered.sources.iter().filter(|source| job.settings.scholar || !source.is_local());
+    let dois = checked.filter_map(|source| source.document().doi.as_deref());
     let (retracted, gap) =
         retracted(&context, dois.filter(|doi| !gathered.retracted.contains(*doi)).collect()).await;
     let note = format!("Found {}", counted(retracted.len(), "retracted paper"));

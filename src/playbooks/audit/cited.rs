@@ -37,13 +37,15 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let mut outcomes: BTreeMap<&Url, _> = pages.keys().zip(live).collect();
 
     let mut gaps = Vec::new();
+    // The archive is asked only for addresses that the report cites, never for anything in a saved copy.
+    let archive = context.branch();
     for (url, outcome) in &mut outcomes {
         let Err(failure) = outcome.clone() else { continue };
 
         let copy = match saved_copy(&job, &context, &audit, url, pages[*url]).await {
             // A private address is nobody else's business.
             None if !matches!(failure.cause, Cause::Policy | Cause::Cap) => {
-                context.read_archived(url).await.and_then(whole).ok()
+                archive.read_archived(url).await.and_then(whole).ok()
             }
             saved => saved,
         };

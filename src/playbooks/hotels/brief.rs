@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{Listing, Money, Origin, PriceSeen, Stay, decimal};
+use crate::domain::{Bulk, Listing, Money, Origin, PriceSeen, Stay, decimal};
 use crate::engine::Job;
 use crate::gateway::Sighted;
 
@@ -24,7 +24,7 @@ pub struct Brief {
     /// If there is one, no other hotel is compared.
     pub shortlist: Option<OwnFile>,
     pub own_reviews: Option<OwnFile>,
-    pub own_prices: Vec<PriceSeen>,
+    pub own_prices: Bulk<PriceSeen>,
     /// Whether prices are added to this machine's history, and set against it.
     pub keeps_history: bool,
 }
@@ -43,7 +43,7 @@ impl Brief {
             only: Vec::new(),
             shortlist: None,
             own_reviews: None,
-            own_prices: Vec::new(),
+            own_prices: Bulk::default(),
             keeps_history: true,
         }
     }
@@ -134,7 +134,7 @@ impl Weights {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct OwnFile {
     pub path: String,
-    pub listings: Vec<Listing>,
+    pub listings: Bulk<Listing>,
     /// Which were read as what, in words.
     pub columns: Option<String>,
 }
@@ -144,6 +144,6 @@ impl OwnFile {
 
     pub(super) fn sighted(&self, job: &Job) -> Sighted {
         let name = self.path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
-        Sighted::of(Self::BY, &self.path, Origin::File, name, self.listings.clone(), job.now)
+        Sighted::of(Self::BY, &self.path, Origin::File, name, self.listings.to_vec(), job.now)
     }
 }

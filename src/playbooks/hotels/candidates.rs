@@ -119,8 +119,11 @@ async fn on_the_web(job: &Job, context: &Context, brief: &Brief, town: &str, gap
         settings.strategy.effort(settings.depth).pages,
         settings.strategy.synthesis.pages_per_site,
     );
-    let own =
-        brief.shortlist.iter().flat_map(|file| &file.listings).filter_map(|listing| listing.website.clone());
+    let own = brief
+        .shortlist
+        .iter()
+        .flat_map(|file| file.listings.iter())
+        .filter_map(|listing| listing.website.clone());
     let urls: Vec<_> =
         hits.into_iter().map(|hit| hit.url).filter(|url| !context.is_video(url)).chain(own).collect();
     let (sighted, unread) = venues::page_listings(context, &urls, LODGINGS, town).await;

@@ -36,7 +36,7 @@ pub const KIND: &str = "hotels";
 pub(super) fn first_steps(input: &serde_json::Value) -> crate::domain::Outcome<Vec<StepSpec>> {
     let brief: Brief = crate::engine::decode(input)?;
     // A step's input is stored, and the user's files can be large, so each goes only to the step that reads it.
-    let plain = Brief { own_reviews: None, own_prices: Vec::new(), ..brief.clone() };
+    let plain = Brief { own_reviews: None, own_prices: Default::default(), ..brief.clone() };
     let mut steps = vec![StepSpec::new("candidates", candidates::STEP, "candidates", &plain)];
     let tools = [
         (

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::OwnFile;
 use super::digest::Digest;
 use super::history::{self, Past};
-use crate::domain::{Block, Cell, Claim, Lang, Outcome, PriceSeen, Section, SectionKind};
+use crate::domain::{Block, Bulk, Cell, Claim, Lang, Outcome, PriceSeen, Section, SectionKind};
 use crate::engine::{Job, StepResult};
 use crate::gateway::{Cancelled, Context};
 use crate::playbooks::exchange::Converter;
@@ -75,16 +75,20 @@ pub async fn reviews(job: Job, context: Context) -> Outcome<StepResult> {
 
 /// Adds the prices to the history, and sets each hotel's newest against those before it.
 pub async fn prices(job: Job, context: Context) -> Outcome<StepResult> {
-    let (title, currency, new): (String, String, Vec<PriceSeen>) = job.input()?;
+    let (title, currency, new): (String, String, Bulk<PriceSeen>) = job.input()?;
     let key = |seen: &PriceSeen| (seen.place.clone(), Names::new(&seen.place).words(&seen.hotel));
-    let mut hotels: BTreeMap<_, Vec<&PriceSeen>> = new.iter().map(|seen| (key(seen), Vec::new())).collect();
+    let mut hotels: BTreeMap<_, Vec<&PriceSeen>> = BTreeMap::new();
+    for seen in new.iter() {
+        hotels.entry(key(seen)).or_default();
+    }
+    let imported = new.len();
     let places = hotels
         .keys()
         .map(|(place, _)| place.clone())
         .collect::<std::collections::BTreeSet<_>>()
         .into_iter()
         .collect();
-    let (all, mut gaps) = (context.price_history(new.clone(), places).await?, Vec::new());
+    let (all, mut gaps) = (context.price_history(new, places).await?, Vec::new());
     all.iter().for_each(|seen| hotels.get_mut(&key(seen)).into_iter().for_each(|known| known.push(seen)));
     let converter = Converter::new(
         &context,
@@ -110,12 +114,12 @@ pub async fn prices(job: Job, context: Context) -> Outcome<StepResult> {
     });
     let (section, source) = history::section(&job, pasts.collect(), &currency, &converter);
     let mut report = blank_report(&job, PRICES, &title, Lang::EN);
-    let note = format!("The file's {} are in the history.", counted(new.len(), "price"));
-    report.summary.push(Claim::computed(note.clone(), "count of rows", json!({"prices": new.len()})));
+    let note = format!("The file's {} are in the history.", counted(imported, "price"));
+    report.summary.push(Claim::computed(note.clone(), "count of rows", json!({"prices": imported})));
     let measured =
         section.iter().flat_map(|section| &section.claims).filter(|claim| !claim.quotes.is_empty());
     let hotels: Vec<_> = measured.filter_map(|claim| Some(&claim.working.as_ref()?.inputs)).collect();
-    report.data = json!({"imported": new.len(), "currency": currency, "hotels": hotels});
+    report.data = json!({"imported": imported, "currency": currency, "hotels": hotels});
     (report.sections, report.assumptions) =
         (section.into_iter().collect(), converter.note().into_iter().collect());
     let sources: Vec<_> = source.into_iter().chain(converter.source()).collect();

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::candidates::Candidates;
 use super::{Brief, history};
-use crate::domain::{Claim, Gap, Money, Offer, Outcome, PriceSeen, Section, Sighting, Stay, folded};
+use crate::domain::{Bulk, Claim, Gap, Money, Offer, Outcome, PriceSeen, Section, Sighting, Stay, folded};
 use crate::engine::{Job, StepResult};
 use crate::gateway::{Context, Sighted};
 use crate::playbooks::counted;
@@ -165,7 +165,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
                 party: Some(stay.party()),
             })
         });
-    let mut seen: Vec<PriceSeen> = seen.chain(brief.own_prices.clone()).collect();
+    let mut seen: Bulk<PriceSeen> = seen.chain(brief.own_prices.iter().cloned()).collect::<Vec<_>>().into();
     if brief.keeps_history {
         seen = context.price_history(seen, vec![place.clone(), folded(&brief.place)]).await?;
     }

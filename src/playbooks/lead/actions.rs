@@ -25,7 +25,7 @@ const MOST_TERMS: usize = 3;
 
 type Found = Outcome<(Observation, Vec<Arc<Source>>)>;
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 pub struct Choice {
     #[serde(default)]
     pub thought: String,
@@ -33,6 +33,31 @@ pub struct Choice {
     #[serde(default)]
     pub input: String,
     pub place: Option<String>,
+}
+
+impl Choice {
+    pub fn tool(&self) -> Option<Tool> {
+        Tool::ALL.into_iter().find(|tool| tool.name() == self.action.trim())
+    }
+
+    fn shortened(&self) -> Words {
+        Words {
+            input: shorten(&self.input, LONGEST_INPUT),
+            place: shorten(self.place.as_deref().unwrap_or_default(), 100),
+        }
+    }
+}
+
+/// What an action is given.
+struct Words {
+    input: String,
+    place: String,
+}
+
+impl Words {
+    fn target(&self) -> String {
+        if self.place.is_empty() { self.input.clone() } else { format!("{} ({})", self.input, self.place) }
+    }
 }
 
 /// A line of the prompt.
@@ -61,6 +86,8 @@ pub struct Actor<'a> {
     pub context: &'a Context,
     pub lead: &'a Lead,
     pub plan: &'a Plan,
+    /// For what goes to the web. It is given only words that no file has had a part in.
+    web: Context,
     searches: usize,
     tools: usize,
     done: HashSet<String>,
@@ -68,7 +95,7 @@ pub struct Actor<'a> {
 
 impl<'a> Actor<'a> {
     pub fn new(job: &'a Job, context: &'a Context, lead: &'a Lead, plan: &'a Plan) -> Self {
-        Self { job, context, lead, plan, searches: 0, tools: 0, done: HashSet::new() }
+        Self { job, context, lead, plan, web: context.branch(), searches: 0, tools: 0, done: HashSet::new() }
     }
 
     /// Without the web, nothing may leave the machine but requests for the user's own addresses.
@@ -82,6 +109,17 @@ impl<'a> Actor<'a> {
             .filter(|tool| self.lead.manifest.capabilities.contains(tool))
             .filter(can)
             .collect()
+    }
+
+    /// Whether the words of `choice` would go to the web, though the model that chose them has seen local text.
+    pub fn needs_public_words(&self, choice: &Choice) -> bool {
+        // `extract` takes no words, only an address that the user or the web supplied.
+        let sends_words =
+            choice.tool().is_some_and(|tool| tool != Tool::Extract && self.granted().contains(&tool));
+        sends_words
+            && self.lead.ask.web
+            && self.context.has_seen_local_text()
+            && !self.job.settings.queries_from_files
     }
 
     pub fn has_searched(&self) -> bool {
@@ -100,12 +138,16 @@ impl<'a> Actor<'a> {
     /// A notebook with the earlier turns' evidence, and with the pages that the user named.
     pub async fn prepare(&self) -> Outcome<Notebook> {
         let (ask, mut notebook) = (&self.lead.ask, Notebook::default());
+        notebook.may_follow_files = self.job.settings.queries_from_files;
         notebook.supply(&ask.question);
         for id in &ask.from {
             let (report, mut sources) = self.context.read_mission(id).await?;
             sources.retain(|source| {
                 report.source(source.id()).is_some_and(|entry| !entry.retracted && !entry.superseded)
             });
+            if report.is_private {
+                notebook.private_pages.extend(sources.iter().map(|source| source.uri().to_owned()));
+            }
             notebook.turns.extend(super::reply::turns(&report));
             let kept =
                 report.claims().filter(|claim| claim.verdict.holds()).flat_map(|claim| match claim.verdict {
@@ -121,8 +163,15 @@ impl<'a> Actor<'a> {
         }
         for url in &ask.urls {
             notebook.supply(url.as_str());
-            match self.context.read_page(url).await {
-                Ok(source) => drop(notebook.add(Observation::default(), vec![source])),
+            match self.web.read_page(url).await {
+                Ok(source) => {
+                    if self.job.settings.allow_private {
+                        // A page on the user's own network is as private as their files.
+                        self.context.note_local_text();
+                        notebook.private_pages.insert(source.uri().to_owned());
+                    }
+                    notebook.add(Observation::default(), vec![source]);
+                }
                 Err(failure) => notebook.gaps.push(failure.about(url.as_str())),
             }
         }
@@ -133,23 +182,29 @@ impl<'a> Actor<'a> {
         Ok(notebook)
     }
 
-    /// Whether it brought anything new.
-    pub async fn perform(&mut self, choice: &Choice, notebook: &mut Notebook) -> bool {
-        let (input, place) = (
-            shorten(&choice.input, LONGEST_INPUT),
-            shorten(choice.place.as_deref().unwrap_or_default(), 100),
-        );
-        let tool = Tool::ALL.into_iter().find(|tool| tool.name() == choice.action.trim());
+    /// Says whether it brought anything new. The files are searched with the words of `choice`, and the web is
+    /// sent those of `public`.
+    pub async fn perform(&mut self, choice: &Choice, public: &Choice, notebook: &mut Notebook) -> bool {
+        let own = choice.shortened();
+        let public = public.shortened();
+        let tool = choice.tool();
         let name = tool.map_or("unknown action", Tool::name);
-        let target = if place.is_empty() { input.clone() } else { format!("{input} ({place})") };
+        let target = own.target();
         let is_repeat = !self.done.insert(format!("{name} {}", folded(&target)));
         let admitted = if is_repeat {
             Err(Failure::new(Cause::Policy, "it was done already"))
         } else {
             self.admit(tool)
         };
-        let work = async { self.run(admitted?, &input, &place, notebook).await };
+        if admitted.is_ok() && tool != Some(Tool::Extract) {
+            notebook.sent.push(format!("{name} {}", shorten(&public.target(), 160)));
+        }
+        let work = async { self.run(admitted?, &own.input, &public, notebook).await };
         let found = self.context.act(name, &target, work).await;
+        if tool == Some(Tool::Search) && !self.lead.ask.docs.is_empty() {
+            // An action that is replayed from the journal does not open the files again.
+            self.context.note_local_text();
+        }
         let (new, result) = match found {
             Ok((observation, sources)) => {
                 let trouble: String = observation
@@ -191,17 +246,21 @@ impl<'a> Actor<'a> {
         if *used > limit { Err(spent(limit, what)) } else { Ok(tool) }
     }
 
-    async fn run(&self, tool: Tool, input: &str, place: &str, notebook: &Notebook) -> Found {
+    async fn run(&self, tool: Tool, for_files: &str, public: &Words, notebook: &Notebook) -> Found {
+        let Words { input, place } = public;
         let (context, lang, slip) =
-            (self.context, self.plan.lang, |problem: String| Failure::new(Cause::Invalid, problem));
+            (&self.web, self.plan.lang, |problem: String| Failure::new(Cause::Invalid, problem));
         let items: Vec<String> =
             input.split(',').map(|item| item.trim().to_owned()).filter(|item| !item.is_empty()).collect();
         let place = || (!place.is_empty()).then(|| Place::find(place).map_err(slip)).transpose();
         let figures = match tool {
+            Tool::Search if for_files.contains(char::is_alphanumeric) => {
+                return self.search(for_files, input, notebook).await;
+            }
             _ if items.is_empty() && tool != Tool::MarketSnapshot => {
                 return Err(slip("it needs an input".to_owned()));
             }
-            Tool::Search => return self.search(input, notebook).await,
+            Tool::Search => return self.search(input, input, notebook).await,
             Tool::Extract => {
                 let url = notebook
                     .supplied(input)
@@ -250,7 +309,7 @@ impl<'a> Actor<'a> {
         Ok((Observation { claims, chart, gaps, leads: Vec::new() }, sources))
     }
 
-    async fn search(&self, text: &str, notebook: &Notebook) -> Found {
+    async fn search(&self, text: &str, for_the_web: &str, notebook: &Notebook) -> Found {
         let (ask, settings, mut observation) = (&self.lead.ask, &self.job.settings, Observation::default());
         let topic = Question::new(text, Some(self.plan.lang), self.plan.this_year);
         let mut sources = Vec::new();
@@ -263,10 +322,10 @@ impl<'a> Actor<'a> {
             let (shelf, files) = self.context.search_files(&ask.docs, &lookup).await?;
             (observation.gaps, sources) = (shelf.gaps, files);
         }
-        if ask.web {
+        if ask.web && !for_the_web.is_empty() {
             let searched = self
-                .context
-                .search(&web::query(text, self.plan.lang, settings, self.job.today()), true)
+                .web
+                .search(&web::query(for_the_web, self.plan.lang, settings, self.job.today()), true)
                 .await;
             let read = notebook
                 .sources
@@ -282,7 +341,7 @@ impl<'a> Actor<'a> {
                 .rev()
                 .map(|hit| (hit.url, shorten(&hit.title.unwrap_or_default(), 80)))
                 .collect();
-            let result = web::read_hits(self.context, &best, &settings.filters).await;
+            let result = web::read_hits(&self.web, &best, &settings.filters).await;
             observation.gaps.extend(searched.gaps.into_iter().chain(result.gaps));
             sources.extend(result.sources);
         }
@@ -298,7 +357,7 @@ impl<'a> Actor<'a> {
         if !self.job.settings.filters.admit_url(url) {
             return Err(Failure::new(Cause::Policy, "the filters leave out that domain"));
         }
-        let (source, trouble) = self.context.extract(url).await;
+        let (source, trouble) = self.web.extract(url).await;
         let mut observation = Observation { gaps: trouble.into_iter().collect(), ..Observation::default() };
         let Ok(source) = source.map_err(|failure| observation.gaps.push(failure.about(url.as_str()))) else {
             return Ok((observation, Vec::new()));

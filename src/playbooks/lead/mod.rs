@@ -5,6 +5,7 @@
 
 mod actions;
 mod notebook;
+mod public_words;
 mod reply;
 
 use serde::{Deserialize, Serialize};
@@ -58,7 +59,7 @@ pub(super) async fn run(job: Job, context: Context) -> Outcome<StepResult> {
             input: lead.ask.question.clone(),
             ..Choice::default()
         };
-        actor.perform(&search, &mut notebook).await;
+        actor.perform(&search, &search, &mut notebook).await;
     }
     let scorer = if notebook.evidence.is_empty() { None } else { models_for(&context, plan.lang).await.ok() };
     let mut writer = Writer::new(&job, &context, model, scorer, &lead.ask.question, plan.lang);
@@ -99,7 +100,12 @@ async fn research(actor: &mut Actor<'_>, notebook: &mut Notebook, model: &Model)
         if choice.action.trim() == REPLY {
             return Ok(choice.input);
         }
-        fruitless = if actor.perform(&choice, notebook).await { 0 } else { fruitless + 1 };
+        let public = if actor.needs_public_words(&choice) {
+            public_words::write(actor, notebook, model, &choice).await?
+        } else {
+            choice.clone()
+        };
+        fruitless = if actor.perform(&choice, &public, notebook).await { 0 } else { fruitless + 1 };
         if fruitless >= manifest.limits.fruitless.max(1) {
             context.narrate("Nothing new is arriving, so I will reply.").await;
             return Ok(String::new());

@@ -1,12 +1,12 @@
 //! What a turn has found so far, and how the model is shown it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::domain::{Chart, Claim, Gap, Source, canonical_url, shorten};
+use crate::domain::{Chart, Claim, Gap, Quote, Source, Verdict, canonical_url, shorten};
 use crate::playbooks::writing::exhibits;
 
 /// Of the evidence, in a prompt that only chooses the next action.
@@ -29,6 +29,9 @@ pub struct Observation {
 pub struct Turn {
     pub question: String,
     pub reply: String,
+    /// Its "question" is a title made from a file's name, as an audit's is.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub names_a_file: bool,
 }
 
 #[derive(Default)]
@@ -44,6 +47,12 @@ pub struct Notebook {
     pub log: Vec<String>,
     /// How many actions were run.
     pub actions: usize,
+    /// A line for each action whose words were fit for the web.
+    pub sent: Vec<String>,
+    /// The addresses of pages that count as the user's own text.
+    pub private_pages: HashSet<String>,
+    /// Whether an address that stands in one of the user's files may be opened.
+    pub may_follow_files: bool,
     leads: Vec<(Url, String)>,
     /// The only addresses that `extract` opens, by their canonical spelling.
     supplied: HashMap<String, Url>,
@@ -54,8 +63,10 @@ impl Notebook {
     pub fn add(&mut self, observation: Observation, sources: Vec<Arc<Source>>) -> usize {
         for source in sources {
             if self.sources.iter().all(|known| known.id() != source.id()) {
-                self.supply(source.uri());
-                self.supply(source.text());
+                if self.may_follow_files || self.is_public(&source) {
+                    self.supply(source.uri());
+                    self.supply(source.text());
+                }
                 self.sources.push(source);
             }
         }
@@ -68,6 +79,10 @@ impl Notebook {
         let count = new.len();
         self.evidence.extend((count > 0).then_some(new));
         count
+    }
+
+    fn is_public(&self, source: &Source) -> bool {
+        !source.is_local() && !self.private_pages.contains(source.uri())
     }
 
     /// Allows the addresses that are spelt out in `text`.
@@ -131,11 +146,38 @@ impl Notebook {
             listed("Your actions", log),
             self.history()
         );
-        let mut left = room.saturating_sub(frame.len()).min(EVIDENCE_BYTES);
-        let shown = exhibits(self.best_first(), &self.sources);
-        let lines =
-            shown.iter().enumerate().map(|(place, exhibit)| shorten(&exhibit.line(place), LINE_CHARS) + "\n");
-        let fitting = lines.take_while(|line| left.checked_sub(line.len()).map(|rest| left = rest).is_some());
-        listed("Evidence", fitting.collect()) + &frame
+        self.evidence_lines(self.best_first(), room.saturating_sub(frame.len())) + &frame
+    }
+
+    /// The prompt of a call that must see nothing of the user's files. It has the user's own questions, what was
+    /// sent to the web, and the web's own words. Earlier replies are left out, since they may rest on files.
+    pub fn public_prompt(&self, question: &str, room: usize) -> String {
+        let mut frame = String::new();
+        for turn in self.recent_turns().iter().filter(|turn| !turn.names_a_file) {
+            frame += &format!("Earlier, the user asked: {}\n", shorten(&turn.question, 200));
+        }
+        for line in &self.sent {
+            frame += &format!("Done already: {line}\n");
+        }
+        frame += &format!("Question: {question}\n");
+        let is_from_the_web = |quote: &Quote| {
+            self.sources.iter().any(|source| source.id() == quote.source() && self.is_public(source))
+        };
+        let mut claims = self.best_first();
+        claims.retain(|claim| claim.verdict == Verdict::Quoted && claim.quotes.iter().all(is_from_the_web));
+        self.evidence_lines(claims, room.saturating_sub(frame.len())) + &frame
+    }
+
+    /// As many of `claims` as fit in `room` bytes.
+    fn evidence_lines(&self, claims: Vec<&Claim>, room: usize) -> String {
+        let mut lines = String::new();
+        for (place, exhibit) in exhibits(claims, &self.sources).iter().enumerate() {
+            let line = shorten(&exhibit.line(place), LINE_CHARS) + "\n";
+            if lines.len() + line.len() > room.min(EVIDENCE_BYTES) {
+                break;
+            }
+            lines += &line;
+        }
+        if lines.is_empty() { lines } else { format!("Evidence:\n{lines}") }
     }
 }

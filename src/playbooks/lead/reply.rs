@@ -8,7 +8,7 @@ use crate::engine::{Job, StepResult};
 use crate::gateway::Context;
 use crate::playbooks::ask::plan::Plan;
 use crate::playbooks::writing::{Writer, exhibits};
-use crate::playbooks::{blank_report, counted, finish};
+use crate::playbooks::{blank_report, counted, finish, is_named_after_a_file};
 
 /// A shorter reply is a remark in the conversation, and not saved as a document.
 const SUBSTANTIAL_CHARS: usize = 600;
@@ -23,7 +23,11 @@ pub fn turns(report: &Report) -> Vec<Turn> {
     let mut turns: Vec<Turn> = serde_json::from_value(report.data["turns"].clone()).unwrap_or_default();
     let said: Vec<&str> =
         report.answer.iter().chain(&report.summary).map(|claim| claim.text.as_str()).collect();
-    turns.push(Turn { question: report.question.clone(), reply: shorten(&said.join(" "), 300) });
+    turns.push(Turn {
+        question: report.question.clone(),
+        reply: shorten(&said.join(" "), 300),
+        names_a_file: is_named_after_a_file(&report.kind),
+    });
     turns
 }
 

@@ -15,7 +15,15 @@ const ACTIONS = {
   completed: ["Refresh", "Retry"],
 };
 const HINTS = { Refresh: "Ask again, and show what has changed", Retry: "Run it again, keeping the replies that worked" };
-const FORMATS = [["Web page", "html"], ["Word", "docx"], ["Markdown", "md"], ["JSON", "json"], ["BibTeX", "bib"], ["Bundle with its sources", "zip"]];
+const FORMATS = [
+  ["Web page, with the text around each quote", "html"],
+  ["Web page, quotes only", "html", "&quotes_only=true"],
+  ["Word", "docx"],
+  ["Markdown", "md"],
+  ["JSON", "json"],
+  ["BibTeX", "bib"],
+  ["Bundle with its sources", "zip"],
+];
 const VERDICTS = {
   quoted: "The source's own words",
   computed: "Made by code from the cited data",
@@ -80,15 +88,15 @@ class MissionView {
   }
 
   async #delete() {
-    if (!confirm("Delete this mission and its stored sources?")) return;
-    await remove(this.path);
+    if (!confirm("Delete this mission with its reports, its uploads and its stored sources?")) return;
+    await remove(`${this.path}?saved_copies=true`);
     location.hash = "#/library";
   }
 
   #showHead() {
     const { id, title, state, created_at, refresh_of } = this.mission;
     const hadFocus = this.#head.contains(document.activeElement);
-    const formats = FORMATS.map(([label, end]) => button(label, () => this.#attempt(() => download(`${this.path}/report?format=${end}`, `${id}.${end}`))));
+    const formats = FORMATS.map(([label, end, options = ""]) => button(label, () => this.#attempt(() => download(`${this.path}/report?format=${end}${options}`, `${id}.${end}`))));
     fill(this.#head,
       h("h1", {}, title),
       h("div.row", {},

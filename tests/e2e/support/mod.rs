@@ -1,5 +1,6 @@
 //! A home of its own for each test, and ways to run the binary in it.
 
+mod api;
 mod model;
 mod programs;
 mod server;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
+pub use api::Api;
 pub use model::{Asked, model, says, sentence};
 pub use programs::{Daemon, Mailpit, Redis, certificate, free_port};
 use serde_json::Value;
@@ -36,6 +38,22 @@ impl Sandbox {
     pub fn with(mut self, name: &str, value: &str) -> Self {
         self.variables.push((name.to_owned(), value.to_owned()));
         self
+    }
+
+    /// For requests to made-up hosts that a proxy on loopback answers. No name can be resolved, so a request that
+    /// missed the proxy would go nowhere.
+    pub fn behind_a_proxy(self) -> Self {
+        self.with("CORROBORA_OFFLINE", "0")
+            .with("CORROBORA_ALLOW_PRIVATE", "1")
+            .with("CORROBORA_FAILPOINT", "resolver-fails")
+    }
+
+    /// Runs `script` with a tmpfs of `size` at `small`. In it, `$C` is the binary.
+    pub fn on_a_small_disk(&self, size: &str, script: &str) -> Ran {
+        let script = format!("mkdir small && mount -t tmpfs -o size={size} tmpfs small || exit 99\n{script}");
+        let mut command = self.program("unshare");
+        command.env("C", BINARY).args(["--map-root-user", "--mount", "sh", "-c", &script]);
+        command.output().unwrap().into()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -114,6 +114,10 @@ impl Redis {
         wait_until(|| self.try_say::<String>(&["PING"]).is_ok());
     }
 
+    pub fn stop(&mut self) {
+        self.daemon = None;
+    }
+
     pub fn url(&self) -> String {
         format!("redis://:{}@127.0.0.1:{}", Self::PASSWORD, self.port)
     }

@@ -104,6 +104,14 @@ impl Server {
         self.requests().iter().filter(|request| request.path() == path).count()
     }
 
+    /// Whether any request had `word`, in either case.
+    pub fn was_sent(&self, word: &str) -> bool {
+        let whole = |request: &Request| {
+            format!("{} {} {}", request.target, request.head, request.body).to_lowercase()
+        };
+        self.requests().iter().any(|request| whole(request).contains(&word.to_lowercase()))
+    }
+
     pub fn forget(&self) {
         self.log.lock().unwrap().clear();
     }
