@@ -24,12 +24,12 @@
 // Without a server, some of what only servers use is left over.
 #![cfg_attr(not(all(feature = "server", feature = "mcp")), allow(dead_code, unused_imports))]
 
+mod answer;
 mod app;
 mod cli;
 mod config;
 mod domain;
 mod engine;
-mod evidence;
 mod gateway;
 mod library;
 #[cfg(feature = "mcp")]
@@ -41,10 +41,13 @@ mod playbooks;
 mod providers;
 mod read;
 mod render;
+mod retrieve;
 #[cfg(feature = "server")]
 mod server;
 mod store;
+mod text;
 mod tune;
+mod verify;
 
 #[doc(hidden)]
 pub use cli::main;

@@ -7,8 +7,14 @@
 mod config;
 #[path = "../../src/domain/mod.rs"]
 mod domain;
-#[path = "../../src/evidence/mod.rs"]
-mod evidence;
+#[path = "../../src/text/mod.rs"]
+mod text;
+#[path = "../../src/retrieve/mod.rs"]
+mod retrieve;
+#[path = "../../src/answer/mod.rs"]
+mod answer;
+#[path = "../../src/verify/mod.rs"]
+mod verify;
 #[path = "../../src/read/mod.rs"]
 mod read;
 
@@ -33,7 +39,7 @@ fn language(text: &str) -> Lang {
 }
 
 fn quantities(text: &str) {
-    let found = evidence::quantities(text, language(text));
+    let found = text::quantities(text, language(text));
     for quantity in &found {
         assert!(text.get(quantity.range.clone()).is_some_and(|words| !words.is_empty()));
         let _ = (quantity.year(), quantity.parts(), quantity.backs(&found[0]));
@@ -44,10 +50,10 @@ fn quantities(text: &str) {
 }
 
 fn sentences(text: &str) {
-    let found = evidence::sentences(text, language(text));
+    let found = text::sentences(text, language(text));
     assert!(found.iter().all(|range| text.get(range.clone()).is_some_and(|words| !words.is_empty())));
     assert!(found.windows(2).all(|pair| pair[0].end <= pair[1].start));
-    let _ = evidence::sentiment(text);
+    let _ = answer::sentiment(text);
 }
 
 fn has_sound_parts(document: &Document) {
@@ -64,8 +70,8 @@ fn wikitext(text: &str) {
 }
 
 fn citations(text: &str) {
-    for passage in evidence::citing(text) {
-        if let evidence::Passage::Paragraph(sentences) = passage {
+    for passage in verify::citing(text) {
+        if let verify::Passage::Paragraph(sentences) = passage {
             let mut cited = sentences.iter().flat_map(|sentence| &sentence.cites);
             assert!(cited.all(|reference| matches!(reference.url.scheme(), "http" | "https")));
         }
@@ -77,16 +83,16 @@ fn model_replies(text: &str) {
     let _ = read::model_reply::<serde_json::Value>(text);
     let strategy = config::Settings::default().strategy;
     let (reply, source) = text.split_once("\n\n").unwrap_or((text, ""));
-    for sentence in evidence::sentences_with_marks(reply, Lang::EN) {
+    for sentence in verify::sentences_with_marks(reply, Lang::EN) {
         let _ = (
-            evidence::plain_sentence(&sentence.text, &["E"]),
-            evidence::has_own_link(&sentence.text, source),
+            verify::plain_sentence(&sentence.text, &["E"]),
+            verify::has_own_link(&sentence.text, source),
         );
         let support =
-            evidence::verify(&evidence::with_double_quotes(&sentence.text), source, None, &strategy.judging);
+            verify::verify(&verify::with_double_quotes(&sentence.text), source, None, &strategy.judging);
         assert!(support.passages.into_iter().all(|range| source.get(range).is_some()));
     }
-    let _ = evidence::compare(reply, source, Some("How many?"), None, &strategy.judging);
+    let _ = verify::compare(reply, source, Some("How many?"), None, &strategy.judging);
 }
 
 fn user_files(text: &str) {

@@ -6,10 +6,10 @@ use super::ask::existing;
 use super::{App, AppError};
 use crate::domain::MissionId;
 use crate::engine::Owned;
-use crate::evidence::citing;
 use crate::playbooks::audit::{self, Audit};
 use crate::read::Hint;
 use crate::render;
+use crate::verify::citing;
 
 impl App {
     /// The report's sentences are stored in the task, so the mission does not need the file again.

@@ -41,7 +41,7 @@ pub enum Action {
     Refresh,
 }
 
-pub struct Desk {
+pub struct MissionQueue {
     pub app: App,
     /// What is read if a request names nothing.
     pub usual: Sources,
@@ -56,7 +56,7 @@ pub struct Desk {
 }
 
 /// A mission's place among those that run or wait.
-struct Seat(Arc<Desk>);
+struct Seat(Arc<MissionQueue>);
 
 impl Drop for Seat {
     fn drop(&mut self) {
@@ -64,7 +64,7 @@ impl Drop for Seat {
     }
 }
 
-impl Desk {
+impl MissionQueue {
     /// With a `name` it is a server's: requests may read only the folders of `usual`, and what was running is resumed.
     pub async fn open(
         app: &App,

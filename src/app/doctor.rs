@@ -182,7 +182,7 @@ async fn probe_model(context: &Context, model: Option<crate::config::Model>) -> 
             .remedy("Choose one with --model for prose.")
     })?;
     let (system, schema) = ("Say hello.".to_owned(), schema::object(&[("greeting", schema::text())]));
-    let errand = crate::gateway::Errand {
+    let errand = crate::gateway::LlmRequest {
         purpose: "A check",
         system,
         schema,

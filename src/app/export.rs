@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{App, AppError};
 use crate::domain::{Claim, MissionId, Report, Source, Verdict};
 use crate::store::bundle;
-use crate::{evidence, render};
+use crate::{render, verify};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -69,7 +69,7 @@ impl App {
         match target.parse::<MissionId>() {
             _ if Path::new(target).is_file() => {
                 let (report, sources) = bundle::unpack(Path::new(target))?;
-                Ok(Verification::of(evidence::recheck(&report, &sources)))
+                Ok(Verification::of(verify::recheck(&report, &sources)))
             }
             Ok(id) => self.recheck(&id).await,
             Err(error) => Err(AppError::Usage(format!("there is no such file, and {error}"))),
@@ -78,7 +78,7 @@ impl App {
 
     pub async fn recheck(&self, id: &MissionId) -> Result<Verification, AppError> {
         let (report, sources) = self.engine()?.report(id).await?;
-        Ok(Verification::of(evidence::recheck(&report, &sources)))
+        Ok(Verification::of(verify::recheck(&report, &sources)))
     }
 }
 

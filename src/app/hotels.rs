@@ -4,10 +4,10 @@ use chrono::{NaiveDate, Utc};
 use serde_json::{Value, json};
 
 use super::{App, AppError, Sheet};
+use crate::answer;
 use crate::config::Settings;
 use crate::domain::{Bulk, Listing, MissionId, Stay, known_currency, shorten};
 use crate::engine::Owned;
-use crate::evidence;
 use crate::playbooks::hotels::{self, Brief, Budget, OwnFile, Weights};
 use crate::read::sheet;
 
@@ -181,7 +181,7 @@ impl App {
     /// What each review praises and blames, with no mission.
     pub fn each_review(&self, file: &Sheet) -> Result<impl Iterator<Item = Value> + use<>, AppError> {
         Ok(file.texts().map_err(AppError::Usage)?.into_iter().map(|(id, text)| {
-            let sentiment = evidence::sentiment(&text);
+            let sentiment = answer::sentiment(&text);
             let aspects = sentiment.opinions.iter().map(|opinion| json!({"aspect": opinion.aspect, "polarity": opinion.polarity}));
             json!({"id": id, "score": (f64::from(sentiment.score) * 1e3).round() / 1e3, "aspects": aspects.collect::<Value>()})
         }))

@@ -31,7 +31,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use agents::Listed;
 pub use ask::{LONGEST_QUESTION, Question};
-pub use desk::{Action, Desk, Limits};
+pub use desk::{Action, Limits, MissionQueue};
 pub use doctor::Check;
 pub use export::{Format, Verification, rendered};
 pub use hotels::{Lodging, Party};

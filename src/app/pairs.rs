@@ -9,7 +9,8 @@ use serde_json::Value;
 use super::{App, AppError};
 use crate::config::Judging;
 use crate::domain::{Failure, Outcome, Verdict};
-use crate::evidence::{self, Comparison, Inference, Scorer};
+use crate::text::{Inference, Scorer};
+use crate::verify::{self, Comparison};
 
 #[derive(Deserialize)]
 pub struct Statements {
@@ -59,7 +60,7 @@ impl Pair for Statements {
     fn judge(self, model: Option<&dyn Inference>, rules: &Judging) -> Compared {
         Compared {
             id: self.id,
-            comparison: evidence::compare(&self.a, &self.b, self.question.as_deref(), model, rules),
+            comparison: verify::compare(&self.a, &self.b, self.question.as_deref(), model, rules),
         }
     }
 }
@@ -69,7 +70,7 @@ impl Pair for Citation {
     const MEMBERS: &[&str] = &["claim", "source"];
 
     fn judge(self, model: Option<&dyn Inference>, rules: &Judging) -> Verified {
-        let support = evidence::verify(&self.claim, &self.source, model, rules);
+        let support = verify::verify(&self.claim, &self.source, model, rules);
         let passage =
             support.passages.first().and_then(|range| self.source.get(range.clone())).map(str::to_owned);
         Verified { id: self.id, verdict: support.verdict, passage, reason: support.reason }

@@ -152,7 +152,7 @@ fn schema_of_kind(kind: &str) -> Value {
 /// serde's error names no member where it had to look ahead, and the schema's does.
 fn read<T: serde::de::DeserializeOwned>(given: Value, schema: &Value) -> Result<T, AppError> {
     T::deserialize(&given).map_err(|error| {
-        let named = crate::evidence::conforms(&given, schema)
+        let named = crate::verify::conforms(&given, schema)
             .err()
             .filter(|_| error.to_string().starts_with("invalid"));
         usage(named.unwrap_or(error.to_string()))

@@ -8,7 +8,7 @@ use futures_util::Stream;
 use parking_lot::Mutex;
 use tokio::sync::broadcast;
 
-use super::Desk;
+use super::MissionQueue;
 use crate::domain::{Event, EventKind, MissionId};
 
 /// A watcher that falls further behind reads what it missed from the store.
@@ -19,7 +19,7 @@ const POLL: Duration = Duration::from_secs(1);
 
 pub(super) type Watchers = Mutex<HashMap<MissionId, broadcast::Sender<Arc<Event>>>>;
 
-impl Desk {
+impl MissionQueue {
     /// The mission's events above `after`, each once and in order, until it stops or the desk closes.
     pub fn watch(
         self: &Arc<Self>,
@@ -39,7 +39,7 @@ impl Desk {
 }
 
 struct Watch {
-    desk: Arc<Desk>,
+    desk: Arc<MissionQueue>,
     id: MissionId,
     after: u64,
     live: broadcast::Receiver<Arc<Event>>,

@@ -126,9 +126,9 @@ pub struct Transit {
 }
 
 /// An agent's name, and the payload.
-pub type Errand = (&'static str, Value);
+pub type LlmRequest = (&'static str, Value);
 
-impl From<Dining> for Errand {
+impl From<Dining> for LlmRequest {
     fn from(asked: Dining) -> Self {
         let place = asked.place.join(" ");
         let payload = json!({"place": place, "time": asked.time, "party_size": asked.party, "cuisines": asked.cuisine, "neighbourhoods": asked.neighbourhood,
@@ -137,13 +137,13 @@ impl From<Dining> for Errand {
     }
 }
 
-impl From<Visas> for Errand {
+impl From<Visas> for LlmRequest {
     fn from(Visas { passport, destination, days, .. }: Visas) -> Self {
         ("visas", json!({"passport": passport, "destination": destination, "days": days}))
     }
 }
 
-impl From<Transit> for Errand {
+impl From<Transit> for LlmRequest {
     fn from(Transit { place, from, to, time, stop, .. }: Transit) -> Self {
         let (place, ends) = (Some(place.join(" ")).filter(|place| !place.is_empty()), from.zip(to));
 
@@ -154,7 +154,7 @@ impl From<Transit> for Errand {
 
 pub async fn consult(
     app: &App,
-    (agent, payload): Errand,
+    (agent, payload): LlmRequest,
     id: Option<MissionId>,
     output: &Output,
 ) -> Result<Exit, AppError> {

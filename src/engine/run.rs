@@ -14,9 +14,9 @@ use super::step::{bug, failed};
 use super::views::Views;
 use super::{Engine, EngineError, Finished, Job, Owned, StepResult, StepSpec};
 use crate::domain::{Cause, EventKind, Failure, MissionId, Report, Source, State, shorten, slug};
-use crate::evidence;
 use crate::gateway::{Budget, Context, Gate, Scope};
 use crate::store::{Mission, Request, StoreError, Task};
+use crate::verify;
 
 /// How often a pause or cancel from another process is looked for.
 const POLL: Duration = Duration::from_millis(200);
@@ -259,7 +259,7 @@ impl Run<'_> {
         }
         let listed = report.sources.iter().filter_map(|entry| held.get(&entry.id));
         let sources: Vec<_> = listed.map(|source| Arc::clone(source)).collect();
-        let rechecked = evidence::recheck(report, &sources);
+        let rechecked = verify::recheck(report, &sources);
         match report.claims().zip(&rechecked).find(|(written, checked)| written.verdict != checked.verdict) {
             Some((claim, _)) => {
                 Err(bug(format!("a quote does not match its source: {}", shorten(&claim.text, 80))))

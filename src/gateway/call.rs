@@ -232,9 +232,9 @@ impl Context {
             return (failed(failure), Spend::default(), Spend::default());
         }
         // What may be paid for is counted before it is sent, so that a call lost to a crash still counts against the caps.
-        let is_dear =
+        let is_paid =
             call.capability == Capability::Search || call.price.usd > Usd(0) || call.price.tokens > 0;
-        let prepaid = if is_dear { call.price } else { Spend::default() };
+        let prepaid = if is_paid { call.price } else { Spend::default() };
         if prepaid != Spend::default() {
             self.scope.ledger.charge(prepaid).await;
         }

@@ -22,7 +22,7 @@ const MORE_ROOM: u64 = 4;
 const SPARE_TOKENS: u64 = 160;
 
 /// What is wanted of a model.
-pub struct Errand<'a> {
+pub struct LlmRequest<'a> {
     /// For the live feed.
     pub purpose: &'a str,
     pub system: String,
@@ -34,7 +34,7 @@ pub struct Errand<'a> {
 
 impl Context {
     /// The model's reply as a `T`. No other model is ever asked in its place.
-    pub async fn ask_model<T: DeserializeOwned>(&self, model: &Model, errand: Errand<'_>) -> Outcome<T> {
+    pub async fn ask_model<T: DeserializeOwned>(&self, model: &Model, errand: LlmRequest<'_>) -> Outcome<T> {
         // Not every server enforces a schema, so the model is shown it too.
         let system =
             format!("{}\nReply with one JSON object like: {}", errand.system, outline(&errand.schema));

@@ -14,10 +14,10 @@ use crate::domain::{
     AgentCard, Capability, Cause, EventKind, Failure, Findings, JobResult, Order, Outcome, PROTOCOL, Spend,
     shorten,
 };
-use crate::evidence;
 use crate::net::queue::Queue;
 use crate::providers::callback;
 use crate::store::Reply;
+use crate::verify;
 
 /// How often the result's key is read, in case its notification was lost.
 const POLL: Duration = Duration::from_millis(250);
@@ -103,7 +103,7 @@ impl Context {
         }
         let (card, strategy) = (card.clone(), self.scope.settings.strategy.clone());
         let mut findings =
-            self.compute(move |_| evidence::accept(result, &card, &strategy.judging, Utc::now())).await?;
+            self.compute(move |_| verify::accept(result, &card, &strategy.judging, Utc::now())).await?;
         let sources = std::mem::take(&mut findings.sources);
         Ok(Answer::with_sources(findings, sources))
     }

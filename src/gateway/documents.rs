@@ -15,8 +15,8 @@ use super::{Context, files};
 use crate::domain::{
     Capability, Cause, Failure, Gap, MissionId, Origin, Outcome, Report, Source, TermStats, sha256_hex,
 };
-use crate::evidence::{self, Lookup};
 use crate::read::ReadError;
+use crate::retrieve::{self, Lookup};
 use crate::store::{Entry, FileStamp, Index, Indexed, Prepared, StoreError};
 
 /// Files are committed to the index in groups, so that an interrupted run keeps most of its work.
@@ -26,7 +26,7 @@ const BATCH_BYTES: usize = 1 << 20;
 
 /// What a search of the user's folders found out, apart from the sources themselves.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Shelf {
+pub struct FolderStats {
     /// The readable files that were searched.
     pub files: usize,
     /// Those that were new or changed, and so had to be read.
@@ -37,7 +37,7 @@ pub struct Shelf {
 
 type Catalogue = Vec<(String, Outcome<Indexed>)>;
 /// With the readable files, in order.
-type Survey = (Shelf, Arc<[(String, Indexed)]>);
+type Survey = (FolderStats, Arc<[(String, Indexed)]>);
 pub(super) type Surveys = tokio::sync::Mutex<HashMap<Vec<PathBuf>, Survey>>;
 
 impl Context {
@@ -46,7 +46,7 @@ impl Context {
         &self,
         roots: &[PathBuf],
         lookup: &Lookup,
-    ) -> Outcome<(Shelf, Vec<Arc<Source>>)> {
+    ) -> Outcome<(FolderStats, Vec<Arc<Source>>)> {
         self.note_local_text();
         let target = roots.iter().map(|root| root.display().to_string()).collect::<Vec<_>>().join(", ");
         let call = Call::new(Capability::Local, "documents", target.clone(), &(target, lookup));
@@ -81,7 +81,7 @@ impl Context {
         if let Some(survey) = surveys.get(roots) {
             return Ok(survey.clone());
         }
-        let (mut shelf, mut catalogue) = (Shelf::default(), Catalogue::new());
+        let (mut shelf, mut catalogue) = (FolderStats::default(), Catalogue::new());
         for root in roots {
             catalogue.extend(self.update(index, root, &mut shelf).await?);
         }
@@ -92,7 +92,7 @@ impl Context {
     }
 
     /// Reads the files under `root` that are new or have changed.
-    async fn update(&self, index: &Index, root: &Path, shelf: &mut Shelf) -> Outcome<Catalogue> {
+    async fn update(&self, index: &Index, root: &Path, shelf: &mut FolderStats) -> Outcome<Catalogue> {
         let name = root.to_string_lossy().into_owned();
         let _alone = self.gateway.flights.join(&name).await;
         let (folder, own) = (root.to_owned(), self.gateway.home.own_paths());
@@ -178,7 +178,7 @@ impl Context {
             Err(error) => return (stamp, Entry::Failed(files::unreadable(error))),
         };
         let prepare = move |_: super::Cancelled<'_>| {
-            let (lang, passages) = evidence::index_terms(&document);
+            let (lang, passages) = retrieve::index_terms(&document);
             Box::new(Prepared { digest, document, lang, passages })
         };
         match self.compute(prepare).await {
@@ -203,7 +203,7 @@ async fn next_batch(reads: &mut Fuse<BoxStream<'_, (FileStamp, Entry)>>) -> Vec<
 }
 
 /// Sets aside the files that could not be read, as gaps.
-fn readable(catalogue: Catalogue, shelf: &mut Shelf) -> Vec<(String, Indexed)> {
+fn readable(catalogue: Catalogue, shelf: &mut FolderStats) -> Vec<(String, Indexed)> {
     let mut readable = Vec::new();
     for (path, outcome) in catalogue {
         match outcome {
@@ -234,7 +234,7 @@ async fn best_files(
     stats.passages = documents.values().map(|indexed| indexed.passages).sum();
     let mut postings = Vec::new();
     for word in lookup.words().filter(|_| !langs.is_empty()) {
-        let mut passages = index.passages_with(evidence::spellings(word, &langs)).await?;
+        let mut passages = index.passages_with(retrieve::spellings(word, &langs)).await?;
         passages.retain(|(document, _)| documents.contains_key(document));
         stats.holding.insert(word.to_owned(), passages.len() as u64);
         postings.push(passages);

@@ -15,14 +15,14 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 
 /// The time that one whole request may still take, over all its retries and redirects. Waiting for
 /// our own limits does not use it up, so that a slow page cannot fail the one queued behind it.
-pub(super) struct Allowance {
+pub(super) struct Deadline {
     whole: Duration,
     left: Duration,
     /// The setting that would give it more.
     setting: &'static str,
 }
 
-impl Allowance {
+impl Deadline {
     pub fn new(whole: Duration) -> Self {
         Self::by("timeout", whole)
     }
@@ -76,7 +76,7 @@ impl Context {
         &self,
         request: &Request,
         route: &Route<'_>,
-        allowance: &mut Allowance,
+        allowance: &mut Deadline,
         interpret: impl Fn(Response) -> Outcome<T>,
     ) -> Outcome<T> {
         let gateway = &self.gateway;

@@ -43,7 +43,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub use budget::Budget;
-pub use chat::Errand;
+pub use chat::LlmRequest;
 pub use cpu::Cancelled;
 pub use data::{Sighted, Tabled};
 pub use delegate::Assignment;
@@ -58,11 +58,11 @@ use tokio::sync::{OnceCell, watch};
 
 use crate::config::{Config, Settings};
 use crate::domain::{Cause, Document, EventKind, Failure, Outcome, Section, sha256_hex};
-use crate::evidence::Scorer;
 use crate::net::parser::ParserPool;
 use crate::net::{Client, Reach};
 use crate::read::{Hint, ReadError};
 use crate::store::{Home, Index};
+use crate::text::Scorer;
 
 /// What all the missions of one process share.
 pub struct Gateway {
@@ -155,7 +155,7 @@ pub struct Context {
     robots: Arc<robots::RobotsMemo>,
     surveys: Arc<documents::Surveys>,
     /// Within a specialist: what it may do.
-    remit: Option<Arc<remit::Remit>>,
+    remit: Option<Arc<remit::AgentLimits>>,
     /// See `privacy.rs`.
     seen_local_text: Arc<AtomicBool>,
 }

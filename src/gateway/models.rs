@@ -11,11 +11,11 @@ use url::Url;
 use super::{Download, Gateway};
 use crate::config::Settings;
 use crate::domain::{Cause, Failure, Lang, Outcome};
-use crate::evidence::Scorer;
 use crate::net::{Reach, Request};
 use crate::neural::catalog::{self, Pin, Spec};
 use crate::neural::{Models, folder};
 use crate::providers::HUGGING_FACE;
+use crate::text::Scorer;
 
 /// How soon the hub must answer before a mission goes on without models.
 const FIRST_ANSWER: Duration = Duration::from_secs(3);

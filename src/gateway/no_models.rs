@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Gateway;
 use crate::config::Settings;
 use crate::domain::{Cause, Failure, Outcome};
-use crate::evidence::Scorer;
+use crate::text::Scorer;
 
 impl Gateway {
     pub async fn fetch_models(&self, _: &Settings, _: bool) -> Outcome<Arc<dyn Scorer>> {

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::Context;
 use super::call::{Answer, Call};
-use super::exchange::{Allowance, Route};
+use super::exchange::{Deadline, Route};
 use super::files::unreadable;
 use crate::domain::{Capability, Cause, Document, Failure, Lang, Origin, Outcome, Source, Spend, Usd};
 use crate::net::{Reach, Request, Response};
@@ -91,7 +91,7 @@ impl Context {
 
     /// Follows redirects, checking the address and robots.txt again at each.
     async fn download(&self, mut url: Url, reach: Reach) -> Outcome<(Url, Response)> {
-        let mut allowance = Allowance::new(self.gateway.config.network.timeout);
+        let mut allowance = Deadline::new(self.gateway.config.network.timeout);
         for _ in 0..=MAX_REDIRECTS {
             reach.check_url(&url)?;
             self.obey_robots(&url, reach).await?;
@@ -108,7 +108,7 @@ impl Context {
         url: &Url,
         capability: Capability,
         reach: Reach,
-        allowance: &mut Allowance,
+        allowance: &mut Deadline,
     ) -> Outcome<Hop> {
         let request = Request::get(url.clone()).header("accept", ACCEPT);
         let interpret = |response: Response| match response.redirect() {

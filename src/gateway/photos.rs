@@ -6,7 +6,7 @@ use chrono::Utc;
 
 use super::Context;
 use super::call::{Answer, Call};
-use super::exchange::{Allowance, Route};
+use super::exchange::{Deadline, Route};
 use crate::domain::{Capability, Cause, Failure, Outcome, Source, Spend, Usd};
 use crate::net::{Request, Response};
 use crate::providers::commons::{self, Photo, SERVICE};
@@ -48,7 +48,7 @@ impl Context {
         };
         let (request, route) =
             (Request::get(url.clone()), Route { capability: Capability::Photos, reach, service: None });
-        let mut allowance = Allowance::new(self.gateway.config.network.timeout);
+        let mut allowance = Deadline::new(self.gateway.config.network.timeout);
         Ok(self.call(call, self.exchange(&request, &route, &mut allowance, check)).await?.sources.pop())
     }
 }

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::Context;
 use crate::domain::{Capability, Cause, Failure, Outcome};
 
-pub(super) struct Remit {
+pub(super) struct AgentLimits {
     tools: Option<Vec<Capability>>,
     time: Duration,
     deadline: Option<Instant>,
@@ -18,13 +18,13 @@ impl Context {
     /// The same context, with only these `tools` if any are named, and with `time` from now.
     pub fn restricted(&self, tools: Option<Vec<Capability>>, time: Duration) -> Self {
         Self {
-            remit: Some(Arc::new(Remit { tools, time, deadline: Instant::now().checked_add(time) })),
+            remit: Some(Arc::new(AgentLimits { tools, time, deadline: Instant::now().checked_add(time) })),
             ..self.clone()
         }
     }
 
     /// The same context, with only a `share` of the specialist's time.
-    pub fn hurried(&self, share: f32) -> Self {
+    pub fn with_time_share(&self, share: f32) -> Self {
         self.remit
             .as_ref()
             .map_or(self.clone(), |remit| self.restricted(remit.tools.clone(), remit.time.mul_f32(share)))

@@ -11,7 +11,7 @@ use url::Url;
 
 use super::Context;
 use super::call::{Answer, Call};
-use super::exchange::Allowance;
+use super::exchange::Deadline;
 use super::page::{Hop, MAX_REDIRECTS, SAVE_IT, follow};
 use crate::domain::{Capability, Cause, Failure, Outcome};
 use crate::net::{Reach, Response};
@@ -45,7 +45,7 @@ impl Context {
 
     /// By RFC 9309: a site without the file allows everything, and one that cannot be asked, nothing.
     async fn download_robots(&self, mut url: Url, reach: Reach) -> Outcome<String> {
-        let mut allowance = Allowance::new(ROBOTS_TIMEOUT.min(self.gateway.config.network.timeout));
+        let mut allowance = Deadline::new(ROBOTS_TIMEOUT.min(self.gateway.config.network.timeout));
         for _ in 0..=MAX_REDIRECTS / 2 {
             match self.hop(&url, Capability::Robots, reach, &mut allowance).await {
                 Ok(Hop::Arrived(Response { body, .. })) => {

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::Context;
 use super::call::{Answer, Call};
-use super::exchange::{Allowance, Route};
+use super::exchange::{Deadline, Route};
 use crate::domain::{Capability, Lang, Outcome, Spend};
 use crate::net::{Request, Response};
 use crate::providers::{Endpoint, Service};
@@ -79,9 +79,9 @@ impl Context {
             parse(&response)
         };
         let mut allowance = match capability {
-            Capability::Chat | Capability::Synthesis => Allowance::by("model_timeout", config.model_timeout),
-            _ if service.is_slow => Allowance::new(config.network.timeout * SLOWNESS),
-            _ => Allowance::new(config.network.timeout),
+            Capability::Chat | Capability::Synthesis => Deadline::by("model_timeout", config.model_timeout),
+            _ if service.is_slow => Deadline::new(config.network.timeout * SLOWNESS),
+            _ => Deadline::new(config.network.timeout),
         };
         self.exchange(&request, &route, &mut allowance, interpret).await
     }

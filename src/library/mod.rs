@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 
 pub use self::extensions::{BoxError, Findings, Hit};
 pub use self::results::{Claim, Event, Quote, Report, Source};
-use crate::app::{Action, App, AppError, Desk, Limits, Sources};
+use crate::app::{Action, App, AppError, Limits, MissionQueue, Sources};
 use crate::config::{Choice, Config, Environment};
 use crate::domain::{MissionId, State};
 use crate::gateway::Extensions;
@@ -72,13 +72,16 @@ impl Builder {
         let environment = Environment::of_process().with_home(self.home.as_deref());
         let config = Config::resolve(self.choices, &environment, crate::read::decode_text).map_err(told)?;
         let app = App::new(config, self.parser, self.extensions).map_err(told)?;
-        Desk::open(&app, None, Sources::default(), Limits::default()).await.map(Corrobora).map_err(told)
+        MissionQueue::open(&app, None, Sources::default(), Limits::default())
+            .await
+            .map(Corrobora)
+            .map_err(told)
     }
 }
 
 /// Runs missions in the background: four at once, with up to a hundred waiting. A clone shares them.
 #[derive(Clone)]
-pub struct Corrobora(Arc<Desk>);
+pub struct Corrobora(Arc<MissionQueue>);
 
 impl Corrobora {
     /// The way to make one.
@@ -132,7 +135,7 @@ impl Request {
 /// A stored mission. It runs on if this is dropped.
 #[derive(Clone)]
 pub struct Mission {
-    desk: Arc<Desk>,
+    desk: Arc<MissionQueue>,
     id: MissionId,
 }
 

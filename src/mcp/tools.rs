@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Context, REPORTS};
-use crate::app::{AppError, Desk, Format, Read, rendered};
+use crate::app::{AppError, Format, MissionQueue, Read, rendered};
 use crate::domain::{EventKind, MissionId, State};
 use crate::store::Mission;
 
@@ -112,7 +112,7 @@ fn read_as<T: DeserializeOwned>(arguments: JsonObject) -> Result<T, AppError> {
 }
 
 pub async fn call(
-    desk: &Arc<Desk>,
+    desk: &Arc<MissionQueue>,
     name: &str,
     arguments: JsonObject,
     context: &Context,
@@ -156,7 +156,7 @@ pub async fn call(
 }
 
 async fn start(
-    desk: &Arc<Desk>,
+    desk: &Arc<MissionQueue>,
     request: Value,
     wait: Option<u64>,
     context: &Context,
@@ -176,7 +176,7 @@ async fn start(
 
 /// Waits up to `seconds` for the mission to stop, telling the client of its progress.
 async fn standing(
-    desk: &Arc<Desk>,
+    desk: &Arc<MissionQueue>,
     id: &MissionId,
     seconds: u64,
     context: &Context,
@@ -217,7 +217,7 @@ async fn standing(
     Ok(json!(Mission { next_action: next, ..mission }))
 }
 
-async fn report(desk: &Desk, id: &MissionId, name: &str) -> Result<String, AppError> {
+async fn report(desk: &MissionQueue, id: &MissionId, name: &str) -> Result<String, AppError> {
     let known = Format::ALL.into_iter().find(|(format, own, ..)| {
         *own == name && matches!(format, Format::Markdown | Format::Json | Format::Bibtex)
     });
@@ -228,7 +228,7 @@ async fn report(desk: &Desk, id: &MissionId, name: &str) -> Result<String, AppEr
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-async fn read(desk: &Desk, Reading { target, id, offset }: Reading) -> Result<Value, AppError> {
+async fn read(desk: &MissionQueue, Reading { target, id, offset }: Reading) -> Result<Value, AppError> {
     let (uri, title, text) = if let Some(id) = id {
         let missing = || {
             AppError::Usage("the mission has no such source. Its report as json lists their ids".to_owned())

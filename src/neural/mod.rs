@@ -20,7 +20,7 @@ use std::sync::{Arc, OnceLock};
 pub use weights::verify;
 
 use self::memo::Memo;
-use crate::evidence::{Inference, Judgement, Scorer, Span};
+use crate::text::{Inference, Judgement, Scorer, Span};
 
 /// Why a model could not be prepared or run. `Clone`, so that a failed load can be remembered.
 #[derive(Clone, Debug, thiserror::Error)]

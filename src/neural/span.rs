@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::encoder::Encoder;
 use super::{Error, catalog};
-use crate::evidence::Span;
+use crate::text::Span;
 
 /// Longer spans are sentences, not short answers.
 const MAX_ANSWER_TOKENS: usize = 30;

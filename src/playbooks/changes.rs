@@ -8,8 +8,8 @@ use crate::domain::{
     Block, Cause, Cell, Claim, Gap, Outcome, Phrases, Report, Section, SectionKind, canonical_url, fill,
 };
 use crate::engine::{Job, StepResult};
-use crate::evidence::Terms;
 use crate::gateway::Context;
+use crate::retrieve::Terms;
 
 pub const STEP: &str = "changes";
 

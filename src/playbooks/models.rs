@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::domain::{Cause, Failure, Lang, Outcome, Phrases, fill};
-use crate::evidence::Scorer;
 use crate::gateway::Context;
+use crate::text::Scorer;
 
 /// The local models, if they know `lang`.
 pub async fn models_for(context: &Context, lang: Lang) -> Outcome<Arc<dyn Scorer>> {

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use crate::answer::{Cues, Picker};
 use crate::config::Strategy;
 use crate::domain::{Claim, Outcome, Source, TermStats};
-use crate::evidence::{Corpus, Cues, Picker, Question, Ranked, Scorer, originals};
 use crate::gateway::{Cancelled, Context};
+use crate::retrieve::{Corpus, Question, Ranked, originals};
+use crate::text::Scorer;
 
 /// It bounds the work on a huge corpus.
 const MOST_CANDIDATES: usize = 200;

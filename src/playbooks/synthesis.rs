@@ -11,8 +11,9 @@ use super::{WORDING, distinct, models_for, status};
 use crate::config::Judging;
 use crate::domain::{Claim, Outcome, ReportStatus, Section, SectionKind, Source, Verdict};
 use crate::engine::{Job, StepResult};
-use crate::evidence::{self, Cited, Inference, Marked};
 use crate::gateway::{Cancelled, Context};
+use crate::text::Inference;
+use crate::verify::{self, Cited, Marked};
 
 pub const STEP: &str = "synthesis";
 const MOST_LEADS: usize = 10;
@@ -22,7 +23,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let (had_evidence, lang) = (report.status != ReportStatus::NoEvidence, report.lang);
     context.narrate("Asking Perplexity").await;
     let (sentences, mut leads) = match context.ask_perplexity(&job.input::<String>()?).await {
-        Ok(synthesis) => (evidence::sentences_with_marks(&synthesis.text, lang), synthesis.leads),
+        Ok(synthesis) => (verify::sentences_with_marks(&synthesis.text, lang), synthesis.leads),
         Err(failure) => {
             report.gaps.push(failure.about("Perplexity"));
             Default::default()
@@ -87,9 +88,9 @@ fn check(
     model: Option<&dyn Inference>,
     rules: &Judging,
 ) -> Option<Claim> {
-    let (statement, mut cited) = (evidence::with_double_quotes(&sentence.text), Vec::new());
-    if leads.iter().all(|(_, source, _)| evidence::has_own_link(&sentence.text, source.text()))
-        && evidence::has_own_link(&sentence.text, "")
+    let (statement, mut cited) = (verify::with_double_quotes(&sentence.text), Vec::new());
+    if leads.iter().all(|(_, source, _)| verify::has_own_link(&sentence.text, source.text()))
+        && verify::has_own_link(&sentence.text, "")
     {
         return None;
     }
@@ -106,7 +107,7 @@ fn check(
         }
     }
     // With no page to hold it against, a figure or quotation would be Perplexity's word alone.
-    let is_unread = cited.is_empty() && !evidence::verify(&statement, "", None, rules).is_false;
+    let is_unread = cited.is_empty() && !verify::verify(&statement, "", None, rules).is_false;
     match cited.into_iter().find(|(support, _)| !support.is_false) {
         Some((support, quotes)) => Some(Claim {
             note: support.reason,

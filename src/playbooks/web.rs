@@ -31,7 +31,7 @@ pub fn query(
     today: chrono::NaiveDate,
 ) -> SearchQuery {
     let mut keywords =
-        crate::evidence::Question::new(text, Some(lang), chrono::Datelike::year(&today)).topic();
+        crate::retrieve::Question::new(text, Some(lang), chrono::Datelike::year(&today)).topic();
     keywords.truncate(MOST_KEYWORDS);
     SearchQuery {
         text: text.to_owned(),

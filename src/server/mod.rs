@@ -23,7 +23,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::guard::Guard;
 use self::problem::Problem;
-use crate::app::{App, AppError, Desk, Limits, Sources};
+use crate::app::{App, AppError, Limits, MissionQueue, Sources};
 
 const TOKEN: &str = "CORROBORA_TOKEN";
 static WEB: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/server/web");
@@ -40,7 +40,7 @@ pub struct Options {
 }
 
 struct Shared {
-    desk: Arc<Desk>,
+    desk: Arc<MissionQueue>,
     most_bytes: usize,
 }
 
@@ -60,8 +60,10 @@ pub async fn serve(
     }
     let unusable = |error| AppError::Usage(format!("--listen {listen}: {error}. Choose another address"));
     let listener = TcpListener::bind(listen).await.map_err(unusable)?;
-    let (address, desk) =
-        (listener.local_addr().map_err(unusable)?, Desk::open(app, Some("serve"), usual, limits).await?);
+    let (address, desk) = (
+        listener.local_addr().map_err(unusable)?,
+        MissionQueue::open(app, Some("serve"), usual, limits).await?,
+    );
     let guard = Arc::new(Guard::new(
         token,
         hosts,

@@ -12,10 +12,11 @@ use super::{Set, scratch};
 use crate::app::{App, AppError};
 use crate::config::Judging;
 use crate::domain::{Lang, PartKind, shorten};
-use crate::evidence::{self, Label};
 use crate::gateway::Unrecorded;
 use crate::read::{self, Hint};
 use crate::store::write_atomically;
+use crate::text;
+use crate::verify::{self, Label};
 
 static MANUAL: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/docs");
 /// Two sentences are compared only if this share of their words is the same.
@@ -103,8 +104,7 @@ fn contradictions(folders: &[PathBuf], rules: &Judging) -> Vec<[String; 2]> {
             .filter(|part| matches!(part.kind, PartKind::Paragraph | PartKind::Item))
             .map(|part| &document.text[part.range()])
         {
-            let each =
-                evidence::sentences(text, Lang::EN).into_iter().map(|range| shorten(&text[range], 400));
+            let each = text::sentences(text, Lang::EN).into_iter().map(|range| shorten(&text[range], 400));
             sentences.extend(each.map(|sentence| {
                 (
                     name.clone(),
@@ -122,7 +122,7 @@ fn contradictions(folders: &[PathBuf], rules: &Judging) -> Vec<[String; 2]> {
     // Two bounds could both be true, but a manual means each as the limit.
     let exact = |text: &str| text.replace("at most ", "").replace("up to ", "");
     let opposed = alike.filter(|[a, b]| {
-        evidence::compare(&exact(&a.1), &exact(&b.1), None, None, rules).label == Label::Conflict
+        verify::compare(&exact(&a.1), &exact(&b.1), None, None, rules).label == Label::Conflict
     });
     opposed.map(|pair| pair.map(|(path, sentence, _)| format!("{}: {sentence}", page(path)))).collect()
 }

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::tasks::{Rubric, Wanted};
 use crate::config::Model;
 use crate::domain::{Claim, Outcome, Report, SectionKind, Source, Verdict, folded, schema, shorten};
-use crate::evidence;
-use crate::gateway::{Context, Errand};
+use crate::gateway::{Context, LlmRequest};
+use crate::verify;
 
 pub const SUMMARY_BYTES: usize = 800;
 const CITATIONS: &str = "citations";
@@ -103,7 +103,7 @@ fn covers(facts: &[String], claims: &[&Claim]) -> bool {
 }
 
 fn report_faults(rubric: &Rubric, report: &Report, sources: &[Arc<Source>]) -> [Option<String>; 4] {
-    let rechecked = evidence::recheck(report, sources);
+    let rechecked = verify::recheck(report, sources);
     let broken: Vec<&Claim> = report
         .claims()
         .zip(&rechecked)
@@ -185,7 +185,7 @@ pub async fn by_model(
         schema::object(&names(wanted).iter().map(|name| (*name, one.clone())).collect::<Vec<_>>()),
         crate::render::markdown(report),
     );
-    let errand = Errand {
+    let errand = LlmRequest {
         purpose: "grading",
         system,
         schema,

@@ -2,7 +2,7 @@
 
 use crate::support::repository;
 
-const ROWS: [&[&str]; 11] = [
+const ROWS: [&[&str]; 13] = [
     &["cli", "library"],
     &["server", "mcp", "tune"],
     &["app"],
@@ -11,7 +11,9 @@ const ROWS: [&[&str]; 11] = [
     &["gateway"],
     &["providers"],
     &["net", "store", "neural"],
-    &["read", "evidence", "render"],
+    &["answer", "verify"],
+    &["retrieve", "read", "render"],
+    &["text"],
     &["config"],
     &["domain"],
 ];

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{dining, transit, visas};
 use crate::domain::{AgentCard, Cause, Failure, Outcome, shorten};
 use crate::engine::Job;
-use crate::evidence;
+use crate::verify;
 
 /// A brief, with an error that a sender can act on.
 pub(super) fn brief<T: serde::de::DeserializeOwned>(job: &Job) -> Outcome<T> {
@@ -45,7 +45,7 @@ pub fn clock_time(text: &str) -> Option<chrono::NaiveTime> {
 
 /// Whether a payload will do, as far as can be told without running it.
 pub fn check(card: &AgentCard, payload: &Value) -> Result<(), String> {
-    evidence::conforms(payload, &card.input)?;
+    verify::conforms(payload, &card.input)?;
     match card.name.as_str() {
         dining::NAME => read::<dining::Brief>(payload)?.wishes().map(drop),
         visas::NAME => read::<visas::Brief>(payload)?.countries().map(drop),

@@ -23,8 +23,8 @@ pub use self::briefs::{check, clock_time, local_time, title};
 pub use self::job::{Brief, KIND};
 use crate::domain::{AgentCard, Cause, Failure, Findings, Outcome, Spend, did_you_mean, shorten};
 use crate::engine::Job;
-use crate::evidence;
 use crate::gateway::{Assignment, Context};
+use crate::verify;
 
 struct Specialist {
     card: AgentCard,
@@ -128,7 +128,7 @@ pub(super) async fn consult(
     let findings = serve(&card.name, scoped, context.clone())
         .await
         .unwrap_or_else(|failure| Findings::failed(vec![failure.about(&card.name)]));
-    Ok(evidence::accept(
+    Ok(verify::accept(
         findings.into_result("local", Spend::default()),
         card,
         &settings.strategy.judging,

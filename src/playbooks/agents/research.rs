@@ -8,10 +8,10 @@ use serde_json::json;
 
 use crate::domain::{AgentCard, Failure, Filters, Findings, Hit, Outcome, SearchQuery, StepStatus};
 use crate::engine::{Job, StepResult, decode};
-use crate::evidence::Question;
 use crate::gateway::Context;
 use crate::playbooks::passages::{Wanted, best_passages};
 use crate::playbooks::{counted, web};
+use crate::retrieve::Question;
 
 pub const WORKERS: &str = "The research workers";
 const PAGES_A_JOB: usize = 3;

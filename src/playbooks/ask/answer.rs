@@ -1,21 +1,22 @@
 //! Chooses, by the kind of question, how the sources are counted and set against each other.
 
-use super::disputes::{Dispute, Witnesses};
+use super::disputes::{AnswerContext, Dispute};
 use super::plan::Plan;
 use super::tally::tally;
 use crate::config::QuestionKind;
 use crate::domain::{Claim, ConflictKind};
-use crate::evidence::{Candidate, Scorer};
+use crate::retrieve::Candidate;
+use crate::text::Scorer;
 
 /// The short answer, and the disagreement, where there is either.
 pub fn answer(
-    witnesses: &Witnesses<'_>,
+    witnesses: &AnswerContext<'_>,
     plan: &Plan,
     pool: &[Candidate],
     angles: &[Vec<Candidate>],
     model: Option<&dyn Scorer>,
 ) -> (Option<Claim>, Option<Dispute>) {
-    let Witnesses { ranked, originals, rules, .. } = witnesses;
+    let AnswerContext { ranked, originals, rules, .. } = witnesses;
     if plan.question.kind == QuestionKind::Fact {
         let heard = ranked
             .fragments

@@ -4,14 +4,16 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::answer::answer;
-use super::disputes::{Dispute, Witnesses};
+use super::disputes::{AnswerContext, Dispute};
 use super::gathered::Gathered;
 use super::plan::{Plan, SubQuestion};
 use super::{explanations, per_source};
+use crate::answer::{Cues, Picker};
 use crate::config::{QuestionKind, Settings, Strategy, Synthesis};
 use crate::domain::{Claim, Conflict, Phrases, Section, SectionKind, SourceId};
-use crate::evidence::{Candidate, Corpus, Cues, Picker, Ranked, Scorer, originals};
 use crate::gateway::Cancelled;
+use crate::retrieve::{Candidate, Corpus, Ranked, originals};
+use crate::text::Scorer;
 
 /// More than enough for any report. It bounds the work on a huge corpus.
 const MOST_CANDIDATES: usize = 400;
@@ -71,7 +73,7 @@ pub fn compose(
         // It ranks with the first, which alone would not answer.
         pool.splice(1..1, std::iter::once(second).chain(ranked.sequel(&second).filter(|_| is_halfway)));
     }
-    let witnesses = Witnesses {
+    let witnesses = AnswerContext {
         question: &plan.question,
         corpus: &corpus,
         ranked: &ranked,

@@ -4,9 +4,12 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
+use crate::answer::{Cues, Picker};
 use crate::config::{Answering, Judging};
 use crate::domain::{Claim, Conflict, ConflictKind, Origin, Phrases, fill, shorten};
-use crate::evidence::{Candidate, Corpus, Cues, Label, Picker, Question, Ranked, Scorer, compare};
+use crate::retrieve::{Candidate, Corpus, Question, Ranked};
+use crate::text::Scorer;
+use crate::verify::{Label, compare};
 
 /// Enough to show who is speaking.
 const MOST_NAMED: usize = 3;
@@ -18,7 +21,7 @@ pub struct Dispute {
 }
 
 /// The sources, as witnesses to be counted and quoted.
-pub struct Witnesses<'a> {
+pub struct AnswerContext<'a> {
     pub question: &'a Question,
     pub corpus: &'a Corpus,
     pub ranked: &'a Ranked<'a>,
@@ -29,7 +32,7 @@ pub struct Witnesses<'a> {
     pub this_year: i32,
 }
 
-impl Witnesses<'_> {
+impl AnswerContext<'_> {
     /// Copies of one text count once.
     pub fn count(&self, side: &[Candidate]) -> usize {
         side.iter().map(|candidate| self.originals[candidate.source]).collect::<BTreeSet<_>>().len()

@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::disputes::Witnesses;
+use super::disputes::AnswerContext;
+use crate::answer::Picker;
 use crate::domain::{Block, Cell, Section, SectionKind};
-use crate::evidence::{Candidate, Picker};
+use crate::retrieve::Candidate;
 
 const MOST_EXPLANATIONS: usize = 6;
 const QUOTES_EACH: usize = 2;
 
 /// `None` unless there are two explanations, from more than one source. A row whose sentences
 /// `picker` has taken already points to the summary.
-pub fn table(witnesses: &Witnesses<'_>, pool: &[Candidate], picker: &mut Picker<'_>) -> Option<Section> {
+pub fn table(witnesses: &AnswerContext<'_>, pool: &[Candidate], picker: &mut Picker<'_>) -> Option<Section> {
     let mut found = witnesses.ranked.explanations(pool);
     found.truncate(MOST_EXPLANATIONS);
     let all: Vec<Candidate> = found.iter().flat_map(|explanation| explanation.given_by.clone()).collect();

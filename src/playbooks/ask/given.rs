@@ -8,9 +8,9 @@ use url::Url;
 
 use crate::domain::{Origin, Outcome, canonical_url};
 use crate::engine::{Job, StepResult};
-use crate::evidence::{Corpus, Lookup, Question, Ranked};
 use crate::gateway::Context;
 use crate::playbooks::counted;
+use crate::retrieve::{Corpus, Lookup, Question, Ranked};
 
 pub const DOCUMENTS: &str = "documents";
 pub const PAGES: &str = "pages";

@@ -4,9 +4,9 @@ use super::gathered::Gathered;
 use super::plan::Plan;
 use crate::domain::{Outcome, SearchQuery};
 use crate::engine::{Job, StepResult, StepSpec};
-use crate::evidence::{Corpus, Ranked};
 use crate::gateway::Context;
 use crate::playbooks::web;
+use crate::retrieve::{Corpus, Ranked};
 
 pub const STEP: &str = "hop";
 

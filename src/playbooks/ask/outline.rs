@@ -7,9 +7,9 @@ use crate::config::Model;
 use crate::domain::schema::{list, object, text};
 use crate::domain::{Outcome, fill, folded};
 use crate::engine::Job;
-use crate::evidence;
-use crate::gateway::{Context, Errand};
+use crate::gateway::{Context, LlmRequest};
 use crate::playbooks::writing::instruction;
+use crate::verify;
 
 const MAX_TOKENS: u64 = 500;
 const LONGEST: usize = 160;
@@ -31,7 +31,7 @@ pub async fn outline(job: &Job, context: &Context, model: &Model, plan: &Plan) -
     let asked = plan.follows.iter().fold(plan.question.text.clone(), |question, earlier| {
         format!("{question}\n(It follows on from: {earlier})")
     });
-    let errand = Errand {
+    let errand = LlmRequest {
         purpose: "Planning",
         system: instruction(&fill(&strategy.writing.plan, &[("n", &most)]), plan.lang, job.today()),
         schema: object(&[("sub_questions", list(object(&[("question", text()), ("query", text())])))]),
@@ -45,9 +45,9 @@ pub async fn outline(job: &Job, context: &Context, model: &Model, plan: &Plan) -
         [question, query]
             .iter()
             .all(|text| text.contains(char::is_alphabetic) && text.chars().count() <= LONGEST)
-            && !evidence::has_own_link(question, &given)
-            && !evidence::verify(
-                &evidence::with_double_quotes(&evidence::without_labels(question)),
+            && !verify::has_own_link(question, &given)
+            && !verify::verify(
+                &verify::with_double_quotes(&verify::without_labels(question)),
                 &given,
                 None,
                 &strategy.judging,
@@ -56,7 +56,7 @@ pub async fn outline(job: &Job, context: &Context, model: &Model, plan: &Plan) -
             && question.ends_with(['?', '？'])
             && seen.insert(folded(question))
     };
-    let plain = |text: &str| evidence::plain_sentence(text, &[]).text;
+    let plain = |text: &str| verify::plain_sentence(text, &[]).text;
     Ok(sub_questions
         .iter()
         .map(|topic| Topic { question: plain(&topic.question), query: plain(&topic.query) })

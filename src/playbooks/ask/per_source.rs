@@ -1,8 +1,9 @@
 //! The table of what each source says, for a literature review.
 
+use crate::answer::Picker;
 use crate::config::Synthesis;
 use crate::domain::{Block, Cell, Lang, Phrases, Section, SectionKind};
-use crate::evidence::{Candidate, Corpus, Picker, Ranked};
+use crate::retrieve::{Candidate, Corpus, Ranked};
 
 /// A row for every source, the most relevant first. Each has its own best words, even if the
 /// summary has them too, and one that says nothing on the question is shown as saying nothing.

@@ -8,9 +8,9 @@ use super::{Ask, searches_allowed, steps};
 use crate::config::{Angle, Settings};
 use crate::domain::{Cause, Failure, Lang, Outcome, SearchQuery, fill};
 use crate::engine::{Job, StepResult, StepSpec};
-use crate::evidence::Question;
 use crate::gateway::Context;
 use crate::playbooks::web;
+use crate::retrieve::Question;
 
 pub const STEP: &str = "plan";
 

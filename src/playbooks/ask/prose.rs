@@ -6,10 +6,11 @@ use super::compose::Draft;
 use super::plan::Plan;
 use crate::domain::{Block, Claim, Outcome, Phrases, Section, SectionKind, Source, Verdict};
 use crate::engine::Job;
-use crate::evidence::{Question, Scorer};
 use crate::gateway::Context;
 use crate::playbooks::passages::{Wanted, best_passages};
 use crate::playbooks::writing::{Writer, exhibits, summary_or};
+use crate::retrieve::Question;
+use crate::text::Scorer;
 
 /// The short answer, the disagreements and the rules' own tables stay as they are.
 pub async fn rewrite(

@@ -4,16 +4,18 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::disputes::{Dispute, Witnesses};
+use super::disputes::{AnswerContext, Dispute};
+use crate::answer::Answer;
 use crate::domain::{Claim, ConflictKind, fill};
-use crate::evidence::{Answer, Candidate, Scorer};
+use crate::retrieve::Candidate;
+use crate::text::Scorer;
 
 /// Sources that give one answer. The first is the best ranked.
 type Group<'a> = Vec<&'a Answer>;
 
 /// `answers` are in order of rank. `None` unless one of the best sentences gives an answer.
 pub fn tally(
-    witnesses: &Witnesses<'_>,
+    witnesses: &AnswerContext<'_>,
     answers: &[Answer],
     best: f32,
     model: Option<&dyn Scorer>,
@@ -118,7 +120,7 @@ fn candidates(group: &Group<'_>) -> Vec<Candidate> {
 }
 
 /// What something costs varies from seller to seller, so three prices or more are a range, not a dispute.
-fn price_range(witnesses: &Witnesses<'_>, groups: &[Group<'_>]) -> Option<Claim> {
+fn price_range(witnesses: &AnswerContext<'_>, groups: &[Group<'_>]) -> Option<Claim> {
     let mut prices =
         groups.iter().map(|group| Some((group[0].price()?, group[0]))).collect::<Option<Vec<_>>>()?;
     prices.sort_by(|a, b| a.0.total_cmp(&b.0));

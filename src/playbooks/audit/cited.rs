@@ -10,9 +10,10 @@ use url::Url;
 use super::Audit;
 use crate::domain::{Cause, Failure, Outcome, Source, SourceId, slug};
 use crate::engine::{Job, StepResult};
-use crate::evidence::{Lookup, Question, Reference};
 use crate::gateway::Context;
 use crate::playbooks::{counted, distinct, retractions};
+use crate::retrieve::{Lookup, Question};
+use crate::verify::Reference;
 
 pub const STEP: &str = "cited";
 

@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::MissionId;
 use crate::engine::StepSpec;
-use crate::evidence::{Citing, Passage};
 use crate::store::Task;
+use crate::verify::{Citing, Passage};
 
 pub const KIND: &str = "audit";
 

@@ -14,9 +14,10 @@ use crate::domain::{
     Verdict,
 };
 use crate::engine::{Job, StepResult};
-use crate::evidence::{self, Citing, Inference, Passage};
 use crate::gateway::{Cancelled, Context};
 use crate::playbooks::finish;
+use crate::text::Inference;
+use crate::verify::{self, Citing, Passage};
 
 pub const STEP: &str = "verdicts";
 
@@ -39,7 +40,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         let model = models.as_deref().ok().map(|model| model as &dyn Inference);
         let prepared: HashMap<_, _> = sources
             .par_iter()
-            .map(|source| (source.id(), (&**source, evidence::Cited::new(source.text()))))
+            .map(|source| (source.id(), (&**source, verify::Cited::new(source.text()))))
             .collect();
         let checker = Checker { cited: &cited, prepared, model, rules: &job.settings.strategy.judging };
         let sentences: Vec<&Citing> = audit.sentences().collect();
@@ -59,7 +60,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
 
 struct Checker<'a> {
     cited: &'a Cited,
-    prepared: HashMap<&'a SourceId, (&'a Source, evidence::Cited<'a>)>,
+    prepared: HashMap<&'a SourceId, (&'a Source, verify::Cited<'a>)>,
     model: Option<&'a dyn Inference>,
     rules: &'a Judging,
 }

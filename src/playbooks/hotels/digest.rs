@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::answer::{self, Aspect, Polarity};
 use crate::domain::{Bar, Block, Claim, Section, Sighting, folded};
-use crate::evidence::{self, Aspect, Polarity};
 use crate::playbooks::counted;
 
 /// Every venue starts with this many reviews of this worth, so that a few of its own cannot carry it far.
@@ -58,7 +58,7 @@ impl Digest {
         let mut best = BTreeMap::new();
         for ((sighting, n, review), sentiment) in own
             .iter()
-            .zip(own.par_iter().map(|(.., review)| evidence::sentiment(&review.text)).collect::<Vec<_>>())
+            .zip(own.par_iter().map(|(.., review)| answer::sentiment(&review.text)).collect::<Vec<_>>())
         {
             // The words run from -1 to 1, and stars from one fifth to all.
             let share = review.rating.map_or(0.6 + 0.4 * f64::from(sentiment.score), |rating| rating.share());

@@ -3,9 +3,9 @@
 use futures_util::future::join_all;
 
 use super::candidates::Candidates;
+use crate::answer::{self, Polarity};
 use crate::domain::{Cause, Claim, Gap, Lang, Outcome, PartKind, Source};
 use crate::engine::{Job, StepResult};
-use crate::evidence::{self, Polarity};
 use crate::gateway::Context;
 use crate::playbooks::venues::Venue;
 use crate::playbooks::{counted, web};
@@ -102,7 +102,7 @@ fn remarks(transcript: &Source) -> Vec<Claim> {
         .iter()
         .filter(|part| part.kind == PartKind::Paragraph)
         .filter_map(|part| transcript.quote(part.range()));
-    let judged: Vec<_> = chunks.map(|quote| (evidence::sentiment(quote.text()).opinions, quote)).collect();
+    let judged: Vec<_> = chunks.map(|quote| (answer::sentiment(quote.text()).opinions, quote)).collect();
     let plainest = |polarity| {
         let said =
             judged.iter().flat_map(|(opinions, quote)| opinions.iter().map(move |opinion| (opinion, quote)));

@@ -13,12 +13,12 @@ use crate::domain::{
     Cause, Claim, Failure, Industry, Outcome, Place, Source, Verdict, canonical_url, folded, shorten,
 };
 use crate::engine::Job;
-use crate::evidence::{Lookup, Question};
 use crate::gateway::Context;
 use crate::playbooks::ask::plan::Plan;
 use crate::playbooks::figures::{self, Figures};
 use crate::playbooks::passages::{Wanted, best_passages};
 use crate::playbooks::{counted, domains, models_for, web};
+use crate::retrieve::{Lookup, Question};
 
 const LONGEST_INPUT: usize = 2_000;
 const MOST_TERMS: usize = 3;
@@ -278,7 +278,7 @@ impl<'a> Actor<'a> {
                 // A term is shown in the report, so it may be no link or long text.
                 let terms: Vec<_> = items
                     .iter()
-                    .filter(|term| !term.contains('%') && !crate::evidence::has_own_link(term, ""))
+                    .filter(|term| !term.contains('%') && !crate::verify::has_own_link(term, ""))
                     .take(MOST_TERMS)
                     .map(|term| shorten(term, 60))
                     .collect();

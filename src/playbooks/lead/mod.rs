@@ -21,7 +21,7 @@ use crate::config::{Manifest, Model, Tool};
 use crate::domain::schema::{object, text};
 use crate::domain::{Cause, Failure, Outcome, shorten};
 use crate::engine::{Job, StepResult, StepSpec};
-use crate::gateway::{Context, Errand};
+use crate::gateway::{Context, LlmRequest};
 use crate::store::Task;
 
 pub const KIND: &str = "lead";
@@ -86,7 +86,7 @@ async fn research(actor: &mut Actor<'_>, notebook: &mut Notebook, model: &Model)
     let mut fruitless = 0;
     for _ in 0..manifest.limits.steps {
         let pack = |room| notebook.prompt(&actor.lead.ask.question, &actor.budget_left(), room);
-        let errand = Errand {
+        let errand = LlmRequest {
             purpose: "Choosing an action",
             system: system.clone(),
             schema: schema.clone(),

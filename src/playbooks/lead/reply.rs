@@ -52,7 +52,7 @@ pub async fn write(
         claim
             .quotes
             .first()
-            .is_some_and(|quote| crate::evidence::language_of(quote.text(), plan.lang) != plan.lang)
+            .is_some_and(|quote| crate::text::language_of(quote.text(), plan.lang) != plan.lang)
     };
     if sections
         .iter()

@@ -146,7 +146,7 @@ async fn voices(job: &Job, context: &Context, plan: &Plan) -> Outcome<(Vec<Claim
     let mut found = best_passages(context, strategy, None, texts, wanted.into()).await?.into_iter();
     let (mut complaints, mut risks) = (found.next().unwrap_or_default(), found.next().unwrap_or_default());
     // "Never a problem" has a cue too.
-    complaints.retain(|claim| crate::evidence::sentiment(&claim.text).score <= 0.);
+    complaints.retain(|claim| crate::answer::sentiment(&claim.text).score <= 0.);
     risks.retain(|risk| !complaints.contains(risk));
     Ok((complaints, risks))
 }

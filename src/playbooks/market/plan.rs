@@ -9,11 +9,12 @@ use crate::config::Model;
 use crate::domain::schema::{list, object, text};
 use crate::domain::{Failure, Industry, Lang, Outcome, fill, shorten};
 use crate::engine::{Job, StepResult, StepSpec};
-use crate::evidence::{self, Question};
-use crate::gateway::{Context, Errand};
+use crate::gateway::{Context, LlmRequest};
 use crate::playbooks::ask::given;
 use crate::playbooks::web;
 use crate::playbooks::writing::instruction;
+use crate::retrieve::Question;
+use crate::verify;
 
 pub const STEP: &str = "market-plan";
 /// In the order of their queries.
@@ -101,7 +102,7 @@ impl Plan {
             ("risks", text()),
         ];
         let system = instruction(&job.settings.strategy.writing.market_plan, self.lang, job.today());
-        let errand = Errand {
+        let errand = LlmRequest {
             purpose: "Planning",
             system,
             schema: object(&members),
@@ -117,7 +118,7 @@ impl Plan {
         let is_sound = |text: &String, most| {
             text.contains(char::is_alphabetic)
                 && text.chars().count() <= most
-                && !evidence::has_own_link(text, &asked)
+                && !verify::has_own_link(text, &asked)
         };
         let terms: Vec<String> = advice.terms.into_iter().filter(|term| is_sound(term, 60)).take(3).collect();
         if !terms.is_empty() {

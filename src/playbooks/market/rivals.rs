@@ -7,9 +7,9 @@ use url::Url;
 
 use super::WORDING;
 use super::plan::Plan;
+use crate::answer;
 use crate::domain::{Block, Cell, Hit, Outcome, Section, SectionKind, Source, folded, shorten};
 use crate::engine::{Job, StepResult};
-use crate::evidence;
 use crate::gateway::{Cancelled, Context};
 use crate::playbooks::web;
 
@@ -42,7 +42,7 @@ pub async fn table(job: &Job, context: &Context, plan: &Plan, pages: Vec<Arc<Sou
                     >= topic.len()
         };
         let priced =
-            pages.iter().filter(is_wanted).map(|page| (Arc::clone(page), evidence::prices(page, &cues)));
+            pages.iter().filter(is_wanted).map(|page| (Arc::clone(page), answer::prices(page, &cues)));
         priced.filter(|(_, prices)| !prices.is_empty()).take(MOST_COMPETITORS).collect::<Vec<_>>()
     };
     let mut section = Section::new(SectionKind::Topic, WORDING.say(plan.lang, "competitors", &[]));

@@ -6,11 +6,12 @@ use rayon::prelude::*;
 
 use super::doubts::doubt;
 use super::draft::Sentence;
-use super::exhibit::Exhibit;
+use super::exhibit::CitedPassage;
 use crate::config::Strategy;
 use crate::domain::{Claim, Verdict};
-use crate::evidence::{self, Inference, Marked, Scorer, Support};
 use crate::gateway::Cancelled;
+use crate::text::{Inference, Scorer};
+use crate::verify::{self, Marked, Support};
 
 const LONGEST_LABEL: usize = 100;
 
@@ -18,7 +19,7 @@ const LONGEST_LABEL: usize = 100;
 pub type Checked = Result<Option<(Claim, bool)>, String>;
 
 pub struct Checker {
-    exhibits: Vec<Exhibit>,
+    exhibits: Vec<CitedPassage>,
     /// The question and the date, whose figures are not new.
     asked: String,
     /// Those, and all of the evidence.
@@ -29,12 +30,12 @@ pub struct Checker {
 
 impl Checker {
     pub fn new(
-        exhibits: Vec<Exhibit>,
+        exhibits: Vec<CitedPassage>,
         asked: String,
         scorer: Option<Arc<dyn Scorer>>,
         strategy: Arc<Strategy>,
     ) -> Self {
-        let all: Vec<&Exhibit> = exhibits.iter().collect();
+        let all: Vec<&CitedPassage> = exhibits.iter().collect();
         Self {
             shown: format!("{}{}{asked}", text_of(&all), dates_of(&all)),
             exhibits,
@@ -52,18 +53,18 @@ impl Checker {
     }
 
     pub fn sentence(&self, sentence: &Sentence) -> Checked {
-        let Marked { text, marks } = evidence::plain_sentence(&sentence.text, &["E"]);
+        let Marked { text, marks } = verify::plain_sentence(&sentence.text, &["E"]);
         if !text.contains(char::is_alphanumeric) {
             return Ok(None);
-        } else if evidence::has_own_link(&text, &self.shown) {
+        } else if verify::has_own_link(&text, &self.shown) {
             return Err("it has a link or a citation mark of its own".to_owned());
         }
         let cited = self.cited(&sentence.evidence, &marks)?;
-        let statement = evidence::with_double_quotes(
+        let statement = verify::with_double_quotes(
             &sentence
                 .cell
                 .iter()
-                .fold(text.clone(), |text, (row, _)| format!("{}: {text}", evidence::without_labels(row))),
+                .fold(text.clone(), |text, (row, _)| format!("{}: {text}", verify::without_labels(row))),
         );
         let (support, verdict) = match (sentence.opinion, cited.is_empty()) {
             (true, true) => (self.by_rules(&statement, &self.shown), Some(Verdict::Opinion)),
@@ -81,7 +82,7 @@ impl Checker {
             (Some(verdict), _) => Claim::new(text, verdict, quotes),
             (None, Some(same)) if sentence.cell.is_none() => same.claim.clone(),
             _ if let Some(doubt) = doubt(
-                &evidence::with_double_quotes(&text),
+                &verify::with_double_quotes(&text),
                 sentence.cell.as_ref().map(|(_, column)| column.as_str()),
                 &cited.iter().map(|exhibit| passage(exhibit)).collect::<Vec<_>>(),
             ) =>
@@ -101,7 +102,7 @@ impl Checker {
     /// A label that carries no mark, and so may have a figure only if the question has or the evidence says just that.
     pub fn heading(&self, heading: &str) -> Option<String> {
         let is_sound = |heading: &String| {
-            let bare = evidence::without_labels(heading);
+            let bare = verify::without_labels(heading);
             !self.by_rules(&bare, &self.asked).is_false || self.by_rules(&bare, &self.shown).verdict.holds()
         };
         self.label(heading).filter(is_sound)
@@ -109,17 +110,17 @@ impl Checker {
 
     /// The name of a row or column, unless it has a link, figure or quotation that the model was not shown.
     pub fn label(&self, label: &str) -> Option<String> {
-        let label = evidence::plain_sentence(label.trim_start_matches(['#', ' ']), &["E"]).text;
+        let label = verify::plain_sentence(label.trim_start_matches(['#', ' ']), &["E"]).text;
         let is_short = (1..=LONGEST_LABEL).contains(&label.chars().count());
         (is_short
-            && !evidence::has_own_link(&label, &self.shown)
+            && !verify::has_own_link(&label, &self.shown)
             && !self
-                .by_rules(&evidence::with_double_quotes(&evidence::without_labels(&label)), &self.shown)
+                .by_rules(&verify::with_double_quotes(&verify::without_labels(&label)), &self.shown)
                 .invents())
         .then_some(label)
     }
 
-    fn cited(&self, ids: &[String], marks: &[u64]) -> Result<Vec<&Exhibit>, String> {
+    fn cited(&self, ids: &[String], marks: &[u64]) -> Result<Vec<&CitedPassage>, String> {
         let ids = ids
             .iter()
             .flat_map(|id| id.split(','))
@@ -139,12 +140,12 @@ impl Checker {
     }
 
     fn by_rules(&self, statement: &str, source: &str) -> Support {
-        evidence::verify(statement, source, None, &self.strategy.judging)
+        verify::verify(statement, source, None, &self.strategy.judging)
     }
 
-    fn verify(&self, statement: &str, cited: &[&Exhibit]) -> Support {
+    fn verify(&self, statement: &str, cited: &[&CitedPassage]) -> Support {
         let model = self.scorer.as_deref().map(|scorer| scorer as &dyn Inference);
-        let against = |source: String| evidence::verify(statement, &source, model, &self.strategy.judging);
+        let against = |source: String| verify::verify(statement, &source, model, &self.strategy.judging);
         match against(text_of(cited)) {
             // "A 2019 study" may take its year from the source's date, and "as of 2026" from today's.
             support if support.invents() => against(
@@ -155,20 +156,20 @@ impl Checker {
     }
 }
 
-fn passage(exhibit: &Exhibit) -> String {
+fn passage(exhibit: &CitedPassage) -> String {
     format!("{}\n\n{}.\n\n", exhibit.words(), exhibit.speaker)
 }
 
-fn text_of(exhibits: &[&Exhibit]) -> String {
+fn text_of(exhibits: &[&CitedPassage]) -> String {
     exhibits.iter().map(|exhibit| passage(exhibit)).collect()
 }
 
-fn dates_of(exhibits: &[&Exhibit]) -> String {
+fn dates_of(exhibits: &[&CitedPassage]) -> String {
     exhibits.iter().filter_map(|exhibit| Some(format!("Published {}.\n\n", exhibit.date.as_ref()?))).collect()
 }
 
 /// Those that the verifier found words of the sentence in. One that was cited for show is left out.
-fn bearing<'a>(cited: &'a [&Exhibit], support: &'a Support) -> impl Iterator<Item = &'a Exhibit> {
+fn bearing<'a>(cited: &'a [&CitedPassage], support: &'a Support) -> impl Iterator<Item = &'a CitedPassage> {
     let mut end = 0;
     cited.iter().copied().filter(move |exhibit| {
         let start = end;

@@ -6,14 +6,14 @@ use crate::domain::{Claim, Source, shorten};
 
 /// A claim that rests on a source. Its id is `E` and its place in a list, from 1.
 #[derive(Debug, Clone)]
-pub struct Exhibit {
+pub struct CitedPassage {
     pub claim: Claim,
     /// Its source's title and site. A file's path is not among them.
     pub(super) speaker: String,
     pub(super) date: Option<String>,
 }
 
-impl Exhibit {
+impl CitedPassage {
     pub(super) fn words(&self) -> String {
         self.claim
             .context
@@ -28,7 +28,10 @@ impl Exhibit {
 }
 
 /// Those of the claims that quote one of the sources, each once.
-pub fn exhibits<'a>(claims: impl IntoIterator<Item = &'a Claim>, sources: &[Arc<Source>]) -> Vec<Exhibit> {
+pub fn exhibits<'a>(
+    claims: impl IntoIterator<Item = &'a Claim>,
+    sources: &[Arc<Source>],
+) -> Vec<CitedPassage> {
     let mut seen = std::collections::HashSet::new();
     let exhibit = |claim: &Claim| {
         let quoted = claim.quotes.first()?.source();
@@ -38,13 +41,16 @@ pub fn exhibits<'a>(claims: impl IntoIterator<Item = &'a Claim>, sources: &[Arc<
             .into_iter()
             .fold(shorten(source.title(), 60), |title, site| format!("{title}; {site}"));
         let date = source.document().published.as_deref().map(|date| shorten(date, 10));
-        Some(Exhibit { claim: Claim { note: None, ..claim.clone() }, speaker, date })
+        Some(CitedPassage { claim: Claim { note: None, ..claim.clone() }, speaker, date })
     };
     claims.into_iter().filter(|claim| seen.insert(&claim.text)).filter_map(exhibit).collect()
 }
 
 /// The lines of as many exhibits as fit in `bytes`, and always the first's.
-pub(super) fn within<'a>(exhibits: impl Iterator<Item = (usize, &'a Exhibit)>, bytes: usize) -> Vec<String> {
+pub(super) fn within<'a>(
+    exhibits: impl Iterator<Item = (usize, &'a CitedPassage)>,
+    bytes: usize,
+) -> Vec<String> {
     let mut used = 0;
     let fits = |line: &String| {
         used += line.len();

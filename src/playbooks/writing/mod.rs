@@ -1,6 +1,6 @@
 //! A language model writes from numbered evidence, and every sentence is checked before a reader sees it.
 //!
-//! The model is shown [`Exhibit`]s and cites their ids. A sentence with a fault gets one repair, and is then
+//! The model is shown [`CitedPassage`]s and cites their ids. A sentence with a fault gets one repair, and is then
 //! removed and counted. One that is merely unconfirmed stays, marked.
 
 mod check;
@@ -19,13 +19,13 @@ use serde_json::{Value, json};
 
 use self::check::{Checked, Checker};
 use self::draft::{Piece, Repairs, Reply, Sentence};
-pub use self::exhibit::{Exhibit, exhibits};
+pub use self::exhibit::{CitedPassage, exhibits};
 use super::WORDING;
 use crate::config::{Model, Strategy};
 use crate::domain::{Cause, Claim, Failure, Gap, Lang, Report, Section, SectionKind, fill, folded, shorten};
 use crate::engine::Job;
-use crate::evidence::Scorer;
-use crate::gateway::{Context, Errand};
+use crate::gateway::{Context, LlmRequest};
+use crate::text::Scorer;
 
 const SECTION_TOKENS: u64 = 900;
 const REPLY_TOKENS: u64 = 3_000;
@@ -101,7 +101,7 @@ impl<'a> Writer<'a> {
     }
 
     /// One paragraph that answers the question. `None` if the model gave nothing.
-    pub async fn summary(&mut self, task: &str, exhibits: &[Exhibit]) -> Option<Vec<Claim>> {
+    pub async fn summary(&mut self, task: &str, exhibits: &[CitedPassage]) -> Option<Vec<Claim>> {
         let section = self.write(SectionKind::Summary, "the summary", task, exhibits).await?;
         // A summary may say what a section goes on to say.
         self.said.clear();
@@ -109,7 +109,7 @@ impl<'a> Writer<'a> {
     }
 
     /// A section on `topic`: the model's text, or failing that the best of the evidence itself.
-    pub async fn section(&mut self, kind: SectionKind, topic: &str, exhibits: &[Exhibit]) -> Section {
+    pub async fn section(&mut self, kind: SectionKind, topic: &str, exhibits: &[CitedPassage]) -> Section {
         let task = fill(&self.strategy.writing.section, &[("topic", &topic)]);
         let section = self.write(kind, topic, &task, exhibits).await;
         backed(section.unwrap_or_else(|| Section::new(kind, topic)), exhibits)
@@ -120,7 +120,7 @@ impl<'a> Writer<'a> {
         kind: SectionKind,
         title: &str,
         task: &str,
-        exhibits: &[Exhibit],
+        exhibits: &[CitedPassage],
     ) -> Option<Section> {
         let (bytes, purpose) = (self.strategy.writing.section_bytes, format!("Writing {title}"));
         let (piece, shown): (Piece, _) =
@@ -133,7 +133,7 @@ impl<'a> Writer<'a> {
     pub async fn reply(
         &mut self,
         history: &str,
-        exhibits: &[Exhibit],
+        exhibits: &[CitedPassage],
     ) -> Option<(Option<String>, Vec<Section>)> {
         let (bytes, task) =
             (self.strategy.writing.reply_bytes, format!("{history}{}", self.strategy.writing.reply));
@@ -146,7 +146,7 @@ impl<'a> Writer<'a> {
     /// Something said with no evidence at all, as an opinion, unless it has a figure, quotation or link.
     pub fn remark(&mut self, text: &str) -> Option<Claim> {
         let bare =
-            Sentence { text: crate::evidence::without_labels(text), opinion: true, ..Sentence::default() };
+            Sentence { text: crate::verify::without_labels(text), opinion: true, ..Sentence::default() };
         let checked = self.checker(&[]).sentence(&bare);
         self.counted(checked).map(|claim| Claim { text: shorten(text, usize::MAX), ..claim })
     }
@@ -158,7 +158,7 @@ impl<'a> Writer<'a> {
         task: &str,
         schema: Value,
         max_tokens: u64,
-        exhibits: &[Exhibit],
+        exhibits: &[CitedPassage],
         bytes: usize,
     ) -> Option<(T, usize)> {
         if self.has_given_up() || exhibits.is_empty() {
@@ -174,12 +174,12 @@ impl<'a> Writer<'a> {
         let system = instruction(&self.strategy.writing.rules, self.lang, self.today);
         let asked = self
             .context
-            .ask_model(&self.model, Errand { purpose, system, schema, max_tokens, pack: &pack })
+            .ask_model(&self.model, LlmRequest { purpose, system, schema, max_tokens, pack: &pack })
             .await;
         asked.map(|reply| (reply, shown.into_inner())).map_err(|failure| self.note(failure)).ok()
     }
 
-    fn checker(&self, exhibits: &[Exhibit]) -> Checker {
+    fn checker(&self, exhibits: &[CitedPassage]) -> Checker {
         Checker::new(
             exhibits.to_vec(),
             format!("{}\n{}", self.question, self.today),
@@ -197,7 +197,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The pieces that have anything left once each sentence has been checked.
-    async fn checked(&mut self, pieces: Vec<Piece>, exhibits: &[Exhibit]) -> Vec<Section> {
+    async fn checked(&mut self, pieces: Vec<Piece>, exhibits: &[CitedPassage]) -> Vec<Section> {
         let (checker, sentences) =
             (Arc::new(self.checker(exhibits)), pieces.iter().flat_map(Piece::sentences).collect::<Vec<_>>());
         let mut checked = self.check_all(&checker, sentences.clone()).await;
@@ -229,7 +229,7 @@ impl<'a> Writer<'a> {
         &mut self,
         sentences: &[Sentence],
         faults: &[(usize, String)],
-        exhibits: &[Exhibit],
+        exhibits: &[CitedPassage],
     ) -> Vec<(usize, Sentence)> {
         if faults.is_empty() {
             return Vec::new();
@@ -294,7 +294,7 @@ impl<'a> Writer<'a> {
 }
 
 /// `section`, followed by the best of the evidence itself if none of its own claims holds.
-pub fn backed(section: Section, exhibits: &[Exhibit]) -> Section {
+pub fn backed(section: Section, exhibits: &[CitedPassage]) -> Section {
     match section.claims.iter().any(|claim| claim.verdict.holds()) {
         true => section,
         false => section.with_list(exhibits.iter().take(STAND_INS).map(|exhibit| exhibit.claim.clone())),

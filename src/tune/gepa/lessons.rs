@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::app::Tried;
 use crate::config::Settings;
 use crate::domain::{Claim, Report, Source, Verdict, shorten};
-use crate::evidence;
+use crate::text;
 use crate::tune::grade::{self, SUMMARY_BYTES, has_any};
 use crate::tune::tasks::{Task, Wanted};
 
@@ -155,7 +155,7 @@ fn answering_sentence(task: &Task, answers: &[String], report: &Report, read: &[
     let shared = |text: &str| set(text).intersection(&asked).count();
     let holders = read.iter().filter(|source| has_any(source.text(), answers));
     let sentences = holders.flat_map(|source| {
-        evidence::sentences(source.text(), report.lang).into_iter().map(|range| &source.text()[range])
+        text::sentences(source.text(), report.lang).into_iter().map(|range| &source.text()[range])
     });
     let has_answer = read.iter().any(|source| has_any(source.text(), answers));
     let Some(right) =

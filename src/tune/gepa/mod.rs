@@ -155,7 +155,7 @@ fn split(tasks: &mut Vec<Task>, app: &App, random: &mut fastrand::Rng) -> Result
     let questions: Vec<&str> = tasks.iter().take(50).map(|task| task.trial.question.as_str()).collect();
     let lang = settings
         .lang
-        .unwrap_or_else(|| crate::evidence::Question::new(&questions.join(" "), None::<Lang>, 2000).lang)
+        .unwrap_or_else(|| crate::retrieve::Question::new(&questions.join(" "), None::<Lang>, 2000).lang)
         .code()
         .to_owned();
     Ok(Split {

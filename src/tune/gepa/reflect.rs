@@ -9,7 +9,7 @@ use super::candidate::Candidate;
 use super::lessons::Lesson;
 use crate::config::Model;
 use crate::domain::schema;
-use crate::gateway::{Context, Errand};
+use crate::gateway::{Context, LlmRequest};
 use crate::tune::grade::has_any;
 
 const PROMPT: &str = "You improve one text in a research agent's strategy. You are shown the text, and cases in which the agent failed. \
@@ -67,7 +67,7 @@ impl Reflector {
             if old.is_array() { "templates of search queries, one on each line" } else { "a prompt" },
             as_text(old)
         );
-        let errand = Errand {
+        let errand = LlmRequest {
             purpose: "reflection",
             system: PROMPT.to_owned(),
             schema: schema::object(&[("text", schema::text())]),

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::domain::{Gap, Money, folded, schema, shorten};
 use crate::engine::Job;
-use crate::gateway::{Context, Errand};
+use crate::gateway::{Context, LlmRequest};
 use crate::playbooks::agents::local_time;
 
 const PROMPT: &str = "You turn a diner's wishes into search terms, in English and in lower case. List only what the diner asks for.";
@@ -171,10 +171,10 @@ impl Brief {
                     .map(|name| (name, schema::list(schema::text()))),
             );
             match context
-                .hurried(MODEL_SHARE)
+                .with_time_share(MODEL_SHARE)
                 .ask_model::<Reading>(
                     &model,
-                    Errand {
+                    LlmRequest {
                         purpose: "the diner's wishes",
                         system,
                         schema,

@@ -1,0 +1,313 @@
+//! What a question is about, and what sort of answer it wants.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::{Answering, QuestionKind};
+use crate::domain::Lang;
+use crate::text::lexicon::{Lexicon, Plain};
+use crate::text::{language, words};
+
+/// As many as a ranking can tell apart.
+pub const MAX_WORDS: usize = 128;
+const MAX_FACETS: usize = 4;
+const MAX_OPTION_WORDS: usize = 2;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Question {
+    pub text: String,
+    /// The text with the subject of any earlier question, for a model to read.
+    pub asked: String,
+    /// It is a statement, put up for debate.
+    pub is_motion: bool,
+    pub wants_the_present: bool,
+    pub lang: Lang,
+    pub kind: QuestionKind,
+    pub wants: Option<Wanted>,
+    pub words: Vec<Keyword>,
+    /// What it lists or compares, as in "(economic, military)" or "X versus Y".
+    pub facets: Vec<String>,
+    pub years: Vec<i32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Wanted {
+    Date,
+    Quantity,
+    Name,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Keyword {
+    pub text: String,
+    /// It frames the question, and an answer need not repeat it.
+    pub light: bool,
+    /// It is a name or a number, which an answer cannot put in other words.
+    pub exact: bool,
+}
+
+impl Question {
+    /// `likely` is the language to assume if the text does not show one.
+    pub fn new(text: &str, likely: Option<Lang>, this_year: i32) -> Self {
+        let lang = language::detect(text, likely.unwrap_or(Lang::EN));
+        let (lexicon, plain) = (Lexicon::of(lang), Plain::new(text));
+        let years: Vec<i32> = words::split(text)
+            .filter_map(|word| text[word].parse().ok())
+            .filter(|n| (1000..2200).contains(n))
+            .collect();
+        let kind = kind(text, &plain, lexicon, names_future_year(text, lexicon, this_year));
+        let has_verb = words::split(text).skip(1).any(|word| lexicon.auxiliaries.has(&text[word]));
+        let opens_as_question = lexicon.kinds.fact.open(&plain)
+            || lexicon.kinds.yes_no.open(&plain)
+            || lexicon.kinds.cause.open(&plain);
+        let is_motion = (has_verb || lexicon.is_proposal(text))
+            && !opens_as_question
+            && !text.contains('?')
+            && !matches!(kind, QuestionKind::Fact | QuestionKind::HowTo);
+        let kind = if is_motion { QuestionKind::YesNo } else { kind };
+        let wants_the_present = lexicon.present.occur_in(&plain) && years.is_empty();
+        let answers = &lexicon.answers;
+        let wanted = [
+            (&answers.quantity, Wanted::Quantity),
+            (&answers.date, Wanted::Date),
+            (&answers.name, Wanted::Name),
+        ];
+        let opening = wanted.iter().find(|(patterns, _)| patterns.open(&plain));
+        let wants = opening
+            .or_else(|| wanted.iter().find(|(patterns, _)| patterns.occur_in(&plain)))
+            .map(|(_, wanted)| *wanted);
+        let (mut words, facets) = (keywords(text, lexicon), facets(text, kind, lexicon));
+        if wants_the_present {
+            words.truncate(MAX_WORDS - 1);
+            words.push(Keyword { text: this_year.to_string(), light: true, exact: true });
+        }
+        if kind != QuestionKind::Comparison {
+            // No one sentence will cover every facet.
+            let listed = facets.join(" ").to_lowercase();
+            words.iter_mut().for_each(|word| word.light |= listed.split(' ').any(|facet| facet == word.text));
+        }
+        Self {
+            text: text.to_owned(),
+            asked: text.to_owned(),
+            is_motion,
+            wants_the_present,
+            lang,
+            kind,
+            wants: wants.filter(|_| kind == QuestionKind::Fact),
+            words,
+            facets,
+            years,
+        }
+    }
+
+    /// Takes on the subject of the question before, if this one does not name its own.
+    pub fn follow(&mut self, earlier: &Self) -> bool {
+        let lexicon = Lexicon::of(self.lang);
+        let leans = lexicon.pronouns.occur_in(&Plain::new(&self.text)) || self.topic().len() < 2;
+        let own: HashSet<String> = self.words.iter().map(|word| word.text.clone()).collect();
+        let subject = earlier.words.iter().filter(|word| leans && !word.light && !own.contains(&word.text));
+        self.words.extend(subject.map(|word| Keyword { light: !word.exact, ..word.clone() }));
+        self.words.truncate(MAX_WORDS);
+        if leans {
+            self.asked = format!("{}: {}", earlier.topic().join(" "), self.text);
+        }
+        leans
+    }
+
+    /// The words that say what it is about, in order.
+    pub fn topic(&self) -> Vec<String> {
+        if self.words.iter().any(|word| word.text.starts_with(words::is_ideograph)) {
+            let text = without_function_words(&self.text, Lexicon::of(self.lang));
+            return words::split(&text).map(|word| text[word].to_owned()).collect();
+        }
+        let all_light = self.words.iter().all(|word| word.light);
+        let weighty = self.words.iter().filter(|word| all_light || !word.light);
+        weighty.map(|word| word.text.clone()).collect()
+    }
+
+    /// Whether the answer is among the question's own words, as in "X or Y?".
+    pub fn offers_a_choice(&self) -> bool {
+        [" or ", " o ", "pros and cons"].iter().any(|words| self.text.contains(words))
+    }
+
+    /// The two things that "X or Y?" ends with.
+    pub fn options(&self) -> Option<[String; 2]> {
+        let lexicon = Lexicon::of(self.lang);
+        let (before, after) = [" or ", " o "].into_iter().find_map(|or| self.text.rsplit_once(or))?;
+        let content = |text: &'_ str| {
+            let all = words::split(text).map(|word| text[word].to_owned());
+            all.filter(|word| !lexicon.stop.has(&words::lower(word))).collect::<Vec<_>>()
+        };
+        let (first, second) = (content(before), content(after));
+        // The first is taken to be as long as the second, and something must be left for them to be said of.
+        let start = first.len().checked_sub(second.len()).filter(|start| *start > 0)?;
+        (1..=MAX_OPTION_WORDS).contains(&second.len()).then(|| [first[start..].join(" "), second.join(" ")])
+    }
+
+    /// A question of fact needs some words to describe one thing and then ask about it.
+    pub fn may_need_two_hops(&self, rules: &Answering) -> bool {
+        self.kind == QuestionKind::Fact
+            && self.words.iter().filter(|word| !word.light).count() >= rules.hop_words
+    }
+
+    /// Whether it has any of the words in `list`.
+    pub fn mentions(&self, list: &[String]) -> bool {
+        let terms: Vec<_> = self.words.iter().map(|word| words::term(&word.text, self.lang)).collect();
+        list.iter().any(|word| terms.contains(&words::term(&words::lower(word), self.lang)))
+    }
+}
+
+fn kind(text: &str, plain: &Plain, lexicon: &Lexicon, names_future_year: bool) -> QuestionKind {
+    let kinds = &lexicon.kinds;
+    let is_fact = kinds.fact.occur_in(plain);
+    let is_yes_no = kinds.yes_no.occur_in(plain);
+    let wants_figure = lexicon.answers.quantity.occur_in(plain) || lexicon.answers.date.open(plain);
+    let rules = [
+        (kinds.how_to.occur_in(plain), QuestionKind::HowTo),
+        (wants_figure && !is_yes_no && !names_future_year, QuestionKind::Fact),
+        (kinds.comparison.occur_in(plain), QuestionKind::Comparison),
+        (kinds.cause.occur_in(plain) && !is_yes_no, QuestionKind::Cause),
+        (kinds.forecast.occur_in(plain) || names_future_year, QuestionKind::Forecast),
+        (is_yes_no, QuestionKind::YesNo),
+        (kinds.topic.occur_in(plain), QuestionKind::Topic),
+        (is_fact, QuestionKind::Fact),
+        // With no question word, only the mark shows that it asks anything.
+        (text.trim_end().ends_with(['?', '？']), QuestionKind::YesNo),
+    ];
+    rules.into_iter().find(|(holds, _)| *holds).map_or(QuestionKind::Topic, |(_, kind)| kind)
+}
+
+/// As in "by 2040". After a name, as in "RFC 2119", a number is no year.
+fn names_future_year(text: &str, lexicon: &Lexicon, this_year: i32) -> bool {
+    let words: Vec<&str> = words::split(text).map(|word| &text[word]).collect();
+    let is_future = |word: &str| word.parse().is_ok_and(|year: i32| (this_year + 1..2200).contains(&year));
+    words
+        .windows(2)
+        .any(|pair| is_future(pair[1]) && (lexicon.stop.has(pair[0]) || lexicon.light.has(pair[0])))
+}
+
+/// Function words of a script without spaces cannot be dropped word by word, so they are cut out.
+fn without_function_words(text: &str, lexicon: &Lexicon) -> String {
+    let mut stop: Vec<&str> =
+        lexicon.stop.iter().filter(|word| word.starts_with(words::is_ideograph)).collect();
+    stop.sort_by_key(|word| (std::cmp::Reverse(word.len()), *word));
+    stop.into_iter().fold(text.to_owned(), |text, word| text.replace(word, " "))
+}
+
+fn keywords(text: &str, lexicon: &Lexicon) -> Vec<Keyword> {
+    let text = without_function_words(text, lexicon);
+    let mixed_case = text.contains(char::is_lowercase);
+    let title_case = !text.split_whitespace().any(|word| word.starts_with(char::is_lowercase));
+    let (mut keywords, mut first) = (Vec::<Keyword>::new(), true);
+    words::units(&text, |unit| {
+        let lower = words::lower(unit);
+        let acronym = mixed_case && unit.len() > 1 && unit.bytes().all(|b| b.is_ascii_uppercase());
+        let named =
+            acronym || (mixed_case && !std::mem::take(&mut first) && unit.starts_with(char::is_uppercase));
+        let exact = named || unit.contains(|c: char| c.is_ascii_digit() || c == '_');
+        // "Will" and "Go" are names when they have a capital in mid-sentence.
+        let is_name = acronym || (named && !title_case && unit.len() > 1 && !lexicon.capitalises_nouns);
+        if (is_name || !lexicon.stop.has(&lower)) && keywords.iter().all(|known| known.text != lower) {
+            let lone_ideograph = unit.starts_with(words::is_ideograph) && unit.chars().count() == 1;
+            keywords.push(Keyword {
+                light: lone_ideograph || (!is_name && lexicon.light.has(&lower)),
+                exact,
+                text: lower,
+            });
+        }
+    });
+    keywords.truncate(MAX_WORDS);
+    keywords
+}
+
+fn facets(text: &str, kind: QuestionKind, lexicon: &Lexicon) -> Vec<String> {
+    let listed = text.split_once(['(', ':']).map(|(_, list)| list.split(')').next().unwrap_or_default());
+    let list =
+        listed.filter(|list| list.contains(',')).or((kind == QuestionKind::Comparison).then_some(text));
+    let mut items = vec![Vec::new()];
+    for token in list.unwrap_or_default().split_whitespace() {
+        let word = token.trim_matches(|c: char| !c.is_alphanumeric() && !"+#".contains(c));
+        let lower = words::lower(word);
+        let framing = lexicon.stop.has(&lower) || lexicon.light.has(&lower) || word.is_empty();
+        items.last_mut().into_iter().filter(|_| !framing).for_each(|item| item.push(word));
+        // A function word after both sides are named ends the list: "X versus Y for Z".
+        if framing
+            && items.len() > 1
+            && items.last().is_some_and(|item| !item.is_empty())
+            && !lexicon.conjunctions.has(&lower)
+        {
+            break;
+        } else if lexicon.conjunctions.has(&lower) || token.ends_with(',') {
+            items.push(Vec::new());
+        }
+    }
+    items.retain(|item| !item.is_empty());
+    // In "economic, military and political causes" the noun belongs to them all.
+    const SHARED: [&str; 7] =
+        ["causes", "factors", "reasons", "aspects", "effects", "impacts", "consequences"];
+    items.last_mut().and_then(|last| {
+        last.len()
+            .checked_sub(1)
+            .filter(|rest| *rest > 0 && SHARED.contains(&last[*rest]))
+            .map(|rest| last.truncate(rest))
+    });
+    let plausible = (2..=MAX_FACETS).contains(&items.len()) && items.iter().all(|item| item.len() <= 3);
+    if plausible { items.iter().map(|item| item.join(" ")).collect() } else { Vec::new() }
+}
+
+#[cfg(test)]
+mod tests {
+    use QuestionKind::*;
+
+    use super::*;
+
+    fn question(text: &str) -> Question {
+        Question::new(text, None, 2026)
+    }
+
+    #[test]
+    fn kinds_are_known_in_english_and_spanish() {
+        let cases = [
+            (Fact, "How long is the Varde Bridge?", "¿Cuánto mide el puente de Varde?"),
+            (YesNo, "Is coffee good or bad for the heart?", "¿Reduce el café el riesgo de ictus?"),
+            (Comparison, "Rust vs Go for servers", "¿Qué diferencia entre el té y el café hay?"),
+            (Cause, "Why did Rome fall?", "¿Por qué cayó Roma?"),
+            (Forecast, "The impact of quantum computing by 2030", "¿Cómo será el clima en el futuro?"),
+            (HowTo, "How do I restore a backup?", "¿Cómo puedo restaurar una copia?"),
+            (Topic, "The fall of the Roman Empire", "La caída del Imperio romano"),
+        ];
+        for (kind, english, spanish) in cases {
+            assert_eq!((question(english).kind, question(spanish).kind), (kind, kind), "{english}");
+        }
+    }
+
+    #[test]
+    fn lists_and_comparisons_give_facets() {
+        assert_eq!(
+            question("The fall of Rome (economic, military and political)").facets,
+            ["economic", "military", "political"]
+        );
+        assert_eq!(
+            question("What is the difference between json and jsonb in tables?").facets,
+            ["json", "jsonb"]
+        );
+        assert!(question("Who won, and when?").facets.is_empty());
+    }
+
+    #[test]
+    fn the_topic_leaves_out_the_framing() {
+        assert_eq!(question("What is the name of the bridge in Varde?").topic(), ["bridge", "varde"]);
+        assert_eq!(question("瓦尔德大桥的长度是多少？").topic(), ["瓦尔德大桥", "长度"]);
+    }
+
+    #[test]
+    fn a_follow_up_inherits_the_subject_only_if_it_needs_one() {
+        let earlier = question("How long is the Varde Bridge?");
+        let (mut leaning, mut own) =
+            (question("When did it open?"), question("When did the Norvik Tunnel open?"));
+        assert!(leaning.follow(&earlier) && !own.follow(&earlier));
+        assert_eq!(leaning.topic(), ["open", "varde", "bridge"]);
+    }
+}

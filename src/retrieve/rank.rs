@@ -1,0 +1,455 @@
+//! Ranks sentences by how much of a question they cover, alone and with what surrounds them.
+
+use std::collections::HashMap;
+
+use super::corpus::{Corpus, Sentence, Text, Word, WordId};
+use super::question::{Keyword, Question, Wanted};
+use crate::config::{QuestionKind, Ranking};
+use crate::domain::{Lang, PartKind, TermStats};
+use crate::text::lexicon::{Lexicon, Plain};
+use crate::text::words;
+
+/// Two stems that share this many letters are taken to be of one family.
+const SHARED_LETTERS: usize = 5;
+const REMARK_SENTENCES: usize = 2;
+
+/// A quotable sentence that has something of the question.
+#[derive(Debug, Clone, Copy)]
+pub struct Candidate {
+    pub sentence: usize,
+    /// Its place in the corpus's sources.
+    pub source: usize,
+    /// For ordering.
+    pub score: f32,
+    /// How surely it is on the question at all, whatever else was found.
+    pub support: f32,
+    /// The reranker's logit, if it was asked.
+    pub relevance: Option<f32>,
+    /// The span model's logit for its best answer, if it was asked.
+    pub answers: Option<f32>,
+}
+
+impl Candidate {
+    pub fn raised(self, by: f32) -> Self {
+        Self { score: self.score + by, ..self }
+    }
+}
+
+/// Which of the question's words a text has, one bit for each.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct TermMatches {
+    exact: u128,
+    /// As a synonym, a word of the same family, or part of a compound.
+    fuzzy: u128,
+}
+
+impl std::ops::BitOr for TermMatches {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self { exact: self.exact | other.exact, fuzzy: self.fuzzy | other.fuzzy }
+    }
+}
+
+impl TermMatches {
+    pub fn any(self) -> u128 {
+        self.exact | self.fuzzy
+    }
+}
+
+fn union(found: &[TermMatches]) -> TermMatches {
+    found.iter().fold(TermMatches::default(), |all, found| all | *found)
+}
+
+pub struct Ranked<'a> {
+    pub corpus: &'a Corpus,
+    pub question: &'a Question,
+    ranking: &'a Ranking,
+    /// By word of the vocabulary.
+    matches: Vec<TermMatches>,
+    /// By word of the question. They add up to 1.
+    weights: Vec<f32>,
+    /// The words that count when they are only counted, one bit for each.
+    counted: u128,
+    /// The best first.
+    pub candidates: Vec<Candidate>,
+    /// The same for sentences that are cut off. They can give an answer, but are no findings.
+    pub fragments: Vec<Candidate>,
+    /// The question's words that no source has.
+    pub missing: Vec<String>,
+}
+
+/// Inverse document frequency.
+pub fn idf(doc_freq: f32, passages: f32) -> f32 {
+    (1.0 + (passages - doc_freq + 0.5).max(0.0) / (doc_freq + 0.5)).ln()
+}
+
+impl Keyword {
+    pub fn weight(&self, kind: QuestionKind, ranking: &Ranking) -> f32 {
+        match (self.light, self.exact) {
+            (true, _) if kind == QuestionKind::Fact => ranking.light_word,
+            (true, _) => ranking.broad_light_word,
+            (_, true) => ranking.exact_word,
+            _ => 1.0,
+        }
+    }
+}
+
+impl<'a> Ranked<'a> {
+    /// `stats` describes the whole folder, where the corpus is only the best of its files.
+    pub fn new(corpus: &'a Corpus, question: &'a Question, stats: &TermStats, ranking: &'a Ranking) -> Self {
+        let mut forms = HashMap::new();
+        let matches = corpus.vocabulary.words.iter().map(|word| {
+            matching(word, forms.entry(word.lang).or_insert_with(|| Form::all(question, word.lang)))
+        });
+        let (weights, candidates, missing) = Default::default();
+        let counts = question.words.iter().map(|word| !word.light || question.kind == QuestionKind::Fact);
+        let counted = counts.enumerate().map(|(bit, counts)| u128::from(counts) << bit).sum();
+        let mut ranked = Self {
+            corpus,
+            question,
+            ranking,
+            matches: matches.collect(),
+            weights,
+            counted,
+            candidates,
+            fragments: Vec::new(),
+            missing,
+        };
+        let own: Vec<TermMatches> =
+            corpus.sentences.iter().map(|sentence| ranked.found(&sentence.words)).collect();
+        let mut passages = vec![TermMatches::default(); corpus.passages];
+        for (sentence, found) in corpus.sentences.iter().zip(&own) {
+            passages[sentence.passage] = passages[sentence.passage] | *found | ranked.in_labels(sentence);
+        }
+        ranked.weigh(&passages, stats);
+        ranked.rank(&own);
+        ranked
+    }
+
+    pub fn found(&self, words: &[WordId]) -> TermMatches {
+        words.iter().fold(TermMatches::default(), |found, id| found | self.matches[*id as usize])
+    }
+
+    /// Whether the text is short, and the question asks about a subject rather than for particular words.
+    fn is_essay(&self, text: &Text) -> bool {
+        !matches!(self.question.kind, QuestionKind::Fact | QuestionKind::HowTo | QuestionKind::Comparison)
+            && text.sentences.len() <= self.ranking.essay_sentences
+    }
+
+    /// The share of the question that is the very term which the sentence's paragraph defines.
+    fn defined(&self, sentence: &Sentence) -> f32 {
+        let parts = &self.corpus.sources[sentence.source].document().parts[..sentence.part];
+        let term = sentence.term.filter(|_| parts.last().is_some_and(|part| part.kind == PartKind::Term));
+        let name = term
+            .and_then(|term| self.corpus.labels[term].words.first())
+            .map(|id| self.matches[*id as usize].exact);
+        self.coverage(&[(TermMatches { exact: name.unwrap_or(0), fuzzy: 0 }, 1.0)])
+    }
+
+    /// The first statement of each source that is no more than a remark, whatever its words.
+    pub fn remarks(&self) -> impl Iterator<Item = Candidate> {
+        let short =
+            self.corpus.texts.iter().enumerate().filter(|(_, text)| text.sentences.len() <= REMARK_SENTENCES);
+        short.filter_map(|(source, text)| {
+            let sentence = text.sentences.clone().find(|number| self.corpus.sentences[*number].quotable)?;
+            Some(Candidate { sentence, source, score: 0.0, support: 0.0, relevance: None, answers: None })
+        })
+    }
+
+    fn in_label(&self, label: Option<usize>) -> TermMatches {
+        label.map(|label| self.found(&self.corpus.labels[label].words)).unwrap_or_default()
+    }
+
+    fn in_labels(&self, sentence: &Sentence) -> TermMatches {
+        self.in_label(sentence.heading)
+            | self.in_label(sentence.term)
+            | self.found(&self.corpus.texts[sentence.source].title)
+    }
+
+    fn weigh(&mut self, passages: &[TermMatches], stats: &TermStats) {
+        // A handful of pages on one subject would make its words look worthless, so the count is
+        // padded with passages about other things.
+        let total = (passages.len() as f32).max(stats.passages as f32) + self.ranking.prior_passages;
+        for (bit, word) in self.question.words.iter().enumerate() {
+            let count = |mask: fn(&TermMatches) -> u128| {
+                passages.iter().filter(|found| mask(found) >> bit & 1 == 1).count() as u64
+            };
+            let same = count(|found| found.exact).max(stats.holding.get(&word.text).copied().unwrap_or(0));
+            let holding = if same > 0 { same } else { count(|found| found.fuzzy) };
+            let mut weight = word.weight(self.question.kind, self.ranking)
+                * idf(holding as f32, total).powf(self.ranking.rarity);
+            if holding == 0 && word.text.starts_with(words::is_ideograph) {
+                // Most unseen pairs of characters merely straddle two words.
+                weight *= self.ranking.unseen_pair;
+            } else if holding == 0 && !word.light {
+                weight *= if word.exact { 1.0 } else { self.ranking.unseen_word };
+                self.missing.push(word.text.clone());
+            }
+            // How to do something turns on the verb, however common that is.
+            if self.question.kind == QuestionKind::HowTo && bit == 0 && !word.light {
+                weight *= self.ranking.action_word;
+            }
+            self.weights.push(weight);
+        }
+        let sum = self.weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        self.weights.iter_mut().for_each(|weight| *weight /= sum);
+    }
+
+    /// The share of the question that is found, each word counting where it counts most.
+    pub fn coverage(&self, places: &[(TermMatches, f32)]) -> f32 {
+        let credit = |bit: usize, (found, worth): &(TermMatches, f32)| match (
+            found.exact >> bit & 1,
+            found.fuzzy >> bit & 1,
+        ) {
+            (1, _) => *worth,
+            (_, 1) => worth * self.ranking.akin_word,
+            _ => 0.0,
+        };
+        let best = |bit| places.iter().map(|place| credit(bit, place)).fold(0.0, f32::max);
+        self.weights.iter().enumerate().map(|(bit, weight)| weight * best(bit)).sum()
+    }
+
+    fn rank(&mut self, own: &[TermMatches]) {
+        let corpus = self.corpus;
+        let (mut candidates, mut fragments) = (Vec::new(), Vec::new());
+        for text in &corpus.texts {
+            // A short essay states its subject in its first passage, and then takes it for granted.
+            let sentences = &corpus.sentences[text.sentences.clone()];
+            let opening = sentences.partition_point(|sentence| sentence.passage == sentences[0].passage);
+            let is_essay = self.is_essay(text);
+            let opening = union(&own[text.sentences.start..][..if is_essay { opening } else { 0 }]);
+            let whole = (self.found(&text.title) | opening, union(&own[text.sentences.clone()]));
+            let quotable = text.sentences.clone().filter(|number| corpus.sentences[*number].quotable);
+            candidates.extend(quotable.filter_map(|number| self.candidate(number, own, whole)));
+            let cut_off = text.sentences.clone().filter(|number| corpus.sentences[*number].is_fragment);
+            fragments.extend(cut_off.filter_map(|number| self.candidate(number, own, whole)));
+        }
+        candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+        fragments.sort_by(|a, b| b.score.total_cmp(&a.score));
+        (self.candidates, self.fragments) = (candidates, fragments);
+    }
+
+    /// `own` is what each sentence has; `title` and `document` what this one's source has.
+    fn candidate(
+        &self,
+        number: usize,
+        own: &[TermMatches],
+        (title, document): (TermMatches, TermMatches),
+    ) -> Option<Candidate> {
+        let (corpus, ranking) = (self.corpus, self.ranking);
+        let sentence = &corpus.sentences[number];
+        let (here, term, heading) =
+            (own[number], self.in_label(sentence.term), self.in_label(sentence.heading));
+        let beside = |step| corpus.neighbour(number, step).map(|other| own[other]).unwrap_or_default();
+        // With neither a word of the question nor the sort of thing it asks for, a neighbour is padding.
+        let is_padding = (here | term).any() == 0
+            && self.question.wants.is_some()
+            && self.has_answer_type(sentence) == 0.0;
+        if is_padding || (here | term | heading | beside(-1) | beside(1)).any() == 0 {
+            return None;
+        }
+        let (text, reach) = (&corpus.texts[sentence.source].sentences, ranking.nearby_sentences);
+        let around = number.saturating_sub(reach).max(text.start)..(number + reach + 1).min(text.end);
+        let in_paragraph = around.clone().filter(|other| corpus.sentences[*other].part == sentence.part);
+        let paragraph = in_paragraph.fold(here, |all, other| all | own[other]);
+        let in_context = self.coverage(&[
+            (here, 1.0),
+            (term, ranking.term),
+            (beside(-1), ranking.previous),
+            (beside(1), ranking.next),
+            (paragraph, ranking.paragraph),
+            (heading, ranking.heading),
+            (title, ranking.title),
+        ]);
+        let count = |words: u128| (words & self.counted).count_ones() as f32;
+        let (same, any) = (count((here | term).exact), count((here | term).any()));
+        let own_words = (same + (any - same) * ranking.akin_word) / count(u128::MAX).max(1.0);
+        let about = self.coverage(&[(title, 1.0)]).max(self.coverage(&[(heading | term, 1.0)]));
+        let phrases = self.phrases(sentence);
+        let score = in_context * (1.0 + ranking.answer_type * self.has_answer_type(sentence))
+            + if !self.is_essay(&corpus.texts[sentence.source]) {
+                ranking.own_words * own_words + ranking.about * about
+            } else {
+                ranking.broad_own_words * own_words + ranking.broad_about * about
+            }
+            + ranking.defined * self.defined(sentence)
+            + ranking.phrase * phrases
+            + self.form_penalty(sentence);
+        let nearby = union(&own[around]) | heading | title;
+        let support = self.coverage(&[
+            (here | term, 1.0),
+            (nearby, ranking.support_nearby),
+            (document, ranking.support_document),
+        ]) + ranking.support_own_words * own_words
+            + ranking.support_about * about
+            + ranking.support_phrase * phrases;
+        // Half of a two-word question is no answer, however rare that half.
+        let weighty: u128 =
+            self.question.words.iter().enumerate().map(|(bit, word)| u128::from(!word.light) << bit).sum();
+        let is_half = weighty.count_ones() == 2 && weighty & !(here | term | nearby).any() != 0;
+        let support = if is_half { support * ranking.support_half } else { support };
+        Some(Candidate {
+            sentence: number,
+            source: sentence.source,
+            score,
+            support,
+            relevance: None,
+            answers: None,
+        })
+    }
+
+    /// The share of the question's neighbouring words that are neighbours in the sentence too.
+    fn phrases(&self, sentence: &Sentence) -> f32 {
+        let content = sentence.words.iter().filter(|id| !self.corpus.vocabulary.words[**id as usize].stop);
+        let (mut pairs, mut before) = (0u128, [0u128; 2]);
+        for here in content.map(|id| self.matches[*id as usize].any()) {
+            let near = before[0] | before[1];
+            pairs |= (near << 1 & here) | (here << 1 & near);
+            before = [here, before[0]];
+        }
+        let pair_weights = self.weights.windows(2).enumerate().filter(|(bit, _)| pairs >> (bit + 1) & 1 == 1);
+        pair_weights.map(|(_, pair)| (pair[0] + pair[1]) / 2.0).sum()
+    }
+
+    /// 1 if the sentence has the sort of thing that is asked for, beyond the question's own words.
+    /// A number that is spelt out counts less, unless it counts something in the question.
+    pub fn has_answer_type(&self, sentence: &Sentence) -> f32 {
+        let Some(wanted) = self.question.wants else { return 0.0 };
+        let new = sentence.words.iter().enumerate().filter(|(_, id)| self.matches[**id as usize].exact == 0);
+        let fit = |(place, id): (usize, &WordId)| {
+            let word = &self.corpus.vocabulary.words[*id as usize];
+            let lexicon = Lexicon::of(word.lang);
+            let digits = word.lower.bytes().take_while(u8::is_ascii_digit).count();
+            let year = digits == 4 && word.lower.starts_with(['1', '2']);
+            let counts =
+                || self.found(&sentence.words[place + 1..sentence.words.len().min(place + 3)]).any() != 0;
+            f32::from(u8::from(match wanted {
+                Wanted::Date => {
+                    let ordinal = digits > 1 && digits < word.lower.len();
+                    year || ordinal || digits == 3 || (!word.stop && lexicon.months.has(&word.lower))
+                }
+                Wanted::Quantity if lexicon.numbers.has(&word.lower) && !counts() => return 0.5,
+                Wanted::Quantity => (digits > 0 && (!year || counts())) || lexicon.numbers.has(&word.lower),
+                Wanted::Name => place > 0 && word.capitalised && !word.stop,
+            }))
+        };
+        new.map(fit).fold(0.0, f32::max)
+    }
+
+    /// What the sentence's form adds or takes away, whatever it is about.
+    fn form_penalty(&self, sentence: &Sentence) -> f32 {
+        let ranking = self.ranking;
+        let kind = self.corpus.sources[sentence.source].document().parts[sentence.part].kind;
+        let says_more = self
+            .corpus
+            .words(&sentence.words)
+            .zip(&sentence.words)
+            .filter(|(word, id)| !word.stop && self.matches[**id as usize].exact == 0);
+        let echo = if says_more.count() < 2 { ranking.echo } else { 0.0 };
+        let row = if kind == PartKind::TableRow { ranking.table_row } else { 0.0 };
+        let text = &self.corpus.sources[sentence.source].text()[sentence.range.clone()];
+        let Lexicon { pointers, signposts, .. } = Lexicon::of(self.corpus.texts[sentence.source].lang);
+        let words: Vec<&Word> = self.corpus.words(&sentence.words).collect();
+        let points = words.windows(2).any(|pair| {
+            pointers.has(&pair[0].lower) && pair[1].lower.starts_with(|c: char| c.is_ascii_digit())
+        });
+        let aside = if text.starts_with('(')
+            || (points && text.len() < 120)
+            || signposts.occur_in(&Plain::new(&text[..text.floor_char_boundary(40)]))
+        {
+            ranking.aside
+        } else {
+            0.0
+        };
+        -(echo + row + aside + ranking.length * (sentence.range.len() as f32 / 200.0).max(0.5).ln())
+    }
+}
+
+/// One of the question's words, as it would appear in a text of some language.
+struct Form {
+    term: String,
+    synonyms: Vec<String>,
+}
+
+impl Form {
+    fn all(question: &Question, lang: Lang) -> Vec<Self> {
+        let group =
+            |line: &str| line.split_whitespace().map(|word| words::term(word, lang)).collect::<Vec<_>>();
+        let groups: Vec<Vec<String>> = Lexicon::of(lang).synonyms.lines().map(group).collect();
+        let form = |word: &Keyword| {
+            let term = words::term(&word.text, lang);
+            Self {
+                synonyms: groups.iter().filter(|group| group.contains(&term)).flatten().cloned().collect(),
+                term,
+            }
+        };
+        question.words.iter().map(form).collect()
+    }
+}
+
+fn matching(word: &Word, forms: &[Form]) -> TermMatches {
+    let (mut found, parts) =
+        (TermMatches::default(), words::part_terms(&word.lower, word.lang).collect::<Vec<_>>());
+    for (bit, form) in forms.iter().enumerate().filter(|_| !word.stop) {
+        if word.term == form.term {
+            found.exact |= 1 << bit;
+        } else if form.synonyms.contains(&word.term)
+            || parts.contains(&form.term)
+            || are_akin(&word.term, &form.term, word.lang)
+        {
+            found.fuzzy |= 1 << bit;
+        }
+    }
+    found
+}
+
+fn are_akin(a: &str, b: &str, lang: Lang) -> bool {
+    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    if short.len() < SHARED_LETTERS || !long.bytes().all(|b| b.is_ascii_alphabetic()) {
+        return false;
+    }
+    let shared = short.bytes().zip(long.bytes()).take_while(|(a, b)| a == b).count();
+    let compounds = matches!(lang.code(), "de" | "nl" | "sv" | "da" | "no" | "fi");
+    (shared >= SHARED_LETTERS && shared + 2 > short.len() && long.len() <= shared + 4)
+        || (compounds && long.contains(short))
+        // A slip of the keyboard, or another spelling of a name.
+        || (short.len() > SHARED_LETTERS + 1 && shared > 0 && long.len() - short.len() < 2 && strsim::osa_distance(a, b) == 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::corpus::tests::corpus;
+    use super::*;
+    use crate::config::Strategy;
+
+    fn best(question: &str, texts: &[&str]) -> (String, f32) {
+        let (corpus, question, strategy) =
+            (corpus(texts), Question::new(question, None, 2026), Strategy::built_in());
+        let best = Ranked::new(&corpus, &question, &TermStats::default(), &strategy.ranking).candidates[0];
+        (corpus.text_of(best.sentence).to_owned(), best.support)
+    }
+
+    #[test]
+    fn the_sort_of_answer_decides_between_equals() {
+        let text = ["The Varde Bridge opened to great applause.\nThe Varde Bridge opened in May 1987."];
+        assert!(best("When did the Varde Bridge open?", &text).0.contains("1987"));
+    }
+
+    #[test]
+    fn a_term_counts_for_the_sentences_that_define_it() {
+        let text = [
+            ": work_mem\nThe default value is four megabytes.\n: temp_buffers\nThe default value is eight megabytes.",
+        ];
+        assert!(best("What is the default of temp_buffers?", &text).0.contains("eight"));
+    }
+
+    #[test]
+    fn a_shared_word_is_little_support() {
+        let (_, support) = best(
+            "Who designed the Norvik railway tunnel?",
+            &["The Varde Bridge carries a railway across the sound."],
+        );
+        assert!(support < 0.45, "{support}");
+    }
+}

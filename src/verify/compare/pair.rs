@@ -1,0 +1,112 @@
+//! Decides on a pair of statements: by rule first, and then by the model.
+
+use super::super::statement::Statement;
+use super::figures::{self, Figures};
+use super::{Comparison, Kind, Label};
+use crate::config::Judging;
+use crate::domain::Lang;
+use crate::text::quantity::Quantity;
+use crate::text::scorers::{Inference, Judgement};
+
+pub struct Pair<'a> {
+    pub a: Statement<'a>,
+    pub b: Statement<'a>,
+    /// The greater share of one's words that the other has.
+    pub overlap: f32,
+    pub figures: Figures,
+    pub rules: &'a Judging,
+}
+
+impl Pair<'_> {
+    pub fn compare(&self, model: Option<&dyn Inference>) -> Comparison {
+        let Self { a, b, overlap, figures, rules } = self;
+        // "Raises" and "lowers" look like a contradiction to a model even when their objects differ.
+        let other_object = a.opposes(b) && *overlap < rules.same_figure;
+        if *figures == Figures::Apart || *overlap < rules.relevant || other_object {
+            return Comparison::UNRELATED;
+        }
+        let ruled = self.by_rules();
+        // Where only the figures differ, a model has nothing to add.
+        let same_words = a.share_in(b).min(b.share_in(a)) >= 1. && !a.other_names(b);
+        let settled = same_words && *figures != Figures::None && ruled != Comparison::UNRELATED;
+        let model = model.filter(|_| !settled && a.lang == Lang::EN && b.lang == Lang::EN);
+        model.and_then(|model| self.by_model(model, ruled)).unwrap_or(ruled)
+    }
+
+    fn by_rules(&self) -> Comparison {
+        let Self { a, b, rules, .. } = self;
+        let (reversed, related) = (a.reverses(b), self.overlap >= rules.same_figure && !a.other_names(b));
+        let alike = related && self.overlap >= rules.same_statement && !a.hedges(b) && !b.hedges(a);
+        match self.figures {
+            Figures::Clash(kind) if related && !reversed => Comparison::conflict(kind),
+            Figures::Match | Figures::None if reversed && alike => Comparison::conflict(Kind::Polarity),
+            _ if reversed || a.opposes(b) => Comparison::UNRELATED,
+            Figures::Match if related => Comparison::AGREE,
+            Figures::None if alike && a.share_in(b) >= rules.same_statement && a.quantities.is_empty() => {
+                Comparison::AGREE
+            }
+            _ => Comparison::UNRELATED,
+        }
+    }
+
+    /// `ruled` is what the rules made of it. `None` if the model failed.
+    fn by_model(&self, model: &dyn Inference, ruled: Comparison) -> Option<Comparison> {
+        let hypothesis = figures::aligned(&self.a, &self.b);
+        let judgement = model.judge(self.b.text, &hypothesis)?;
+        let entailed = judgement.entail >= self.rules.agreement;
+        let contradicted = judgement.contradict >= self.rules.contradiction;
+        let conflict = match self.figures {
+            Figures::Clash(kind) | Figures::Differ(kind) => {
+                let confirmed = ruled.label == Label::Conflict && !contradicted;
+                (confirmed || self.figures_of_one_thing(model, kind, judgement)?).then_some(kind)
+            }
+            _ if ruled.label == Label::Conflict && !entailed => ruled.kind,
+            _ if contradicted && !entailed => {
+                self.contradiction_holds(model, &hypothesis, judgement)?.then_some(Kind::Meaning)
+            }
+            Figures::Match if ruled == Comparison::AGREE => return Some(ruled),
+            _ if entailed => return Some(Comparison::AGREE),
+            _ => None,
+        };
+        Some(conflict.map_or(Comparison::UNRELATED, Comparison::conflict))
+    }
+
+    /// They are, if `b` backs `a` once that has the figures of `b`, which is what `aligned` judged.
+    fn figures_of_one_thing(&self, model: &dyn Inference, kind: Kind, aligned: Judgement) -> Option<bool> {
+        let Self { a, b, rules, .. } = self;
+        let repeated = |share| a.share_in(b) >= share && !a.other_names(b);
+        let backed = match kind {
+            Kind::Date => aligned.entail >= rules.same_event,
+            _ => aligned.entail >= rules.same_amount && repeated(rules.same_figure),
+        };
+        let needed = if self.sets_a_limit() { rules.contradiction } else { rules.refutation };
+        let worth_asking = self.sets_a_limit() || repeated(rules.same_statement);
+        Some(backed || (worth_asking && model.judge(b.text, a.text)?.contradict >= needed))
+    }
+
+    /// Whether `a` says "more than" or "less than", which the model reads well.
+    fn sets_a_limit(&self) -> bool {
+        self.a.quantities.iter().any(Quantity::is_limit) && !self.a.other_names(&self.b)
+    }
+
+    /// Few shared words, or amounts of different things, mislead the model, but seldom both ways.
+    fn contradiction_holds(
+        &self,
+        model: &dyn Inference,
+        hypothesis: &str,
+        judgement: Judgement,
+    ) -> Option<bool> {
+        let Self { a, b, rules, .. } = self;
+        if self.sets_a_limit() && self.figures == Figures::None && judgement.contradict >= rules.refutation {
+            return Some(true);
+        }
+        let has_amount = a.quantities.iter().any(|found| !found.is_date() && !found.is_ordinal());
+        if has_amount
+            && (judgement.contradict < rules.refutation || a.share_in(b) < rules.relevant_with_amount)
+        {
+            return Some(false);
+        }
+        let doubtful = has_amount || self.overlap < rules.one_way;
+        Some(!doubtful || model.judge(hypothesis, b.text)?.contradict >= rules.contradiction_back)
+    }
+}
