@@ -206,8 +206,13 @@ impl Config {
 
     /// A mission's `stored` settings, changed by what was said for this run.
     pub fn overriding(&self, mut stored: Settings) -> Result<Settings, ConfigError> {
+        let earlier_model = stored.model.name.clone();
         for choice in &self.explicit {
             stored.apply(choice, self.decode).map_err(|problem| choice.error(problem))?;
+        }
+        if stored.model.name != earlier_model {
+            // The stored price was that of the other model, and might let this one pass a cap on money.
+            stored.model.price = self.settings.model.price;
         }
         stored.offline |= self.settings.offline;
         stored.check()?;

@@ -75,7 +75,7 @@ impl Overlay<'_> {
         let (old, new) = (&before.settings, &after.settings);
         let effect = match last_part(&choice.key) {
             _ if choice.key.starts_with("tables.") => return None,
-            "model_price" if is_cheaper => "understate what a model costs",
+            "model_price" => "say what a model costs",
             "model" if !self.stays_with_the_user(&choice.value) => {
                 "send your passages to a model that you did not choose"
             }
@@ -116,10 +116,11 @@ impl Overlay<'_> {
         let name = name.trim().to_lowercase();
         // Ollama passes a model with "cloud" in its tag on to its own servers.
         let is_local = name.starts_with("ollama:") && !name.contains("cloud");
-        is_local
-            || name == model::NO_MODEL
-            || self.is_set_later("model_url")
-            || self.is_set_later("endpoints.model")
+        let has_address = self.is_set_later("model_url") || self.is_set_later("endpoints.model");
+        // A vendor's prefix would have that vendor's key sent to the user's address.
+        let takes_a_key =
+            ["openai:", "anthropic:", "openrouter:"].iter().any(|vendor| name.starts_with(vendor));
+        is_local || name == model::NO_MODEL || (has_address && !takes_a_key)
     }
 
     fn names_a_remote_service(&self) -> bool {

@@ -30,6 +30,13 @@ impl MissionId {
         Self(format!("{}-{}", now.format("%Y%m%d"), (0..8).map(pick).collect::<String>()))
     }
 
+    /// Whether it has the form that [`MissionId::generate`] gives, as each of a server's missions has.
+    pub fn is_generated(&self) -> bool {
+        self.0.split_once('-').is_some_and(|(day, rest)| {
+            day.len() == 8 && day.bytes().all(|byte| byte.is_ascii_digit()) && rest.len() == 8
+        })
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -33,7 +33,7 @@ pub struct Pruned {
     pub snapshots: usize,
     /// Files that are gone from the disk, or that no mission reads.
     pub index_entries: usize,
-    /// Uploads and folders of no mission, and spare copies of large snapshots.
+    /// Uploads of no mission, and spare copies of large snapshots.
     pub leftovers: usize,
     pub bytes_before: u64,
     pub bytes_after: u64,
@@ -50,7 +50,7 @@ impl Pruned {
 #[derive(Default)]
 struct Leftovers {
     uploads: Vec<MissionId>,
-    mission_folders: Vec<MissionId>,
+
     copies: Vec<PathBuf>,
 }
 
@@ -63,11 +63,11 @@ impl Engine {
         if let Some(time) = missions_before {
             pruned.missions = self.store.read(move |tx| tx.idle_since(time)).await?;
         }
-        let index = Index::existing(&self.home)?;
+        let index = Index::unless_empty(&self.home)?;
         let unused_entries = self.unused_entries(index.as_ref(), &pruned.missions).await?;
         pruned.index_entries = unused_entries.len();
         let leftovers = self.leftovers().await?;
-        pruned.leftovers = leftovers.uploads.len() + leftovers.mission_folders.len() + leftovers.copies.len();
+        pruned.leftovers = leftovers.uploads.len() + leftovers.copies.len();
 
         if is_dry_run {
             let missions = pruned.missions.clone();
@@ -111,12 +111,13 @@ impl Engine {
         for id in self.home.mission_folders() {
             match self.known_id(&id).await {
                 Ok(_) => leftovers.copies.extend(large_files(&self.home.mission(&id).join("sources"))),
-                Err(EngineError::Unknown(_)) => leftovers.mission_folders.push(id),
+                // It may be the user's own, or all that is left of a mission whose database was lost.
+                Err(EngineError::Unknown(_)) => {}
                 Err(error) => return Err(error),
             }
         }
         let in_use = self.store.read(|tx| tx.paths_in_use(&[])).await?;
-        for sender in self.unneeded_uploads(&in_use) {
+        for sender in self.unneeded_uploads(&in_use).into_iter().filter(MissionId::is_generated) {
             let written = self.home.uploads(&sender).metadata().and_then(|metadata| metadata.modified());
             if written.ok().and_then(|time| time.elapsed().ok()).is_some_and(|age| age > MIN_UPLOAD_AGE) {
                 leftovers.uploads.push(sender);
@@ -129,9 +130,7 @@ impl Engine {
         for sender in &leftovers.uploads {
             self.home.remove_uploads(sender)?;
         }
-        for id in &leftovers.mission_folders {
-            self.home.remove_mission(id)?;
-        }
+
         for path in &leftovers.copies {
             self.home.remove_file(path)?;
         }

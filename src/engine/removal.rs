@@ -113,7 +113,7 @@ impl Engine {
         if named.is_empty() {
             return Ok(folders);
         }
-        let Some(index) = Index::existing(&self.home)? else { return Ok(folders) };
+        let Some(index) = Index::unless_empty(&self.home)? else { return Ok(folders) };
         let samples = self.home.samples().canonicalize().ok();
         let mut unneeded = Vec::new();
         for root in named {
@@ -127,9 +127,8 @@ impl Engine {
                 folders.insert(root.clone());
             }
         }
-        if !unneeded.is_empty() {
-            index.forget(unneeded).await?;
-        }
+        // Also with nothing to forget: the terms of a file that has since changed or gone are still there.
+        index.forget(unneeded).await?;
         Ok(folders)
     }
 
@@ -174,8 +173,8 @@ impl Engine {
         // Listed first, since a file is written only after its source is in the database.
         let files = self.home.snapshots();
         let stored = self.store.read(|tx| tx.text_digests()).await?;
-        // A name that begins with a dot is a file that is being written.
-        for digest in files.iter().filter(|digest| !stored.contains(*digest) && !digest.starts_with('.')) {
+
+        for digest in files.iter().filter(|digest| !stored.contains(*digest)) {
             self.home.remove_file(&self.home.snapshot(digest))?;
         }
         Ok(())

@@ -9,6 +9,9 @@ use crate::domain::{MissionId, Source};
 /// A source with more text than this gets no file in a mission's folder: the database has it, compressed.
 pub const MAX_VIEWED_BYTES: usize = 256 << 10;
 
+/// Hidden, since a home may be a folder in which the user keeps other things too.
+const SNAPSHOTS: &str = ".snapshots";
+
 /// The folder that `CORROBORA_HOME` names.
 #[derive(Debug, Clone)]
 pub struct Home(PathBuf);
@@ -24,12 +27,14 @@ impl Home {
 
     /// The one file with a snapshot's text, to which each mission's folder has a hard link.
     pub fn snapshot(&self, sha256: &str) -> PathBuf {
-        self.0.join("snapshots").join(sha256)
+        self.0.join(SNAPSHOTS).join(sha256)
     }
 
     /// The digests for which there is such a file.
     pub fn snapshots(&self) -> Vec<String> {
-        self.names_in("snapshots")
+        let mut names = self.names_in(SNAPSHOTS);
+        names.retain(|name| name.len() == 64 && name.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        names
     }
 
     /// The missions for which there is a folder.
@@ -86,7 +91,6 @@ impl Home {
             "research",
             "locks",
             "samples",
-            "snapshots",
             "trusted.json",
             "uploads",
             "gepa",

@@ -61,6 +61,11 @@ impl Index {
         if home.index().exists() { Self::open(home).map(Some) } else { Ok(None) }
     }
 
+    /// For taking things out, which an index of no bytes has no need of.
+    pub fn unless_empty(home: &Home) -> Result<Option<Self>, StoreError> {
+        if super::size_of(&home.index()) > 0 { Self::open(home).map(Some) } else { Ok(None) }
+    }
+
     /// Fails if it is damaged.
     pub async fn check(&self) -> Result<(), StoreError> {
         self.reader.check().await

@@ -18,6 +18,13 @@ CREATE TABLE mission_paths (
 INSERT OR IGNORE INTO mission_paths
     SELECT mission, value FROM tasks, json_each(iif(json_valid(task), task, '{}'), '$.input.docs');
 
+-- A file that a mission read before a retry with other paths is known only by its snapshot.
+INSERT OR IGNORE INTO mission_paths
+    SELECT mission, uri FROM mission_sources AS link
+    JOIN (SELECT id, source ->> 'uri' AS uri FROM sources WHERE json_valid(source) AND source ->> 'origin' = 'file')
+        ON id = link.source
+    WHERE NOT EXISTS (SELECT 1 FROM mission_paths WHERE mission = link.mission AND instr(uri, path) = 1);
+
 -- Prices from the user's files. They go with their mission, and of two for one thing the later counts.
 CREATE TABLE imported_prices (
     mission TEXT NOT NULL COLLATE NOCASE REFERENCES missions (id) ON DELETE CASCADE,
@@ -44,6 +51,15 @@ DELETE FROM prices WHERE (place, seen) IN (SELECT place, seen FROM imported_pric
 DROP TABLE listed;
 DROP TABLE kept;
 
--- A step that has seen local text is marked, so that no later step of an unfinished mission searches with it.
+-- What has seen local text is marked, so that no later step or follow-up searches with it. A page that the user named
+-- on a private network counts as local text.
+CREATE TEMP TABLE intranet AS SELECT mission FROM tasks
+    WHERE json_valid(task) AND task ->> '$.settings.allow_private' AND json_array_length(task, '$.input.urls') > 0;
 UPDATE steps SET result = json_set(result, '$.is_private', json('true'))
-    WHERE result != 'null' AND json_valid(result) AND (path = 'documents' OR path LIKE 'from/%');
+    WHERE result != 'null' AND json_valid(result)
+    AND (path = 'documents' OR path LIKE 'from/%' OR (path = 'pages' AND mission IN intranet));
+UPDATE reports SET report = json_set(report, '$.is_private', json('true'))
+    WHERE json_valid(report) AND mission IN intranet;
+DROP TABLE intranet;
+UPDATE tasks SET task = json_set(task, '$.settings.sends_file_text', json('true'))
+    WHERE json_valid(task) AND (task ->> 'kind' IN ('audit', 'trip', 'agent') OR task ->> '$.input.shortlist' IS NOT NULL);

@@ -110,6 +110,10 @@ pub struct Tx<'a> {
 impl Store {
     /// Where the home is full or read-only, it is opened for reading, and each write fails with the cause.
     pub fn open(home: &Home) -> Result<Self, StoreError> {
+        // The index holds whole files, and may not be opened for a long time.
+        for file in opening::files(&home.index()) {
+            folder::make_private(&file);
+        }
         let mut unwritable = None;
         let database = match Database::open(home.database(), &MIGRATIONS) {
             Ok(database) => database,

@@ -72,8 +72,17 @@ impl Tx<'_> {
         self.all(sql, [], |row| Ok(PricedHotel { hotel: row.get(0)?, place: row.get(1)? }))
     }
 
+    /// A step journals the whole history of its places, other missions' imports included. Once the step has ended
+    /// that is never read again, since a retry asks the history anew.
+    pub(super) fn drop_journaled_prices(&self) -> Sql<()> {
+        let sql = "DELETE FROM journal WHERE capability = 'local' AND step = 'prices'
+AND mission IN (SELECT mission FROM steps WHERE path = 'prices' AND result != 'null')";
+        self.run(sql, []).map(drop)
+    }
+
     /// Gives how many prices it had.
     pub fn forget_prices(&self, hotel: &PricedHotel) -> Sql<usize> {
+        self.drop_journaled_prices()?;
         let key = [&hotel.place, &hotel.hotel];
         let seen = self.run("DELETE FROM prices WHERE place = ? AND seen ->> 'hotel' = ?", key)?;
         Ok(seen + self.run("DELETE FROM imported_prices WHERE place = ? AND seen ->> 'hotel' = ?", key)?)

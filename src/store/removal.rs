@@ -76,6 +76,7 @@ impl Tx<'_> {
         for id in ids {
             self.run("DELETE FROM missions WHERE id = ?", [id.as_str()])?;
         }
+        self.drop_journaled_prices()?;
         // A key in the cache is a request's hash, which the digest of a proxy may follow.
         let sql = "DELETE FROM cache WHERE substr(request, 1, 64) NOT IN (SELECT request FROM journal)";
         let mut cached_replies = self.run(sql, [])?;

@@ -130,7 +130,17 @@ fn an_audit_sends_only_the_cited_addresses_and_a_follow_up_not_the_files_name() 
     sandbox.write("Zorblax.md", text);
     sandbox.run(&["verify", "Zorblax.md", "--docs", "docs", "--allow-private", "--id", "audit"]).expect(0);
     sandbox.run(&files_and_web(&web.server, &["How long is it?", "--from", "audit"])).expect(0);
-    assert!(web.server.was_sent("/wayback/available") && web.server.count("/search") > 0);
+    sandbox.write("Zorblax.csv", "hotel,date,price\nAlma,2026-01-01,80 EUR");
+    sandbox.run(&["prices", "Zorblax.csv", "--id", "prices"]).expect(0);
+    let model = blabbing_model(&["search"]);
+    sandbox
+        .run(&[&["lead"], &web.ask(&["--from", "prices", "--web", "--model-url", &model.url])[..]].concat())
+        .expect(0);
+    assert!(
+        model.was_sent(MARKER)
+            && web.server.was_sent("/wayback/available")
+            && web.server.count("/search") > 0
+    );
     assert!(!web.server.was_sent(MARKER));
 }
 
@@ -224,8 +234,8 @@ fn the_databases_are_their_owners_alone_even_in_an_open_folder() {
     let sandbox = with_memo(Sandbox::new());
     std::fs::create_dir(sandbox.path("home")).unwrap();
     let databases = ["home/missions.db", "home/index.db"].map(|name| sandbox.path(name));
-    for _new_and_then_existing in 0..2 {
-        sandbox.run(&["Who designed the Varde Bridge?", "--docs", "docs"]).expect(0);
+    for command in [&["Who designed the Varde Bridge?", "--docs", "docs"][..], &["list"]] {
+        sandbox.run(command).expect(0);
         for path in &databases {
             assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
             std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o644)).unwrap();

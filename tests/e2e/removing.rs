@@ -28,6 +28,19 @@ fn a_file_goes_with_the_last_mission_that_read_it() {
 }
 
 #[test]
+fn the_words_of_a_file_that_has_since_changed_go_too() {
+    let sandbox = Sandbox::new();
+    sandbox.write("memo.txt", MEMO);
+    sandbox.run(&[QUESTION, "--docs", "memo.txt", "--id", "before"]).expect(0);
+    sandbox.write("memo.txt", "The Varde Bridge is 1,149 m long.");
+    sandbox.run(&[QUESTION, "--docs", "memo.txt", "--id", "after"]).expect(0);
+    sandbox.run(&["delete", "before"]).expect(0);
+    assert!(!holds_the_marker(&sandbox));
+    sandbox.write("home/index.db", "");
+    sandbox.run(&["delete", "after"]).expect(0);
+}
+
+#[test]
 fn a_folders_index_stays_until_it_is_forgotten() {
     let sandbox = Sandbox::new();
     sandbox.write("docs/memo.txt", MEMO);
@@ -103,6 +116,11 @@ fn imported_prices_go_with_their_mission() {
     sandbox.run(&["delete", "slip", "--saved-copies"]).expect(0);
     assert!(!holds_the_marker(&sandbox));
     assert_eq!(import("next", "Alma,2026-01-10,80 EUR,"), "120");
+    // A later mission about another hotel has looked through these too.
+    import("inn", "Zorblax Inn,2026-01-01,50 EUR,");
+    import("other", "Nordic,2026-01-01,60 EUR,");
+    sandbox.run(&["delete", "inn", "--saved-copies"]).expect(0);
+    assert!(!holds_the_marker(&sandbox));
 }
 
 #[test]
@@ -128,7 +146,12 @@ fn prune_frees_what_is_expired_or_unused_and_a_dry_run_only_tells() {
     sandbox.json(&web.ask(&["--id", "web"]));
     sandbox.json(&[QUESTION, "--docs", "docs", "--id", "old"]);
     sandbox.json(&[QUESTION, "--docs", "kept", "--id", "new"]);
-    sandbox.write("home/missions/stray/report.md", "Zorblax");
+    let users_own =
+        ["missions/apollo/report.md", "uploads/photos/a.jpg", "snapshots/a.jpg", ".snapshots/notes/a.txt"];
+    for name in users_own {
+        sandbox.write(&format!("home/{name}"), "mine");
+    }
+    sandbox.write("home/missions/new/sources/as-an-earlier-release-wrote-it.txt", "x".repeat(300_000));
     let long_ago = "UPDATE missions SET updated_at = '2020-01-01 00:00:00+00:00' WHERE id = 'old';
         UPDATE cache SET stored_at = '2020-01-01 00:00:00+00:00' WHERE sources = '[]'";
     sandbox.database().execute_batch(long_ago).unwrap();
@@ -144,6 +167,7 @@ fn prune_frees_what_is_expired_or_unused_and_a_dry_run_only_tells() {
         assert_eq!((&told[name], &done[name]), (count, count), "{name}");
     }
     assert!(expired > 0 && sandbox.count("cache") == cached - expired && !holds_the_marker(&sandbox));
+    assert!(users_own.iter().all(|name| sandbox.path(&format!("home/{name}")).exists()));
     sandbox.run(&["verify", "web"]).expect(0);
     sandbox.run(&[QUESTION, "--docs", "kept"]).expect(0).says("0 new or changed");
 }

@@ -48,6 +48,13 @@ fn it_cannot_make_a_model_free() {
     assert_eq!(settings(&sandbox, &[]).0["model"]["price"], json!([0.0, 0.0]));
     let (kept, told) = settings(&sandbox, &["--max-cost", "1"]);
     assert!(kept["model"]["price"].is_null() && told.contains("--model-price"), "{told}");
+
+    // Nor does a price that was stored for one model hold for another.
+    let model = model(|_| says("{}"));
+    let sandbox = sandbox.with("CORROBORA_OPENAI_URL", &model.url).with("OPENAI_API_KEY", KEY);
+    settings(&sandbox, &["--id", "m"]);
+    sandbox.run(&["retry", "m", "--model", "openai:large", "--max-cost", "0.001"]).expect(0);
+    assert!(model.requests().is_empty());
 }
 
 #[test]
@@ -63,6 +70,8 @@ fn its_model_is_used_only_while_the_file_is_trusted_as_it_is() {
         model.was_sent("Zorblax")
     };
     assert!(!is_asked(&sandbox));
+    settings(&sandbox, &["--model-url", &model.url]);
+    assert!(!model.requests().is_empty() && !model.was_sent(KEY));
     sandbox.run(&["trust"]).expect(0);
     assert!(is_asked(&sandbox));
     sandbox.write("corrobora.toml", "model = 'openai:another'");

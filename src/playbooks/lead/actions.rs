@@ -149,6 +149,9 @@ impl<'a> Actor<'a> {
                 notebook.private_pages.extend(sources.iter().map(|source| source.uri().to_owned()));
             }
             notebook.turns.extend(super::reply::turns(&report));
+            if notebook.turns.iter().any(|turn| turn.names_a_file) {
+                self.context.note_local_text();
+            }
             let kept =
                 report.claims().filter(|claim| claim.verdict.holds()).flat_map(|claim| match claim.verdict {
                     Verdict::Supported => claim.quotes.iter().cloned().map(Claim::quoted).collect(),
