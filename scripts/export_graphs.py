@@ -2,7 +2,7 @@
 """Regenerate the weight-free ONNX graphs that are embedded in the binary.
 
     pip install torch==2.16.0 transformers==4.57.6 onnx==1.24.0
-    export_graphs.py MODELS OUT
+    export_graphs.py MODELS OUT [NAME]...
 
 MODELS holds `<owner>/<name>/{config.json,model.safetensors}` at the revisions pinned in
 `catalog.rs`. Each graph refers to its weights by offset into the data file that `weights.rs`
@@ -21,13 +21,23 @@ from pathlib import Path
 import onnx
 import torch
 from onnx import TensorProto, helper
-from transformers import AutoModelForQuestionAnswering, AutoModelForSequenceClassification
+from transformers import AutoModel, AutoModelForQuestionAnswering, AutoModelForSequenceClassification
 
 DATA_FILE = "weights.data"
 MODELS = {
     "rerank": "cross-encoder/ms-marco-MiniLM-L6-v2",
     "nli": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     "span": "distilbert/distilbert-base-cased-distilled-squad",
+    "embed": "sentence-transformers/all-MiniLM-L6-v2",
+    "embed-multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "rerank-multilingual": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+}
+# By the first word of a graph's name.
+CLASSES = {
+    "rerank": AutoModelForSequenceClassification,
+    "nli": AutoModelForSequenceClassification,
+    "span": AutoModelForQuestionAnswering,
+    "embed": AutoModel,
 }
 
 # DeBERTa's helpers are decorated with this, which newer PyTorch lacks. Tracing does not need it.
@@ -37,32 +47,33 @@ vars(torch.jit).setdefault("script", lambda function: function)
 class Logits(torch.nn.Module):
     """One unpadded sequence in, one tensor out, so that all graphs are run alike."""
 
-    def __init__(self, model: torch.nn.Module, *, spans: bool) -> None:
+    def __init__(self, model: torch.nn.Module, job: str) -> None:
         super().__init__()
         self.model = model
-        self.spans = spans
+        self.job = job
 
     def forward(self, ids: torch.Tensor, types: torch.Tensor | None = None) -> torch.Tensor:
         segments = {} if types is None else {"token_type_ids": types}
         out = self.model(input_ids=ids, **segments)
-        return torch.cat([out.start_logits, out.end_logits]) if self.spans else out.logits
+        if self.job == "embed":
+            return out.last_hidden_state.mean(dim=1)
+        return torch.cat([out.start_logits, out.end_logits]) if self.job == "span" else out.logits
 
 
-def trace(folder: Path, *, spans: bool) -> onnx.ModelProto:
+def trace(folder: Path, job: str) -> onnx.ModelProto:
     """Export without constant folding, which would rename and transpose the weights."""
-    auto = AutoModelForQuestionAnswering if spans else AutoModelForSequenceClassification
-    model = auto.from_pretrained(folder, attn_implementation="eager", dtype=torch.float32)
+    model = CLASSES[job].from_pretrained(folder, attn_implementation="eager", dtype=torch.float32)
     names = ["input_ids"]
     if getattr(model.config, "type_vocab_size", 0) > 1:
         names.append("token_type_ids")
     buffer = io.BytesIO()
     torch.onnx.export(
-        Logits(model, spans=spans).eval(),
+        Logits(model, job).eval(),
         tuple(torch.zeros(1, 8, dtype=torch.int64) for _ in names),
         buffer,  # type: ignore[arg-type]
         input_names=names,
         output_names=["logits"],
-        dynamic_axes={name: {1: "tokens"} for name in names} | ({"logits": {1: "tokens"}} if spans else {}),
+        dynamic_axes={name: {1: "tokens"} for name in names} | ({"logits": {1: "tokens"}} if job == "span" else {}),
         opset_version=17,
         do_constant_folding=False,
         dynamo=False,
@@ -127,10 +138,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Regenerate the weight-free ONNX graphs.")
     parser.add_argument("models", type=Path, help="folder of downloaded models")
     parser.add_argument("out", type=Path, help="folder for the graphs")
+    parser.add_argument("names", nargs="*", default=list(MODELS), help="only these graphs")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
-    for name, repo in MODELS.items():
-        model = trace(args.models / repo, spans=name == "span")
+    for name in args.names:
+        repo = MODELS[name]
+        model = trace(args.models / repo, name.split("-")[0])
         externalise(model.graph, layout(args.models / repo / "model.safetensors"))
         weights_first(model.graph)
         packed = gzip.compress(model.SerializeToString(), mtime=0)

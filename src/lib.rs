@@ -31,6 +31,7 @@ mod config;
 mod domain;
 mod engine;
 mod gateway;
+mod index;
 mod library;
 #[cfg(feature = "mcp")]
 mod mcp;

@@ -114,12 +114,7 @@ mod tests {
         let corpus =
             corpus(&["Tea raised the overall risk. Tea does not raise the risk. The risk was raised."]);
         let cues = Cues::statements(&["raise risk".to_owned()]);
-        let count = |sentence| {
-            cues.count(
-                &corpus,
-                &Candidate { sentence, source: 0, score: 0.0, support: 0.0, relevance: None, answers: None },
-            )
-        };
+        let count = |sentence| cues.count(&corpus, &Candidate::new(sentence, 0));
         assert_eq!([0, 1, 2].map(count), [1, 0, 0]);
     }
 }

@@ -4,6 +4,7 @@ mod cause;
 mod cues;
 mod fact;
 mod opinions;
+mod passage;
 mod pick;
 mod prices;
 mod stance;

@@ -12,12 +12,12 @@ use crate::text::sentences::Ending;
 const MOST_ECHOES: usize = 5;
 
 pub struct Picker<'a> {
-    ranked: &'a Ranked<'a>,
+    pub(super) ranked: &'a Ranked<'a>,
     /// For each source, the one that it is a copy of, or itself.
     originals: &'a [usize],
     /// The share of terms in common at which two sentences say the same.
     repeat: f32,
-    used: HashSet<usize>,
+    pub(super) used: HashSet<usize>,
     said: Vec<BTreeSet<&'a str>>,
 }
 
@@ -96,9 +96,14 @@ impl<'a> Picker<'a> {
         self.take(candidate).map(|claim| claims.push(claim)).is_some()
     }
 
-    fn note(&mut self, sentences: Range<usize>) {
+    pub(super) fn note(&mut self, sentences: Range<usize>) {
         self.said.extend(sentences.clone().map(|sentence| self.ranked.corpus.terms(sentence).collect()));
         self.used.extend(sentences);
+    }
+
+    /// Those that something has been quoted from.
+    pub fn quoted_passages(&self) -> HashSet<usize> {
+        self.used.iter().map(|sentence| self.ranked.corpus.sentences[*sentence].passage).collect()
     }
 
     pub fn has_taken(&self, candidate: &Candidate) -> bool {
@@ -115,7 +120,7 @@ impl<'a> Picker<'a> {
     }
 
     /// A sentence with another figure or name is never a repeat, however alike the rest.
-    fn repeats(&self, sentence: usize) -> bool {
+    pub(super) fn repeats(&self, sentence: usize) -> bool {
         let corpus = self.ranked.corpus;
         let terms: BTreeSet<&str> = corpus.terms(sentence).collect();
         let telling = corpus.words(&corpus.sentences[sentence].words).enumerate().filter(|(place, word)| {
@@ -133,14 +138,14 @@ impl<'a> Picker<'a> {
 mod tests {
     use super::*;
     use crate::config::Strategy;
-    use crate::domain::TermStats;
+    use crate::domain::FolderSearch;
     use crate::retrieve::Question;
     use crate::retrieve::corpus::tests::corpus;
 
     fn picked(question: &str, texts: &[&str]) -> Vec<Claim> {
         let (corpus, question, strategy) =
             (corpus(texts), Question::new(question, None, 2026), Strategy::built_in());
-        let ranked = Ranked::new(&corpus, &question, &TermStats::default(), &strategy.ranking);
+        let ranked = Ranked::new(&corpus, &question, &FolderSearch::default(), &strategy.ranking);
         let originals: Vec<_> = (0..texts.len()).collect();
         let mut picker = Picker::new(&ranked, &originals, strategy.synthesis.repeat);
         ranked.candidates.iter().filter_map(|candidate| picker.take(candidate)).collect()

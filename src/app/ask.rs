@@ -19,6 +19,8 @@ pub struct Question {
     pub docs: Vec<PathBuf>,
     pub urls: Vec<String>,
     pub from: Vec<MissionId>,
+    /// The questions before it in a conversation, the earliest first.
+    pub history: Vec<String>,
     /// Also the sample library.
     pub sample: bool,
     /// Whether to search the web. If this is not said, it is searched only when nothing else is named.
@@ -88,6 +90,9 @@ impl App {
                 ask.follows = std::iter::once(task.title).chain(earlier.follows).collect();
             }
             ask.from.extend((!ask.from.contains(&id)).then_some(id));
+        }
+        for earlier in question.history.iter().filter(|earlier| !earlier.trim().is_empty()) {
+            ask.follows.insert(0, self.config.secrets.scrub(shorten(earlier, LONGEST_QUESTION)));
         }
         ask.docs.sort();
         ask.docs.dedup();

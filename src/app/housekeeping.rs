@@ -1,4 +1,4 @@
-//! Forgetting a folder or a hotel, pruning the home, and trusting a settings file.
+//! Indexing or forgetting a folder, forgetting a hotel, pruning the home, and trusting a settings file.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,6 +10,7 @@ use super::{App, AppError};
 use crate::config::{Environment, TrustedFiles, read_file};
 use crate::domain::{Capability, folded, path_text};
 use crate::engine::{Pruned, Pruning};
+use crate::gateway::{IndexProgress, IndexedFolder};
 use crate::playbooks::Names;
 use crate::store::{Index, PricedHotel, write_atomically};
 
@@ -29,6 +30,26 @@ pub struct ForgottenHotel {
 }
 
 impl App {
+    /// Reads and embeds the files ahead of any question.
+    pub async fn index_ahead(
+        &self,
+        paths: &[PathBuf],
+        progress: &dyn Fn(IndexProgress),
+    ) -> Result<IndexedFolder, AppError> {
+        let mut roots = Vec::new();
+        for path in paths {
+            roots.push(
+                path.canonicalize().map_err(|error| {
+                    AppError::Usage(format!("{}: {error}. Check the path", path.display()))
+                })?,
+            );
+        }
+        self.context()
+            .index_ahead(&roots, self.config.settings.lang, progress)
+            .await
+            .map_err(AppError::Outside)
+    }
+
     /// Takes the file, or all the files under the folder, out of the index. It need not exist any more.
     pub async fn forget_folder(&self, path: &Path) -> Result<ForgottenFolder, AppError> {
         let path = full_path(path);

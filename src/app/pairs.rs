@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{App, AppError};
 use crate::config::Judging;
 use crate::domain::{Failure, Outcome, Verdict};
-use crate::text::{Inference, Scorer};
+use crate::text::{Inference, Need, Scorer};
 use crate::verify::{self, Comparison};
 
 #[derive(Deserialize)]
@@ -80,12 +80,16 @@ impl Pair for Citation {
 impl App {
     /// The local models, or why the rules must do without them.
     pub async fn models(&self) -> Outcome<Arc<dyn Scorer>> {
-        self.context().models().await
+        self.context().models(&[Need::Inference]).await
     }
 
     /// Downloads whatever is missing or damaged, even if that failed a moment ago.
-    pub async fn fetch_models(&self) -> Result<(), AppError> {
-        self.gateway.fetch_models(&self.config.settings, true).await.map(drop).map_err(AppError::Models)
+    pub async fn fetch_models(&self, needs: &[Need]) -> Result<(), AppError> {
+        self.gateway
+            .fetch_models(&self.config.settings, needs, true)
+            .await
+            .map(drop)
+            .map_err(AppError::Models)
     }
 
     /// One result for each pair, in order, using every core.

@@ -59,6 +59,7 @@ pub(super) struct Options {
     exclude_domains: Option<Vec<String>>,
     scholar: Option<bool>,
     per_source: Option<bool>,
+    explain: Option<bool>,
     fresh: Option<bool>,
     max_calls: Option<u64>,
     max_tokens: Option<u64>,
@@ -79,7 +80,11 @@ pub(super) struct Upload {
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum Work {
     /// Research a question. This is the kind if none is named.
-    Ask { question: String },
+    Ask {
+        question: String,
+        /// The questions before it in a conversation, the earliest first.
+        history: Option<Vec<String>>,
+    },
     /// One turn with the research lead.
     Lead { question: String },
     /// A founder's brief on the idea in `question`.

@@ -87,6 +87,7 @@ impl App {
             docs,
             urls: named.urls,
             from: named.from,
+            history: Vec::new(),
             sample: named.sample,
             web: named.web,
         })
@@ -107,7 +108,9 @@ impl App {
     async fn begin(&self, work: Work, sources: Question, id: MissionId) -> Result<Owned, AppError> {
         let (asked, id) = (|text| Question { text, ..sources.clone() }, Some(id));
         match work {
-            Work::Ask { question } => self.ask(asked(question), id).await,
+            Work::Ask { question, history } => {
+                self.ask(Question { history: history.unwrap_or_default(), ..asked(question) }, id).await
+            }
             Work::Lead { question } => {
                 self.lead(asked(question), self.manifest(None, &sources.from).await?, id).await
             }

@@ -221,6 +221,8 @@ pub enum Command {
         #[arg(long)]
         saved_copies: bool,
     },
+    /// Read and embed folders ahead, so that questions find more and wait less
+    Index(super::indexing::Index),
     /// Take a folder out of the index, or a hotel out of the history of prices
     Forget(housekeeping::Forget),
     /// Free the space of expired replies, unused snapshots and, if asked, old missions
@@ -250,7 +252,11 @@ pub enum Command {
 #[derive(Subcommand)]
 pub enum ModelsAction {
     /// Download those that are missing or damaged
-    Fetch,
+    Fetch {
+        /// Leave out those for other languages
+        #[arg(long)]
+        english: bool,
+    },
 }
 
 #[derive(Args)]
@@ -348,6 +354,7 @@ impl Command {
         match self {
             Self::Doctor { search, model } => search.choices().chain(model.choices()).collect(),
             Self::Email { to, .. } if !to.is_empty() => vec![Choice::flag("email", &to.join(","))],
+            Self::Index(index) => optional("lang", &index.lang),
             Self::Resume { parallel, .. } => optional("parallel", parallel),
             Self::Worker(worker) => worker.choices().collect(),
             Self::Gepa(tuning::Gepa { action: Some(_), .. }) => vec![Choice::flag("strategy", "built-in")],

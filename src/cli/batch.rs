@@ -29,6 +29,7 @@ struct Entry {
     #[serde(alias = "url")]
     urls: Option<OneOrMany<String>>,
     web: Option<bool>,
+    history: Option<OneOrMany<String>>,
 }
 
 #[derive(Deserialize)]
@@ -65,6 +66,7 @@ pub async fn run(
             let mut question = ask.sources.with_text(&[entry.question]);
             question.docs.extend(listed(entry.docs));
             question.urls.extend(listed(entry.urls));
+            question.history = listed(entry.history);
             question.web = entry.web.or(question.web);
             let id = name.as_ref().map(|name| format!("{name}-{number}").parse()).transpose();
             answer(app, question, id.map_err(|error| AppError::Usage(format!("--id: {error}")))?, &interrupt)
@@ -144,7 +146,7 @@ fn entries(text: &str) -> Vec<(usize, Result<Entry, String>)> {
     let entry = |record| match record {
         Value::String(question) => Ok(plain(question)),
         other => {
-            check_members(&other, &["question", "docs", "url", "urls", "web"])?;
+            check_members(&other, &["question", "docs", "url", "urls", "web", "history"])?;
             if let Some(name) = SETTINGS.iter().find(|name| other.get(name).is_some()) {
                 return Err(format!("`{name}` is set for the whole batch, by its flag"));
             }

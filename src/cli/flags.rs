@@ -105,6 +105,9 @@ struct Effort {
     /// Tabulate what each source says
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     per_source: Option<String>,
+    /// Show why each passage ranked where it did
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    explain: Option<String>,
     /// Do not use cached replies
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     fresh: Option<String>,
@@ -212,7 +215,15 @@ impl Sources {
     /// `words` are more than one if the question was typed without quotation marks.
     pub fn with_text(&self, words: &[String]) -> Question {
         let (docs, urls, from) = (self.docs.clone(), self.url.clone(), self.from.clone());
-        Question { text: words.join(" "), docs, urls, from, sample: self.sample, web: self.web }
+        Question {
+            text: words.join(" "),
+            docs,
+            urls,
+            from,
+            sample: self.sample,
+            web: self.web,
+            history: Vec::new(),
+        }
     }
 }
 
@@ -231,7 +242,8 @@ impl Search {
 impl Research {
     pub fn choices(&self) -> impl Iterator<Item = Choice> {
         let caps = chosen!(self.effort => max_calls, max_tokens, max_cost, max_time);
-        let effort = chosen!(self.effort => depth, per_source, fresh, parallel, as_of, strategy, perplexity);
+        let effort =
+            chosen!(self.effort => depth, per_source, explain, fresh, parallel, as_of, strategy, perplexity);
         self.search.choices().chain(effort).chain(caps).chain(self.model.choices())
     }
 }

@@ -12,7 +12,7 @@ use crate::domain::did_you_mean;
 const RESERVED: [&str; 2] = ["mcp", "serve"];
 /// Commands that came after the first release. Their names and near misses were questions then, so "trust in
 /// government" and "rust" still are. With each is the most words that it takes.
-const LATER: [(&str, usize); 3] = [("forget", 1), ("prune", 0), ("trust", 1)];
+const LATER: [(&str, usize); 4] = [("forget", 1), ("index", 1), ("prune", 0), ("trust", 1)];
 /// Commands that can also be given as flags.
 const AS_FLAGS: [&str; 3] = ["eval", "gepa", "dogfood"];
 

@@ -10,6 +10,7 @@ use crate::app::{App, AppError, Citation, Compared, Pair, Statements, Verified, 
 use crate::domain::{Cause, Failure, cell};
 use crate::gateway;
 use crate::read::{check_members, records};
+use crate::text::Need;
 
 pub async fn compare(app: &App, file: &Path, output: &Output) -> Result<Exit, AppError> {
     let text =
@@ -84,9 +85,13 @@ async fn each<P: Pair>(
     Ok(exit)
 }
 
-pub async fn fetch_models(app: &App, output: &Output) -> Result<Exit, AppError> {
-    progress::while_downloading(app, output, app.fetch_models()).await?;
-    for (name, licence, bytes) in gateway::listed_models() {
+pub async fn fetch_models(app: &App, english_only: bool, output: &Output) -> Result<Exit, AppError> {
+    let mut needs = Need::ENGLISH.to_vec();
+    if !english_only {
+        needs.extend(Need::MULTILINGUAL);
+    }
+    progress::while_downloading(app, output, app.fetch_models(&needs)).await?;
+    for (name, licence, bytes) in gateway::listed_models(&needs) {
         let record = json!({"model": name, "licence": licence, "bytes": bytes, "ready": true});
         output.record(&record, || format!("{name} ({licence}, {} MB) is ready.", bytes / 1_000_000))?;
     }

@@ -8,6 +8,7 @@ mod doctor;
 mod flags;
 mod hotels;
 mod housekeeping;
+mod indexing;
 mod invocation;
 mod judging;
 mod mailing;
@@ -149,7 +150,10 @@ async fn run_configured(cli: Cli, output: &Output) -> Result<Exit, AppError> {
             verifying::run(app, &target.unwrap_or_default(), &docs, new_id, output).await
         }
         Command::Compare { pairs } => judging::compare(app, &pairs, output).await,
-        Command::Models { action: args::ModelsAction::Fetch } => judging::fetch_models(app, output).await,
+        Command::Models { action: args::ModelsAction::Fetch { english } } => {
+            judging::fetch_models(app, english, output).await
+        }
+        Command::Index(asked) => indexing::run(app, &asked, output).await,
         Command::Doctor { .. } => doctor::run(app, output).await,
         Command::List { state, limit } => stored::list(app, state, limit, output).await,
         Command::Status { mission } => stored::status(app, &mission, output).await,

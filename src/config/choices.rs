@@ -9,7 +9,7 @@ use crate::domain::{did_you_mean, near_miss};
 pub(super) const FILE_NAME: &str = "corrobora.toml";
 
 /// Every plain setting. Each is a key in the file, and `CORROBORA_<KEY>` in the environment.
-pub(super) const KEYS: [&str; 44] = [
+pub(super) const KEYS: [&str; 45] = [
     "allow_private",
     "anthropic_version",
     "as_of",
@@ -18,6 +18,7 @@ pub(super) const KEYS: [&str; 44] = [
     "depth",
     "email_from",
     "exclude_domains",
+    "explain",
     "fresh",
     "gtfs",
     "include_domains",

@@ -30,7 +30,7 @@ pub use model::{DEFAULT_MODEL, Model, Vendor};
 pub use secrets::Secrets;
 pub use settings::{Depth, Settings};
 pub use smtp::{Security, Smtp, is_this_machine};
-pub use strategy::{Angle, Answering, QuestionKind, Ranking, Reranking, Strategy, Synthesis};
+pub use strategy::{Angle, Answering, QuestionKind, Ranking, Reranking, Retrieval, Strategy, Synthesis};
 pub use trust::TrustedFiles;
 use url::Url;
 pub use values::duration;

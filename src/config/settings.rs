@@ -36,6 +36,8 @@ pub struct Settings {
     /// The day that counts as today.
     pub as_of: Option<NaiveDate>,
     pub per_source: bool,
+    #[serde(default)]
+    pub explain: bool,
     pub allow_private: bool,
     pub offline: bool,
     pub fresh: bool,
@@ -80,6 +82,7 @@ impl Default for Settings {
             filters: Filters::default(),
             as_of: None,
             per_source: false,
+            explain: false,
             allow_private: false,
             offline: false,
             fresh: false,
@@ -124,6 +127,7 @@ impl Settings {
             "exclude_domains" => self.filters.exclude_domains = values::domains(value)?,
             "as_of" => self.as_of = Some(values::date(value, true)?),
             "per_source" => self.per_source = values::switch(value)?,
+            "explain" => self.explain = values::switch(value)?,
             "allow_private" => self.allow_private = values::switch(value)?,
             "offline" => self.offline = values::switch(value)?,
             "fresh" => self.fresh = values::switch(value)?,

@@ -11,6 +11,8 @@ use crate::domain::{Lang, did_you_mean, sha256_hex};
 
 /// The newest layout of the file that this program reads.
 const FORMAT: i64 = 1;
+/// Values that an earlier release had, and that count for nothing now. Stored missions and users' files have them.
+const RETIRED: [&str; 1] = ["answering.fragment_relevance"];
 const BUILT_IN: &str = include_str!("strategy.toml");
 
 /// `strategy.toml` explains each value.
@@ -21,6 +23,7 @@ pub struct Strategy {
     _format: u32,
     pub version: u32,
     effort: Efforts,
+    pub retrieval: Retrieval,
     pub ranking: Ranking,
     pub reranking: Reranking,
     pub synthesis: Synthesis,
@@ -53,6 +56,35 @@ pub struct Effort {
     pub follow_up_pages: usize,
     pub files: usize,
     pub findings: usize,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Retrieval {
+    pub k1: f32,
+    pub b: f32,
+    pub fuzzy_word: f32,
+    pub light_word: f32,
+    pub other_form: f32,
+    pub earlier_word: f32,
+    pub leaning_earlier_word: f32,
+    pub embedded: usize,
+    pub small_folder: u64,
+    pub small_folder_embedded: usize,
+    pub near_files: usize,
+    pub fusion_k: f32,
+    pub dense_share: f32,
+    pub reranked: usize,
+    pub fused_worth: f32,
+    pub follow_up_fused_worth: f32,
+    pub logit_span: f32,
+    pub one_step_logit: f32,
+    pub keyword_weight: f32,
+    pub reranked_weight: f32,
+    pub two_step_weight: f32,
+    pub related_logit: f32,
+    pub related_similarity: f32,
+    pub related_support: f32,
 }
 
 #[derive(Debug, Deserialize)]
@@ -110,6 +142,7 @@ pub struct Reranking {
     pub support_worth: f32,
     pub least_confidence: f32,
     pub broad_least_confidence: f32,
+    pub multilingual_least_confidence: f32,
 }
 
 #[derive(Debug, Deserialize)]
@@ -127,7 +160,7 @@ pub struct Answering {
     pub rival_span: f32,
     pub rival_entailment: f32,
     pub rival_contradiction: f32,
-    pub fragment_relevance: f32,
+
     pub hop_words: usize,
     pub hop_files: usize,
     pub hop_bytes: usize,
@@ -147,6 +180,10 @@ pub struct Synthesis {
     pub summary_claims: usize,
     pub summary_bytes: usize,
     pub summary_score: f32,
+    pub close_score: f32,
+    pub screen_bytes: usize,
+    pub passage_score: f32,
+    pub summary_passages: usize,
     pub finding_score: f32,
     pub fact_finding_score: f32,
     pub finding_support: f32,
@@ -318,9 +355,14 @@ impl Synthesis {
 fn overlay(base: &mut toml::Table, own: toml::Table, at: &str) -> Result<(), String> {
     let by_language = matches!(at, "planner." | "synthesis.least_support." | "synthesis.closing_cues.");
     for (key, value) in own {
+        if RETIRED.contains(&format!("{at}{key}").as_str()) {
+            continue;
+        }
         let number = value.as_float().or(value.as_integer().map(|n| n as f64));
-        if number.is_some_and(|n| !(0.0..=1e6).contains(&n)) {
-            return Err(format!("`{at}{key}` must be a number from 0 to 1,000,000"));
+        let is_logit = key.ends_with("_logit") || key.ends_with("_confidence");
+        let least = if is_logit { -100.0 } else { 0.0 };
+        if number.is_some_and(|n| !(least..=1e6).contains(&n)) {
+            return Err(format!("`{at}{key}` must be a number from {least} to 1,000,000"));
         }
         match (base.get_mut(&key), value) {
             (Some(toml::Value::Table(inner)), toml::Value::Table(own)) => {
@@ -347,6 +389,12 @@ mod tests {
         assert_eq!((strategy.version, strategy.ranking.phrase), (7, 2.0));
         assert_eq!(strategy.ranking.title, Strategy::built_in().ranking.title);
         assert_eq!(Strategy::parse(strategy.text()).unwrap().sha256(), strategy.sha256());
+    }
+
+    #[test]
+    fn a_retired_value_is_passed_over() {
+        let strategy = Strategy::parse("[answering]\nfragment_relevance = 2.0\nvoices = 3").unwrap();
+        assert_eq!(strategy.answering.voices, 3);
     }
 
     #[test]

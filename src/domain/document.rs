@@ -60,6 +60,7 @@ impl Document {
             end: text.len(),
             page: None,
             line: None,
+            rank: None,
         });
         Self { parts: parts.into_iter().collect(), text, ..Self::default() }
     }
@@ -71,7 +72,14 @@ impl Document {
         for (kind, line) in std::iter::once((PartKind::TableHead, head.join(" | "))).chain(rows) {
             let start = document.text.len();
             document.text += &super::shorten(&line, usize::MAX);
-            document.parts.push(Part { kind, start, end: document.text.len(), page: None, line: None });
+            document.parts.push(Part {
+                kind,
+                start,
+                end: document.text.len(),
+                page: None,
+                line: None,
+                rank: None,
+            });
             document.text.push('\n');
         }
         document
@@ -91,6 +99,9 @@ pub struct Part {
     /// The line of the original on which the part starts, from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
+    /// A heading's level, from 1 for the highest, or an item's number in a numbered list.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rank: Option<u32>,
 }
 
 impl Part {
@@ -113,6 +124,8 @@ pub enum PartKind {
     /// A row of a table. Cells are joined by ` | `, or in a PDF by spaces.
     TableRow,
     Code,
+    /// A footnote or an endnote.
+    Note,
     /// A reference list, running header, page number or the like: kept, but never quoted.
     Apparatus,
     /// Also a kind that a later release's worker knows and this does not.

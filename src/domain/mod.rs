@@ -9,6 +9,7 @@ mod bulk;
 mod chat;
 mod claim;
 mod document;
+mod embedding;
 mod event;
 mod failure;
 mod industry;
@@ -33,6 +34,7 @@ pub use bulk::Bulk;
 pub use chat::{BYTES_A_TOKEN, Completion, Ending, Prompt, schema};
 pub use claim::{Claim, Verdict};
 pub use document::{Document, Format, Part, PartKind};
+pub use embedding::{Embedding, ModelFamily};
 pub use event::{CallStatus, Event, EventKind, StepStatus};
 pub use failure::{Cause, Failure, Gap, Outcome, Trouble};
 pub use industry::Industry;
@@ -48,7 +50,7 @@ pub use report::{
     Bar, Block, Cell, Chart, Conflict, ConflictKind, Image, Report, ReportStatus, Section, SectionKind,
     Series, SourceEntry,
 };
-pub use search::{Capability, Filters, Hit, Reading, SearchQuery, TermStats, canonical_url};
+pub use search::{Capability, Filters, FolderSearch, Hit, Reading, SearchQuery, Similar, canonical_url};
 pub use source::{Origin, Quote, Source, SourceId};
 pub use spend::{Caps, Spend, Usd};
 pub use travel::{Board, Departure, Entry, Leg, Timetable, Waypoint};

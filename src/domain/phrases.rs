@@ -36,6 +36,9 @@ pub struct Phrases {
     pub read_on: String,
     pub also_read: String,
     pub no_answer: String,
+    pub closest: String,
+    pub respelt: String,
+    pub named_files: String,
     pub nothing_read: String,
     pub rests_on_one: String,
     pub rests_on_many: String,
@@ -83,7 +86,6 @@ pub struct Answers {
     pub outdated: String,
     pub by_models: String,
     pub by_rules: String,
-    pub english_only: String,
 }
 
 /// How each kind of question is described to the reader.

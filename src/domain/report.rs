@@ -38,6 +38,9 @@ pub struct Report {
     /// The short answer, where there is one.
     pub answer: Option<Claim>,
     pub summary: Vec<Claim>,
+    /// Only where the summary is empty: up to three passages that are related, and may not answer.
+    #[serde(default)]
+    pub closest: Vec<Claim>,
     pub sections: Vec<Section>,
     pub conflicts: Vec<Conflict>,
     /// What was assumed about place, period and meaning.
@@ -67,6 +70,7 @@ impl Report {
             status: ReportStatus::NoEvidence,
             answer: None,
             summary: Vec::new(),
+            closest: Vec::new(),
             sections: Vec::new(),
             conflicts: Vec::new(),
             assumptions: Vec::new(),
@@ -95,7 +99,13 @@ impl Report {
             sections.flat_map(|section| &section.claims)
         };
         let sides = self.conflicts.iter().flat_map(|conflict| &conflict.sides);
-        self.answer.iter().chain(&self.summary).chain(of(false)).chain(sides).chain(of(true))
+        self.answer
+            .iter()
+            .chain(&self.summary)
+            .chain(&self.closest)
+            .chain(of(false))
+            .chain(sides)
+            .chain(of(true))
     }
 
     /// Adds those that are not listed yet.

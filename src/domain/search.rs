@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::Lang;
+use super::{Lang, ModelFamily, SourceId};
 
 /// A kind of outside call. Cache lifetimes and rate limits are set for each.
 #[derive(
@@ -159,12 +159,27 @@ pub enum Reading {
     },
 }
 
-/// How common the question's terms are in a whole folder, of which only a few files are ranked.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct TermStats {
+/// What the index knows of a question across a whole folder, of which only a few files are read.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FolderSearch {
     pub passages: u64,
     /// For each word of the question, the number of passages that hold it.
     pub holding: BTreeMap<String, u64>,
+    /// The models whose vectors were searched, if any were.
+    pub family: Option<ModelFamily>,
+    /// The passages that are nearest to the question in meaning, the nearest first.
+    pub similar: Vec<Similar>,
+    /// The files that the question names, if the search was kept to those.
+    pub named: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Similar {
+    pub source: SourceId,
+    /// Its number within the source.
+    pub passage: usize,
+    pub similarity: f32,
 }
 
 /// One spelling for the addresses that lead to the same page.

@@ -130,8 +130,12 @@ impl Source {
         let heading =
             if is_table { None } else { before.iter().rfind(|part| part.kind == PartKind::Heading) };
         let inside = parts[before.len()..].iter().take_while(|part| part.start < range.end);
-        let code =
+        let mut code =
             inside.filter(|part| part.kind == PartKind::Code).map(|part| part.start - range.start).next();
+        // A source that is one block is some service's data, and no code.
+        if parts.len() > 1 && part.is_some_and(|part| part.kind == PartKind::Code && range.start < part.end) {
+            code = Some(0);
+        }
         Some(Quote {
             code,
             source: self.id.clone(),
@@ -273,7 +277,14 @@ mod tests {
     use crate::domain::Part;
 
     fn source(text: &str) -> Source {
-        let part = Part { kind: PartKind::Paragraph, start: 0, end: text.len(), page: None, line: Some(4) };
+        let part = Part {
+            kind: PartKind::Paragraph,
+            start: 0,
+            end: text.len(),
+            page: None,
+            line: Some(4),
+            rank: None,
+        };
         let document = Document { text: text.to_owned(), parts: vec![part], ..Document::default() };
         Source::new("/notes/a.txt".to_owned(), Origin::File, document, DateTime::UNIX_EPOCH)
     }

@@ -97,7 +97,8 @@ impl Engine {
         // Listed first, since a mission is stored before it indexes anything.
         let mut paths = index.paths().await?;
         let leaving = leaving.to_vec();
-        let in_use = self.store.read(move |tx| tx.paths_in_use(&leaving)).await?;
+        let mut in_use = self.store.read(move |tx| tx.paths_in_use(&leaving)).await?;
+        in_use.extend(index.kept().await?.into_iter().map(std::path::PathBuf::from));
         paths.retain(|name| {
             // A name that is not UTF-8 cannot be looked up by its text.
             let is_gone = !name.contains(char::REPLACEMENT_CHARACTER) && !Path::new(name).exists();

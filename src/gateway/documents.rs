@@ -1,21 +1,22 @@
 //! Evidence that is already on this machine: the user's folders, and earlier missions.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use chrono::Utc;
 use futures_util::stream::{BoxStream, Fuse};
 use futures_util::{StreamExt, future, stream};
 use serde::{Deserialize, Serialize};
 
 use super::call::{Answer, Call};
-use super::walk::{FoundFile, Listing, walk};
+
 use super::{Context, files};
 use crate::domain::{
-    Capability, Cause, Failure, Gap, MissionId, Origin, Outcome, Report, Source, TermStats, sha256_hex,
+    Capability, Cause, Failure, FolderSearch, Gap, MissionId, Outcome, Report, Source, sha256_hex,
 };
-use crate::read::ReadError;
+use crate::index::{self, FoundFile, IndexedFile, Listing, walk};
+use crate::read::{READER_VERSION, ReadError};
+use crate::retrieve::named::named_files;
 use crate::retrieve::{self, Lookup};
 use crate::store::{Entry, FileStamp, Index, Indexed, Prepared, StoreError};
 
@@ -31,13 +32,13 @@ pub struct FolderStats {
     pub files: usize,
     /// Those that were new or changed, and so had to be read.
     pub changed: usize,
-    pub stats: TermStats,
+    pub stats: FolderSearch,
     pub gaps: Vec<Gap>,
 }
 
 type Catalogue = Vec<(String, Outcome<Indexed>)>;
 /// With the readable files, in order.
-type Survey = (FolderStats, Arc<[(String, Indexed)]>);
+type Survey = (FolderStats, Arc<[IndexedFile]>);
 pub(super) type Surveys = tokio::sync::Mutex<HashMap<Vec<PathBuf>, Survey>>;
 
 impl Context {
@@ -51,14 +52,54 @@ impl Context {
         let target = roots.iter().map(|root| root.display().to_string()).collect::<Vec<_>>().join(", ");
         let call = Call::new(Capability::Local, "documents", target.clone(), &(target, lookup));
         let work = async {
-            let open = async || Index::open(&self.gateway.home);
-            let index = self.gateway.index.get_or_try_init(open).await.map_err(index_failure)?;
+            let index = self.index().await?;
             let (mut shelf, readable) = self.survey(index, roots).await?;
-            let sources =
-                best_files(index, &readable, lookup, &mut shelf.stats).await.map_err(index_failure)?;
+            let sources = self.best_files(index, &readable, lookup, &mut shelf.stats).await?;
             Ok(Answer::with_sources(shelf, sources))
         };
         self.call(call, work).await.map(|answer| (answer.value, answer.sources))
+    }
+
+    pub(super) async fn index(&self) -> Outcome<&Index> {
+        let open = async || Index::open(&self.gateway.home);
+        self.gateway.index.get_or_try_init(open).await.map_err(index_failure)
+    }
+
+    async fn best_files(
+        &self,
+        index: &Index,
+        files: &[IndexedFile],
+        lookup: &Lookup,
+        stats: &mut FolderSearch,
+    ) -> Outcome<Vec<Arc<Source>>> {
+        let mut named = Vec::new();
+        if let Some(question) = lookup.question.as_ref().filter(|_| !self.scope.settings.per_source) {
+            let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
+            named.extend(
+                named_files(&question.text, question.lang, &paths)
+                    .into_iter()
+                    .map(|place| files[place].clone()),
+            );
+        }
+        for file in &named {
+            stats
+                .named
+                .extend(Path::new(&file.path).file_name().map(|name| name.to_string_lossy().into_owned()));
+        }
+        let files = if named.is_empty() { files } else { &named };
+        let hits = index::keyword_hits(index, files, lookup, stats).await.map_err(index_failure)?;
+        let mut nearest = Vec::new();
+        if let Some(question) = &lookup.question
+            && !files.is_empty()
+            && let Some(found) = self.nearest(index, files, question, &hits).await?
+        {
+            stats.family = Some(found.family);
+            nearest = found.passages;
+        }
+        let near_files = self.scope.settings.strategy.retrieval.near_files;
+        index::best_files(index, files, lookup, &hits, &nearest, near_files, stats)
+            .await
+            .map_err(index_failure)
     }
 
     /// An earlier mission's report and snapshots. Once journaled, they outlive that mission.
@@ -76,7 +117,7 @@ impl Context {
     }
 
     /// A step looks through the same folders only once, however many lookups it makes.
-    async fn survey(&self, index: &Index, roots: &[PathBuf]) -> Outcome<Survey> {
+    pub(super) async fn survey(&self, index: &Index, roots: &[PathBuf]) -> Outcome<Survey> {
         let mut surveys = self.surveys.lock().await;
         if let Some(survey) = surveys.get(roots) {
             return Ok(survey.clone());
@@ -159,8 +200,11 @@ impl Context {
             return (stamp, Entry::Failed(own.remedy("Ask a follow-up with --from.")));
         }
         // The extension can change how the same bytes are read.
-        let digest =
-            format!("{}.{}", sha256_hex(&bytes), path.extension().unwrap_or_default().to_string_lossy());
+        let digest = format!(
+            "{READER_VERSION}:{}.{}",
+            sha256_hex(&bytes),
+            path.extension().unwrap_or_default().to_string_lossy()
+        );
         if let Ok(Some(known)) = index.with_digest(digest.clone()).await {
             return (stamp, Entry::Known(known));
         }
@@ -203,7 +247,7 @@ async fn next_batch(reads: &mut Fuse<BoxStream<'_, (FileStamp, Entry)>>) -> Vec<
 }
 
 /// Sets aside the files that could not be read, as gaps.
-fn readable(catalogue: Catalogue, shelf: &mut FolderStats) -> Vec<(String, Indexed)> {
+fn readable(catalogue: Catalogue, shelf: &mut FolderStats) -> Vec<IndexedFile> {
     let mut readable = Vec::new();
     for (path, outcome) in catalogue {
         match outcome {
@@ -211,7 +255,7 @@ fn readable(catalogue: Catalogue, shelf: &mut FolderStats) -> Vec<(String, Index
                 shelf.gaps.extend(
                     indexed.unread.clone().map(|unread| Failure::new(Cause::Unreadable, unread).about(&path)),
                 );
-                readable.push((path, indexed));
+                readable.push(IndexedFile { path, document: indexed });
             }
             Err(failure) => shelf.gaps.push(failure.about(path)),
         }
@@ -221,44 +265,7 @@ fn readable(catalogue: Catalogue, shelf: &mut FolderStats) -> Vec<(String, Index
     readable
 }
 
-async fn best_files(
-    index: &Index,
-    files: &[(String, Indexed)],
-    lookup: &Lookup,
-    stats: &mut TermStats,
-) -> Result<Vec<Arc<Source>>, StoreError> {
-    // Counts are taken over these files alone, so other indexed folders never affect a ranking.
-    let documents: foldhash::HashMap<i64, &Indexed> =
-        files.iter().map(|(_, indexed)| (indexed.id, indexed)).collect();
-    let langs: BTreeSet<_> = documents.values().map(|indexed| indexed.lang).collect();
-    stats.passages = documents.values().map(|indexed| indexed.passages).sum();
-    let mut postings = Vec::new();
-    for word in lookup.words().filter(|_| !langs.is_empty()) {
-        let mut passages = index.passages_with(retrieve::spellings(word, &langs)).await?;
-        passages.retain(|(document, _)| documents.contains_key(document));
-        stats.holding.insert(word.to_owned(), passages.len() as u64);
-        postings.push(passages);
-    }
-    let scores = lookup.score_documents(&postings, stats.passages);
-    let score = |indexed: &Indexed| scores.get(&indexed.id).copied().unwrap_or(0.0);
-    // A small folder is ranked whole: a file can bear on a question in other words than its own.
-    let scored = files.iter().map(|(path, indexed)| (score(indexed), path, indexed));
-    let mut best: Vec<_> = scored.filter(|(score, ..)| files.len() <= lookup.limit || *score > 0.0).collect();
-    best.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let (mut sources, now) = (Vec::<Arc<Source>>::new(), Utc::now());
-    for (_, path, indexed) in best.into_iter().take(lookup.limit) {
-        if !lookup.has_room_after(&sources) {
-            break;
-        }
-        let document = index.document(indexed.id).await?;
-        sources.extend(
-            document.map(|document| Arc::new(Source::new(path.clone(), Origin::File, document, now))),
-        );
-    }
-    Ok(sources)
-}
-
-fn index_failure(error: StoreError) -> Failure {
+pub(super) fn index_failure(error: StoreError) -> Failure {
     Failure::new(Cause::Storage, error.to_string())
         .remedy("The index holds nothing that cannot be read again, so it may be deleted.")
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::Context;
 use crate::domain::{Cause, Document, Failure, Outcome};
+use crate::index::inaccessible;
 use crate::read::{Hint, ReadError};
 
 const MAX_FILE_BYTES: u64 = crate::read::MAX_BYTES as u64;
@@ -25,16 +26,6 @@ impl Context {
 
 pub(super) fn unreadable(error: ReadError) -> Failure {
     Failure::new(Cause::Unreadable, error.to_string()).remedy(error.remedy())
-}
-
-pub(super) fn inaccessible(error: &std::io::Error) -> Failure {
-    match error.kind() {
-        std::io::ErrorKind::NotFound => {
-            Failure::new(Cause::NotFound, "there is no such file or folder").remedy("Check the path.")
-        }
-        _ => Failure::new(Cause::Unreadable, format!("it cannot be opened: {error}"))
-            .remedy("Check its permissions."),
-    }
 }
 
 pub(super) async fn load(path: &Path) -> Outcome<Vec<u8>> {

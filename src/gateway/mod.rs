@@ -11,6 +11,7 @@ mod data;
 mod delegate;
 mod demand;
 mod documents;
+mod embedding;
 mod entry;
 mod exchange;
 mod extensions;
@@ -35,7 +36,6 @@ mod statistics;
 mod tables;
 mod transit;
 mod videos;
-mod walk;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -47,6 +47,7 @@ pub use chat::LlmRequest;
 pub use cpu::Cancelled;
 pub use data::{Sighted, Tabled};
 pub use delegate::Assignment;
+pub use embedding::{IndexProgress, IndexedFolder};
 pub use entry::VisaTable;
 pub use extensions::Extensions;
 pub use gate::Gate;
@@ -62,7 +63,7 @@ use crate::net::parser::ParserPool;
 use crate::net::{Client, Reach};
 use crate::read::{Hint, ReadError};
 use crate::store::{Home, Index};
-use crate::text::Scorer;
+use crate::text::{Need, Scorer};
 
 /// What all the missions of one process share.
 pub struct Gateway {
@@ -75,7 +76,7 @@ pub struct Gateway {
     pacing: pacing::Pacing,
     flights: call::Flights,
     index: OnceCell<Index>,
-    models: OnceCell<Arc<dyn Scorer>>,
+    models: models::LocalModels,
     download: watch::Sender<Download>,
     queues: tokio::sync::Mutex<HashMap<url::Url, crate::net::queue::Queue>>,
 }
@@ -100,7 +101,7 @@ impl Gateway {
             pacing: pacing::Pacing::default(),
             flights: call::Flights::default(),
             index: OnceCell::new(),
-            models: OnceCell::new(),
+            models: models::LocalModels::new(&config.models),
             download: watch::Sender::default(),
             queues: Default::default(),
             config,
@@ -193,12 +194,12 @@ impl Context {
     }
 
     /// The local models, fetched if this is their first use, or why the rules must do without them.
-    pub async fn models(&self) -> Outcome<Arc<dyn Scorer>> {
+    pub async fn models(&self, needs: &[Need]) -> Outcome<Arc<dyn Scorer>> {
         let (gateway, settings) = (&self.gateway, &self.scope.settings);
         if settings.no_models {
             return Err(Failure::new(Cause::Policy, "--no-models is set"));
         }
-        gateway.models.get_or_try_init(|| gateway.fetch_models(settings, false)).await.cloned()
+        gateway.fetch_models(settings, needs, false).await
     }
 
     fn reach(&self, private: bool) -> Reach {

@@ -1,4 +1,4 @@
-//! The local models: found in their folder, or else fetched into it, once for the process.
+//! The local models: found in their folder, or else fetched into it when they are first needed.
 
 use std::fs::File;
 use std::io::Write;
@@ -15,7 +15,7 @@ use crate::net::{Reach, Request};
 use crate::neural::catalog::{self, Pin, Spec};
 use crate::neural::{Models, folder};
 use crate::providers::HUGGING_FACE;
-use crate::text::Scorer;
+use crate::text::{Need, Scorer};
 
 /// How soon the hub must answer before a mission goes on without models.
 const FIRST_ANSWER: Duration = Duration::from_secs(3);
@@ -26,11 +26,50 @@ const REMEMBERED: Duration = Duration::from_secs(3600);
 const MAX_REDIRECTS: usize = 5;
 const REMEDY: &str = "Run `corrobora models fetch`, or point CORROBORA_MODELS at a folder that has them.";
 
+/// The process's one set of models.
+pub(super) struct LocalModels {
+    models: Arc<Models>,
+    /// Held while files are checked and fetched.
+    turn: tokio::sync::Mutex<()>,
+}
+
+impl LocalModels {
+    pub fn new(folder: &Path) -> Self {
+        Self { models: Arc::new(Models::new(folder)), turn: Default::default() }
+    }
+}
+
 impl Gateway {
-    /// Makes the models ready, downloading what is lacking. `insist` is for a user who asked for that.
-    pub async fn fetch_models(&self, settings: &Settings, insist: bool) -> Outcome<Arc<dyn Scorer>> {
+    /// Makes ready the models that meet `needs`, downloading what is lacking. `insist` is for a user who asked for that.
+    pub async fn fetch_models(
+        &self,
+        settings: &Settings,
+        needs: &[Need],
+        insist: bool,
+    ) -> Outcome<Arc<dyn Scorer>> {
+        let LocalModels { models, turn } = &self.models;
+        if !needs.iter().all(|need| models.meets(*need)) {
+            let _turn = turn.lock().await;
+            let mut specs = Vec::new();
+            for need in needs.iter().filter(|need| !models.meets(**need)) {
+                let spec = catalog::meeting(*need);
+                if *need != Need::InferenceIfFetched
+                    || lacking(&self.config.models, &[spec]).await?.is_empty()
+                {
+                    specs.push(spec);
+                }
+            }
+            self.fetch(settings, &specs, insist).await?;
+            for spec in specs {
+                models.set_ready(spec);
+            }
+        }
+        Ok(Arc::clone(models) as Arc<dyn Scorer>)
+    }
+
+    async fn fetch(&self, settings: &Settings, specs: &[&'static Spec], insist: bool) -> Outcome<()> {
         let models = self.config.models.clone();
-        let mut lacking = lacking(&models).await?;
+        let mut lacking = lacking(&models, specs).await?;
         // Held until the files are ready, so that two processes do not download them twice.
         let mut _lock = None;
         if !lacking.is_empty() {
@@ -44,7 +83,8 @@ impl Gateway {
                 return Err(unavailable(why));
             }
             _lock = Some(lock(&models).await?);
-            lacking = self::lacking(&models).await?;
+            lacking = self::lacking(&models, specs).await?;
+            self.download.send_replace(Download::default());
             let total = lacking.iter().map(|(_, pin)| pin.size).sum();
             let mut patience = if insist { STALL } else { FIRST_ANSWER };
             for (spec, pin) in &lacking {
@@ -59,22 +99,24 @@ impl Gateway {
             }
             let _ = std::fs::remove_file(marker);
         }
-        let ready = models.clone();
+        let (ready, specs) = (models.clone(), specs.to_vec());
         blocking(move || {
-            catalog::ALL.iter().try_for_each(|spec| folder::prepare(spec, &ready))?;
+            specs.iter().try_for_each(|spec| folder::prepare(spec, &ready))?;
             // Only what was downloaded just now is ours to remove.
             let converted = lacking.iter().filter(|(spec, pin)| pin.name == spec.safetensors.name);
             converted.for_each(|(spec, pin)| drop(std::fs::remove_file(spec.folder(&ready).join(pin.name))));
             Ok::<_, crate::neural::Error>(())
         })
-        .await?;
-        Ok(Arc::new(Models::new(&models)))
+        .await
     }
 
-    /// Where the models are, if all are there and sound. It downloads nothing.
+    /// Where the models are, if the English ones are there and sound. It downloads nothing.
     pub async fn find_models(&self) -> Outcome<&Path> {
-        let megabytes: u64 =
-            lacking(&self.config.models).await?.iter().map(|(_, pin)| pin.size.div_ceil(1_000_000)).sum();
+        let megabytes: u64 = lacking(&self.config.models, &Need::ENGLISH.map(catalog::meeting))
+            .await?
+            .iter()
+            .map(|(_, pin)| pin.size.div_ceil(1_000_000))
+            .sum();
         match megabytes {
             0 => Ok(&self.config.models),
             _ => Err(unavailable(format!("{megabytes} MB are still to be downloaded"))),
@@ -128,18 +170,20 @@ impl Gateway {
 }
 
 /// Each model's name, licence and size in bytes.
-pub fn listed() -> Vec<(&'static str, &'static str, u64)> {
-    catalog::ALL
+pub fn listed(needs: &[Need]) -> Vec<(&'static str, &'static str, u64)> {
+    needs
         .iter()
+        .copied()
+        .map(catalog::meeting)
         .map(|spec| (spec.repo, spec.licence, spec.tokenizer.size + spec.safetensors.size))
         .collect()
 }
 
-async fn lacking(models: &Path) -> Outcome<Vec<(&'static Spec, &'static Pin)>> {
-    let models = models.to_owned();
+async fn lacking(models: &Path, specs: &[&'static Spec]) -> Outcome<Vec<(&'static Spec, &'static Pin)>> {
+    let (models, specs) = (models.to_owned(), specs.to_vec());
     let of =
         move |spec: &'static Spec| folder::lacking(spec, &models).into_iter().map(move |pin| (spec, pin));
-    blocking(move || Ok::<_, std::convert::Infallible>(catalog::ALL.into_iter().flat_map(of).collect())).await
+    blocking(move || Ok::<_, std::convert::Infallible>(specs.into_iter().flat_map(of).collect())).await
 }
 
 async fn lock(models: &Path) -> Outcome<File> {

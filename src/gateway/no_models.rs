@@ -6,10 +6,18 @@ use std::sync::Arc;
 use super::Gateway;
 use crate::config::Settings;
 use crate::domain::{Cause, Failure, Outcome};
-use crate::text::Scorer;
+use crate::text::{Need, Scorer};
+
+pub(super) struct LocalModels;
+
+impl LocalModels {
+    pub fn new(_: &Path) -> Self {
+        Self
+    }
+}
 
 impl Gateway {
-    pub async fn fetch_models(&self, _: &Settings, _: bool) -> Outcome<Arc<dyn Scorer>> {
+    pub async fn fetch_models(&self, _: &Settings, _: &[Need], _: bool) -> Outcome<Arc<dyn Scorer>> {
         Err(lacking())
     }
 
@@ -22,6 +30,6 @@ fn lacking() -> Failure {
     Failure::new(Cause::Unconfigured, "this build has none").remedy("Build with the `neural` feature.")
 }
 
-pub fn listed() -> Vec<(&'static str, &'static str, u64)> {
+pub fn listed(_: &[Need]) -> Vec<(&'static str, &'static str, u64)> {
     Vec::new()
 }

@@ -4,6 +4,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::domain::ModelFamily;
+use crate::text::Need;
+
 /// A file whose content is known in advance.
 #[derive(Clone, Copy, Debug)]
 pub struct Pin {
@@ -46,8 +49,17 @@ impl Spec {
     }
 }
 
-/// Every model.
-pub const ALL: [&Spec; 3] = [&RERANK, &NLI, &SPAN];
+/// The model that meets `need`.
+pub fn meeting(need: Need) -> &'static Spec {
+    match need {
+        Need::Embedding(ModelFamily::English) => &EMBED,
+        Need::Embedding(ModelFamily::Multilingual) => &EMBED_MULTILINGUAL,
+        Need::Reranking(ModelFamily::English) => &RERANK,
+        Need::Reranking(ModelFamily::Multilingual) => &RERANK_MULTILINGUAL,
+        Need::Spans => &SPAN,
+        Need::Inference | Need::InferenceIfFetched => &NLI,
+    }
+}
 
 /// Ranks passages for a question.
 pub const RERANK: Spec = Spec {
@@ -119,4 +131,76 @@ pub const SPAN: Spec = Spec {
     },
     graph: include_bytes!("graphs/span.onnx.gz"),
     max_tokens: 384,
+};
+
+/// Turns an English text into a vector of its meaning.
+pub const EMBED: Spec = Spec {
+    repo: "sentence-transformers/all-MiniLM-L6-v2",
+    revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    licence: "Apache-2.0",
+    tokenizer: Pin {
+        name: "tokenizer.json",
+        size: 466_247,
+        sha256: "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+    },
+    safetensors: Pin {
+        name: "model.safetensors",
+        size: 90_868_376,
+        sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+    },
+    data: Pin {
+        name: "weights.data",
+        size: 90_852_864,
+        sha256: "c0ea33e8ff1e4653e24cead32b60307dddff61a40bb71e19b666d6797311658f",
+    },
+    graph: include_bytes!("graphs/embed.onnx.gz"),
+    max_tokens: 192,
+};
+
+/// The same for some fifty languages, whose vectors can be compared with each other.
+pub const EMBED_MULTILINGUAL: Spec = Spec {
+    repo: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    revision: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    licence: "Apache-2.0",
+    tokenizer: Pin {
+        name: "tokenizer.json",
+        size: 9_081_518,
+        sha256: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+    },
+    safetensors: Pin {
+        name: "model.safetensors",
+        size: 470_641_600,
+        sha256: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    },
+    data: Pin {
+        name: "weights.data",
+        size: 470_615_040,
+        sha256: "eb826824aef88200a150290bfacb310370453e5d78a759b48164796c994c90bf",
+    },
+    graph: include_bytes!("graphs/embed-multilingual.onnx.gz"),
+    max_tokens: 128,
+};
+
+/// Ranks passages for a question, each in any of many languages.
+pub const RERANK_MULTILINGUAL: Spec = Spec {
+    repo: "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    revision: "1427fd652930e4ba29e8149678df786c240d8825",
+    licence: "Apache-2.0",
+    tokenizer: Pin {
+        name: "tokenizer.json",
+        size: 17_082_660,
+        sha256: "62c24cdc13d4c9952d63718d6c9fa4c287974249e16b7ade6d5a85e7bbb75626",
+    },
+    safetensors: Pin {
+        name: "model.safetensors",
+        size: 470_592_698,
+        sha256: "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4",
+    },
+    data: Pin {
+        name: "weights.data",
+        size: 470_564_356,
+        sha256: "2662f9f0794d5d9b2616dbc433d6751308fbb8ae892f4704bfbb470c36ee42b2",
+    },
+    graph: include_bytes!("graphs/rerank-multilingual.onnx.gz"),
+    max_tokens: 256,
 };

@@ -1,4 +1,4 @@
-//! A tokenizer and a graph: a pair of texts in, logits out.
+//! A tokenizer and a graph: a text or a pair of texts in, logits out.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -42,10 +42,11 @@ impl Encoder {
         Self { spec, folder: spec.folder(models), loaded: OnceLock::new() }
     }
 
-    /// Runs one pair. If it is too long, the longer text loses its end.
-    pub fn run(&self, first: &str, second: &str) -> Result<(Encoding, Vec<f32>), Error> {
+    /// Runs one text or one pair. If it is too long, the longer text loses its end.
+    pub fn run(&self, first: &str, second: Option<&str>) -> Result<(Encoding, Vec<f32>), Error> {
         let limit = self.spec.max_tokens * MAX_BYTES_PER_TOKEN;
-        let pair = [first, second].map(|text| &text[..text.floor_char_boundary(limit)]);
+        let first = &first[..first.floor_char_boundary(limit)];
+        let second = second.map(|text| &text[..text.floor_char_boundary(limit)]);
         let pool = POOL.with(Arc::clone);
         // A rayon worker that waits for rten's pool takes on other jobs meanwhile, and would
         // deadlock on one that waits for this load. A plain thread just waits, and its `join`
@@ -54,7 +55,7 @@ impl Encoder {
             let work = || {
                 let loaded = self.loaded.get_or_init(|| self.load());
                 let loaded = loaded.as_ref().map_err(Error::clone)?;
-                loaded.run(pair, pool).map_err(|error| self.failed(error))
+                loaded.run(first, second, pool).map_err(|error| self.failed(error))
             };
             let spawned = thread::Builder::new().spawn_scoped(scope, work);
             let outcome = spawned.map_err(|error| self.failed(error))?.join();
@@ -64,7 +65,7 @@ impl Encoder {
 
     /// Runs one pair through a model that gives `N` logits for the pair as a whole.
     pub fn classify<const N: usize>(&self, first: &str, second: &str) -> Result<[f32; N], Error> {
-        let (_, logits) = self.run(first, second)?;
+        let (_, logits) = self.run(first, Some(second))?;
         let wrong_shape = |_| self.failed("it gave the wrong number of logits");
         logits.try_into().map_err(wrong_shape)
     }
@@ -91,8 +92,16 @@ impl Encoder {
 }
 
 impl Loaded {
-    fn run(&self, pair: [&str; 2], pool: Arc<ThreadPool>) -> Result<(Encoding, Vec<f32>), Failure> {
-        let encoding = self.tokenizer.encode((pair[0], pair[1]), true)?;
+    fn run(
+        &self,
+        first: &str,
+        second: Option<&str>,
+        pool: Arc<ThreadPool>,
+    ) -> Result<(Encoding, Vec<f32>), Failure> {
+        let encoding = match second {
+            Some(second) => self.tokenizer.encode((first, second), true)?,
+            None => self.tokenizer.encode(first, true)?,
+        };
         let mut inputs = Vec::new();
         // Graphs take token ids and then, only if the model uses them, segment ids.
         let columns = [encoding.get_ids(), encoding.get_type_ids()];
@@ -115,6 +124,8 @@ fn load_tokenizer(path: &Path, spec: &Spec) -> Result<Tokenizer, Failure> {
     let mut tokenizer = Tokenizer::from_file(path)?;
     // A "[SEP]" in a web page is text, not a separator.
     tokenizer.set_encode_special_tokens(true);
+    // The graphs take no attention mask, so padding would be read as text.
+    tokenizer.with_padding(None);
     tokenizer.with_truncation(Some(TruncationParams {
         max_length: spec.max_tokens,
         ..TruncationParams::default()

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-/// A few megabytes. A server that gets this far starts afresh.
-const MOST_ENTRIES: usize = 100_000;
+/// Ten megabytes of vectors. A server that gets this far starts afresh.
+const MOST_ENTRIES: usize = 20_000;
 
 pub struct Memo<T>(Mutex<HashMap<[u8; 32], T>>);
 

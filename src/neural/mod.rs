@@ -1,9 +1,10 @@
-//! Local models: a reranker, an inference (NLI) model and an answer-span model.
+//! Local models: embedders, rerankers, an inference (NLI) model and an answer-span model.
 //!
 //! Each runs on the CPU, in this process, from a folder that holds the publisher's tokenizer and
-//! the data file made by `weights::convert`. All three know English only.
+//! the data file made by `weights::convert`. The last two know English only.
 
 pub mod catalog;
+mod embed;
 #[allow(unsafe_code, reason = "the weights are mapped into memory")]
 mod encoder;
 pub mod folder;
@@ -19,7 +20,10 @@ use std::sync::{Arc, OnceLock};
 
 pub use weights::verify;
 
+use self::catalog::Spec;
 use self::memo::Memo;
+use crate::domain::{Embedding, ModelFamily};
+use crate::text::Need;
 use crate::text::{Inference, Judgement, Scorer, Span};
 
 /// Why a model could not be prepared or run. `Clone`, so that a failed load can be remembered.
@@ -46,29 +50,64 @@ impl Error {
     }
 }
 
-/// All three models. Each is loaded by its first use, and then kept.
+/// All the models. Each is loaded by its first use, and then kept.
 pub struct Models {
-    reranker: rerank::Reranker,
+    /// The names of those whose files have been checked. The others give no answer.
+    ready: parking_lot::Mutex<Vec<&'static str>>,
+    english: Retrievers,
+    multilingual: Retrievers,
     nli: nli::Nli,
     spans: span::SpanFinder,
-    logits: Memo<f32>,
     judgements: Memo<[f32; 3]>,
     found: Memo<Option<Span>>,
     first_error: OnceLock<Error>,
 }
 
+/// The models of one family.
+struct Retrievers {
+    embedder: embed::Embedder,
+    reranker: rerank::Reranker,
+    vectors: Memo<Embedding>,
+    logits: Memo<f32>,
+}
+
+impl Retrievers {
+    fn new(family: ModelFamily, folder: &Path) -> Self {
+        Self {
+            embedder: embed::Embedder::new(catalog::meeting(Need::Embedding(family)), folder),
+            reranker: rerank::Reranker::new(catalog::meeting(Need::Reranking(family)), folder),
+            vectors: Memo::default(),
+            logits: Memo::default(),
+        }
+    }
+}
+
 impl Models {
     pub fn new(folder: &Path) -> Self {
-        let (reranker, nli) = (rerank::Reranker::new(folder), nli::Nli::new(folder));
-        let (logits, judgements, found) = Default::default();
         Self {
-            reranker,
-            nli,
+            ready: Default::default(),
+            english: Retrievers::new(ModelFamily::English, folder),
+            multilingual: Retrievers::new(ModelFamily::Multilingual, folder),
+            nli: nli::Nli::new(folder),
             spans: span::SpanFinder::new(folder),
-            logits,
-            judgements,
-            found,
+            judgements: Memo::default(),
+            found: Memo::default(),
             first_error: OnceLock::new(),
+        }
+    }
+
+    pub fn set_ready(&self, spec: &Spec) {
+        self.ready.lock().push(spec.repo);
+    }
+
+    pub fn meets(&self, need: Need) -> bool {
+        self.ready.lock().contains(&catalog::meeting(need).repo)
+    }
+
+    fn of(&self, family: ModelFamily) -> &Retrievers {
+        match family {
+            ModelFamily::English => &self.english,
+            ModelFamily::Multilingual => &self.multilingual,
         }
     }
 
@@ -80,7 +119,7 @@ impl Models {
 impl Inference for Models {
     fn judge(&self, premise: &str, hypothesis: &str) -> Option<Judgement> {
         // Blank texts "entail" each other.
-        if premise.trim().is_empty() || hypothesis.trim().is_empty() {
+        if premise.trim().is_empty() || hypothesis.trim().is_empty() || !self.meets(Need::Inference) {
             return None;
         }
         let [entail, neutral, contradict] =
@@ -90,11 +129,26 @@ impl Inference for Models {
 }
 
 impl Scorer for Models {
-    fn relevance(&self, question: &str, passage: &str) -> Option<f32> {
-        self.noted(self.logits.once(question, passage, || self.reranker.score(question, passage)))
+    fn embed(&self, family: ModelFamily, text: &str) -> Option<Embedding> {
+        if !self.meets(Need::Embedding(family)) {
+            return None;
+        }
+        let own = self.of(family);
+        self.noted(own.vectors.once(text, "", || own.embedder.embed(text)))
+    }
+
+    fn relevance(&self, family: ModelFamily, question: &str, passage: &str) -> Option<f32> {
+        if !self.meets(Need::Reranking(family)) {
+            return None;
+        }
+        let own = self.of(family);
+        self.noted(own.logits.once(question, passage, || own.reranker.score(question, passage)))
     }
 
     fn span(&self, question: &str, passage: &str) -> Option<Span> {
+        if !self.meets(Need::Spans) {
+            return None;
+        }
         self.noted(self.found.once(question, passage, || self.spans.find(question, passage)))?
     }
 

@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
+use super::Error;
+use super::catalog::Spec;
 use super::encoder::Encoder;
-use super::{Error, catalog};
 
 /// A cross-encoder trained on search queries.
 pub struct Reranker(Encoder);
 
 impl Reranker {
     /// Reads nothing from the `models` folder until the first call.
-    pub fn new(models: &Path) -> Self {
-        Self(Encoder::new(&catalog::RERANK, models))
+    pub fn new(spec: &'static Spec, models: &Path) -> Self {
+        Self(Encoder::new(spec, models))
     }
 
     /// A logit, from about -11 (unrelated) to 11.

@@ -21,7 +21,7 @@ impl SpanFinder {
 
     /// `None` only for a blank passage. The end of a very long passage is not read.
     pub fn find(&self, question: &str, passage: &str) -> Result<Option<Span>, Error> {
-        let (encoding, logits) = self.0.run(question, passage)?;
+        let (encoding, logits) = self.0.run(question, Some(passage))?;
         let (starts, ends) = logits.split_at(logits.len() / 2);
         let tokens: Vec<Token> = (encoding.get_sequence_ids().into_iter())
             .zip(encoding.get_offsets())

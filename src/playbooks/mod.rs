@@ -23,7 +23,7 @@ mod writing;
 
 use futures_util::FutureExt;
 
-use self::models::{method, models_for};
+use self::models::{RankingModels, method, verifying_models};
 use self::reporting::{CUT_SHORT, blank_report, distinct, finish, merged, status};
 use crate::domain::{Cause, Failure, Outcome, Wording};
 use crate::engine::{Job, Playbooks, StepFuture, StepSpec};

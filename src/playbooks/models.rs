@@ -2,20 +2,48 @@
 
 use std::sync::Arc;
 
-use crate::domain::{Cause, Failure, Lang, Outcome, Phrases, fill};
+use crate::domain::{Cause, Failure, FolderSearch, Lang, ModelFamily, Outcome, Phrases, Source, fill};
 use crate::gateway::Context;
-use crate::text::Scorer;
+use crate::retrieve::{Question, family_for};
+use crate::text::{Need, Scorer};
 
-/// The local models, if they know `lang`.
-pub async fn models_for(context: &Context, lang: Lang) -> Outcome<Arc<dyn Scorer>> {
-    match lang {
-        Lang::EN => context.models().await,
-        _ => Err(Failure::new(Cause::Policy, &Phrases::of(lang).answers.english_only)),
+/// The models that check what a language model wrote. They know English only.
+pub async fn verifying_models(context: &Context, lang: Lang) -> Outcome<Arc<dyn Scorer>> {
+    if lang != Lang::EN {
+        return Err(Failure::new(Cause::Policy, "the inference model knows English only"));
+    }
+    context.models(&[Need::Inference]).await
+}
+
+/// The models that rank passages, ready for use on another thread.
+#[derive(Clone)]
+pub struct RankingModels {
+    pub scorer: Arc<dyn Scorer>,
+    pub family: ModelFamily,
+}
+
+impl RankingModels {
+    /// Those that suit this question of these sources.
+    pub async fn fetch(
+        context: &Context,
+        question: &Question,
+        sources: &[Arc<Source>],
+        folder: &FolderSearch,
+    ) -> Outcome<Self> {
+        if sources.is_empty() {
+            return Err(Failure::new(Cause::Policy, "nothing was read"));
+        }
+        let family = family_for(question, sources, folder);
+        Ok(Self { scorer: context.models(&question.needs(family)).await?, family })
+    }
+
+    pub fn until<'a>(&'a self, cancelled: crate::gateway::Cancelled<'a>) -> crate::retrieve::Models<'a> {
+        crate::retrieve::Models { scorer: &*self.scorer, family: self.family, cancelled }
     }
 }
 
 /// Tells the reader whether the local models were used, and if not, why.
-pub fn method(models: &Outcome<Arc<dyn Scorer>>, lang: Lang) -> String {
+pub fn method(models: Result<&Arc<dyn Scorer>, &Failure>, lang: Lang) -> String {
     let phrases = &Phrases::of(lang).answers;
     let by_rules = |why: &str| fill(&phrases.by_rules, &[("why", &why)]);
     match models {

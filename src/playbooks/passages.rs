@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use crate::answer::{Cues, Picker};
 use crate::config::Strategy;
-use crate::domain::{Claim, Outcome, Source, TermStats};
+use crate::domain::{Claim, FolderSearch, Outcome, Source};
 use crate::gateway::{Cancelled, Context};
-use crate::retrieve::{Corpus, Question, Ranked, originals};
-use crate::text::Scorer;
+use crate::playbooks::RankingModels;
+use crate::retrieve::{Corpus, Question, Ranked, originals, retrieve};
 
 /// It bounds the work on a huge corpus.
 const MOST_CANDIDATES: usize = 200;
@@ -23,7 +23,7 @@ pub struct Wanted {
 pub async fn best_passages(
     context: &Context,
     strategy: &Arc<Strategy>,
-    model: Option<Arc<dyn Scorer>>,
+    models: Option<RankingModels>,
     sources: Vec<Arc<Source>>,
     wanted: Vec<Wanted>,
 ) -> Outcome<Vec<Vec<Claim>>> {
@@ -32,8 +32,9 @@ pub async fn best_passages(
         let corpus = Corpus::new(&sources, cancelled);
         let originals = originals(&corpus, strategy.synthesis.copy);
         let each = |wanted: &Wanted| {
-            let mut ranked = Ranked::new(&corpus, &wanted.topic, &TermStats::default(), &strategy.ranking);
-            model.iter().for_each(|model| ranked.rerank(&**model, &strategy.reranking, cancelled));
+            let models = models.as_ref().map(|models| models.until(cancelled));
+            let ranked =
+                retrieve(&corpus, &wanted.topic, &FolderSearch::default(), &strategy, models.as_ref());
             choose(&corpus, &ranked, &originals, wanted, &strategy)
         };
         wanted.iter().map(each).collect()
@@ -50,7 +51,11 @@ fn choose(
 ) -> Vec<Claim> {
     let (rules, cues) = (&strategy.synthesis, Cues::markers(&wanted.cues));
     let least = rules.least_support(wanted.topic.lang) * strategy.writing.support;
-    let on_topic = ranked.candidates.iter().filter(|candidate| candidate.support >= least);
+    let is_relevant = |logit| logit >= strategy.reranking.broad_least_confidence;
+    let on_topic = ranked
+        .candidates
+        .iter()
+        .filter(|candidate| candidate.support >= least || candidate.relevance.is_some_and(is_relevant));
     let cued = on_topic.filter(|candidate| wanted.cues.is_empty() || cues.count(corpus, candidate) > 0);
     let mut heard = vec![0.; originals.len()];
     let mut worthy: Vec<_> = cued

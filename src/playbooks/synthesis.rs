@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::{WORDING, distinct, models_for, status};
+use super::{WORDING, distinct, status, verifying_models};
 use crate::config::Judging;
 use crate::domain::{Claim, Outcome, ReportStatus, Section, SectionKind, Source, Verdict};
 use crate::engine::{Job, StepResult};
@@ -45,7 +45,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         }
     }
     let sources = distinct(read.iter().map(|(_, source)| source));
-    let models = if read.is_empty() { None } else { models_for(&context, lang).await.ok() };
+    let models = if read.is_empty() { None } else { verifying_models(&context, lang).await.ok() };
     let (total, strategy) = (sentences.len(), Arc::clone(&job.settings.strategy));
     let work = move |cancelled: Cancelled<'_>| {
         let leads: Vec<_> =

@@ -34,6 +34,11 @@ impl Builder {
 
     /// Appends a part, unless its text is blank.
     pub fn push(&mut self, kind: PartKind, text: &str, place: Place) {
+        self.push_ranked(kind, None, text, place);
+    }
+
+    /// With a heading's level, or an item's number.
+    pub fn push_ranked(&mut self, kind: PartKind, rank: Option<u32>, text: &str, place: Place) {
         let text = match kind {
             PartKind::Code => text.trim_end().trim_start_matches('\n'),
             _ => text.trim(),
@@ -51,7 +56,7 @@ impl Builder {
         let start = document.text.len();
         document.text.push_str(text);
         let end = document.text.len();
-        document.parts.push(Part { kind, start, end, page: place.page, line: place.line });
+        document.parts.push(Part { kind, start, end, page: place.page, line: place.line, rank });
     }
 
     pub fn finish(mut self) -> Document {

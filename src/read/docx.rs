@@ -27,7 +27,7 @@ pub(super) fn read(archive: &mut Archive, body_name: &str) -> Result<Document, R
     reader.blocks(xml(&body)?.root());
     for notes in [&footnotes, &endnotes].into_iter().flat_map(|notes| xml(notes)) {
         for note in elements(notes.root(), "p") {
-            reader.builder.push(PartKind::Apparatus, &text_of(note), Place::default());
+            reader.builder.push(PartKind::Note, &text_of(note), Place::default());
         }
     }
     let mut document = reader.builder.finish();
@@ -52,7 +52,9 @@ impl Reader {
             match node.tag_name().name() {
                 "p" => {
                     let text = text_of(node);
-                    self.builder.push(self.kind_of(node, &text), &text, Place::default());
+                    let kind = self.kind_of(node, &text);
+                    let level = if kind == PartKind::Heading { heading_level(node) } else { None };
+                    self.builder.push_ranked(kind, level, &text, Place::default());
                     // Text boxes hang from the paragraph they are anchored to.
                     self.blocks(node);
                 }
@@ -122,6 +124,15 @@ fn style_kinds(styles: &str) -> HashMap<String, PartKind> {
             Some((attribute(style, "styleId")?.to_owned(), kind))
         })
         .collect()
+}
+
+/// By its outline level, or by the digit that ends its style's id in every language: `Heading2`, `Ttulo2`.
+fn heading_level(paragraph: Node) -> Option<u32> {
+    let property = |name| value(child(child(paragraph, "pPr")?, name)?);
+    match property("outlineLvl").and_then(|level| level.parse::<u8>().ok()) {
+        Some(level) => Some(u32::from(level) + 1),
+        None => property("pStyle")?.chars().next_back()?.to_digit(10),
+    }
 }
 
 fn kind_of_style(name: &str) -> Option<PartKind> {

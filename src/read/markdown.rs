@@ -36,6 +36,10 @@ struct Reader {
     builder: Builder,
     /// The kind that text takes in each open block, innermost last.
     kinds: Vec<PartKind>,
+    /// The level or number that the next part takes.
+    rank: Option<u32>,
+    /// For each open list, the number of its next item, if it is numbered.
+    lists: Vec<Option<u64>>,
     text: String,
     line: Option<u32>,
     cells: Vec<String>,
@@ -48,6 +52,8 @@ impl Reader {
         Self {
             builder: Builder::new(Format::Markdown),
             kinds: Vec::new(),
+            rank: None,
+            lists: Vec::new(),
             text: String::new(),
             line: None,
             cells: Vec::new(),
@@ -69,7 +75,9 @@ impl Reader {
                     self.flush();
                     self.kinds.push(kind);
                 }
+                self.note_rank(&tag);
             }
+            Event::End(TagEnd::List(_)) => drop(self.lists.pop()),
             Event::End(tag) if self.kind_of(tag).is_some() => {
                 match tag {
                     TagEnd::HtmlBlock => self.flush_html(),
@@ -91,6 +99,21 @@ impl Reader {
         }
     }
 
+    fn note_rank(&mut self, tag: &Tag<'_>) {
+        match tag {
+            Tag::Heading { level, .. } => self.rank = Some(*level as u32),
+            Tag::List(first) => self.lists.push(*first),
+            Tag::Item => {
+                self.rank = None;
+                if let Some(Some(next)) = self.lists.last_mut() {
+                    self.rank = u32::try_from(*next).ok();
+                    *next += 1;
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// The kind of part that a tag holds, or `None` if it does not delimit one.
     fn kind_of(&self, tag: TagEnd) -> Option<PartKind> {
         Some(match tag {
@@ -100,7 +123,7 @@ impl Reader {
             TagEnd::DefinitionListTitle => PartKind::Term,
             TagEnd::TableHead => PartKind::TableHead,
             TagEnd::TableRow => PartKind::TableRow,
-            TagEnd::FootnoteDefinition => PartKind::Apparatus,
+            TagEnd::FootnoteDefinition => PartKind::Note,
             TagEnd::DefinitionListDefinition => PartKind::Paragraph,
             TagEnd::Paragraph | TagEnd::HtmlBlock => self.kind(),
             _ => return None,
@@ -113,7 +136,10 @@ impl Reader {
 
     fn flush(&mut self) {
         let place = self.line.take().map(Place::line).unwrap_or_default();
-        self.builder.push(self.kind(), &self.text, place);
+        if !self.text.trim().is_empty() {
+            let rank = self.rank.take().filter(|_| matches!(self.kind(), PartKind::Heading | PartKind::Item));
+            self.builder.push_ranked(self.kind(), rank, &self.text, place);
+        }
         self.text.clear();
     }
 

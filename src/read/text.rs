@@ -74,7 +74,14 @@ fn split_block(block: &[Line], parts: &mut Vec<Part>) {
             {
                 open.end = end;
             }
-            _ => parts.push(Part { kind, start: line.start, end, page: None, line: Some(line.number) }),
+            _ => parts.push(Part {
+                kind,
+                start: line.start,
+                end,
+                page: None,
+                line: Some(line.number),
+                rank: None,
+            }),
         }
         above = Some(line);
     }

@@ -114,6 +114,9 @@ impl<'a> Outliner<'a> {
                     .filter(|inline| matches!(inline, Inline::Cite(_) | Inline::Flag(_))),
             );
             self.nodes.push(Node::Lead(lead));
+        } else if !report.closest.is_empty() {
+            self.nodes.push(Node::Lead(vec![Inline::Strong(phrases.closest.clone())]));
+            self.nodes.push(Node::List(report.closest.iter().map(|claim| self.claim(claim)).collect()));
         } else if report.summary.is_empty() {
             let text = if report.sources.is_empty() { &phrases.nothing_read } else { &phrases.no_answer };
             self.nodes.push(Node::Lead(vec![Inline::Strong(text.clone())]));
@@ -201,6 +204,7 @@ impl<'a> Outliner<'a> {
         let split =
             claim.quotes.first().and_then(Quote::prose_and_code).filter(|_| claim.verdict == Verdict::Quoted);
         line.push(Inline::Text(match (split, claim.verdict) {
+            (Some(("", _)), _) => String::new(),
             (Some((prose, _)), _) => format!("“{}”", prose.trim()),
             (None, Verdict::Quoted) => format!("“{}”", claim.text),
             (None, _) => claim.text.clone(),

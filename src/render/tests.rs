@@ -30,6 +30,7 @@ fn report_of(text: &str, uri: &str) -> (Report, Vec<Arc<Source>>) {
         schema: 1,
         title: None,
         is_remark: false,
+        closest: Vec::new(),
         is_private: false,
         id: "m".parse().unwrap(),
         kind: "ask".into(),

@@ -1,4 +1,4 @@
-//! Sources cut into sentences, with the words of each and the headings that it stands under.
+//! Sources cut into passages and sentences, with the words of each and the headings that it stands under.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -6,14 +6,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::chunk::Passage;
 use super::cutting::{self, Cut, Piece};
 use crate::domain::{Lang, PartKind, Source};
 use crate::text::lexicon::Lexicon;
 use crate::text::sentences::Ending;
 use crate::text::words;
 
-/// A passage is a run of sentences of about this size. Term frequencies are counted in passages.
-const PASSAGE_BYTES: usize = 600;
 const CUT_AT_ONCE: usize = 8;
 
 pub type WordId = u32;
@@ -74,14 +73,22 @@ pub struct Sentence {
     pub ending: Ending,
     /// Whether it is a whole statement: no question, heading or cut-off snippet.
     pub quotable: bool,
-    /// Whether it is a good part of a statement, cut off at either end.
-    pub is_fragment: bool,
+}
+
+/// A passage of one of the sources.
+pub struct Entry {
+    pub source: usize,
+    pub passage: Passage,
+    pub sentences: Range<usize>,
+    /// The words of its title, headings, lead, terms and column heads.
+    pub context: Vec<WordId>,
 }
 
 /// One source's share of the corpus.
 pub struct Text {
     pub lang: Lang,
     pub title: Vec<WordId>,
+    pub passages: Range<usize>,
     pub sentences: Range<usize>,
 }
 
@@ -92,7 +99,7 @@ pub struct Corpus {
     pub sentences: Vec<Sentence>,
     pub labels: Vec<Label>,
     pub vocabulary: Vocabulary,
-    pub passages: usize,
+    pub passages: Vec<Entry>,
 }
 
 impl Corpus {
@@ -113,44 +120,87 @@ impl Corpus {
     }
 
     pub fn add(&mut self, cut: Cut<'_>) {
-        let Cut { document, lang, parts } = cut;
+        let Cut { document, lang, passages, parts } = cut;
         let (source, first) = (self.texts.len(), self.sentences.len());
-        let (mut heading, mut term, mut head, mut room) = (None, None, None, 0);
+        let (mut heading, mut term, mut head) = (None, None, None);
+        let first_passage = self.passages.len();
+        let name = document.title.as_deref().unwrap_or_default();
+        let title = self.vocabulary.read(name, lang);
+        for passage in passages {
+            let mut context = title.clone();
+            for line in passage.context(document).into_iter().filter(|line| *line != name) {
+                context.extend(self.vocabulary.read(line, lang));
+            }
+            self.passages.push(Entry { source, passage, sentences: 0..0, context });
+        }
+        let passage_at = |passages: &[Entry], at: usize| {
+            first_passage + passages[first_passage..].partition_point(|entry| entry.passage.range.end <= at)
+        };
         for (number, pieces) in parts {
             let part = &document.parts[number];
             if matches!(part.kind, PartKind::Heading | PartKind::Term | PartKind::TableHead) {
                 let words = self.vocabulary.read(&document.text[part.range()], lang);
+                let passage = passage_at(&self.passages, part.start);
+                if part.kind != PartKind::Heading
+                    && let Some(entry) = self.passages.get_mut(passage)
+                {
+                    entry.context.extend(&words);
+                }
                 self.labels.push(Label { range: part.range(), words });
                 let label = Some(self.labels.len() - 1);
                 match part.kind {
-                    PartKind::Heading => (heading, term, head, room) = (label, None, None, 0),
-                    PartKind::Term => (term, room) = (label, 0),
+                    PartKind::Heading => (heading, term, head) = (label, None, None),
+                    PartKind::Term => term = label,
                     _ => head = label,
                 }
                 continue;
             }
             head = head.filter(|_| part.kind == PartKind::TableRow);
-            for Piece { range, units, ending, quotable, is_fragment } in pieces {
-                if room == 0 {
-                    (self.passages, room) = (self.passages + 1, PASSAGE_BYTES);
+            for Piece { range, units, ending, quotable } in pieces {
+                let passage = passage_at(&self.passages, range.start);
+                let own = &mut self.passages[passage].sentences;
+                if own.start == own.end {
+                    own.start = self.sentences.len();
                 }
-                room = room.saturating_sub(range.len());
+                own.end = self.sentences.len() + 1;
                 self.sentences.push(Sentence {
                     source,
                     part: number,
                     range,
                     words: self.vocabulary.number(&units, lang),
-                    passage: self.passages - 1,
+                    passage,
                     heading,
                     term: head.or(term),
                     ending,
-                    is_fragment,
+
                     quotable,
                 });
             }
         }
-        let title = self.vocabulary.read(document.title.as_deref().unwrap_or_default(), lang);
-        self.texts.push(Text { lang, title, sentences: first..self.sentences.len() });
+        self.texts.push(Text {
+            lang,
+            title,
+            passages: first_passage..self.passages.len(),
+            sentences: first..self.sentences.len(),
+        });
+    }
+
+    /// All the words by which a passage can be found.
+    pub fn passage_words(&self, passage: usize) -> impl Iterator<Item = WordId> {
+        let entry = &self.passages[passage];
+        let own = self.sentences[entry.sentences.clone()].iter().flat_map(|sentence| &sentence.words);
+        own.chain(&entry.context).copied()
+    }
+
+    /// The passage as a model is to read it.
+    pub fn passage_text(&self, passage: usize) -> String {
+        let entry = &self.passages[passage];
+        entry.passage.with_context(self.sources[entry.source].document())
+    }
+
+    pub fn part_kind(&self, sentence: usize) -> PartKind {
+        let Sentence { source, part, .. } = self.sentences[sentence];
+        self.sources[source].document().parts[part].kind
     }
 
     pub fn text_of(&self, sentence: usize) -> &str {
@@ -196,20 +246,23 @@ pub mod tests {
     use super::*;
     use crate::domain::{Document, Origin, Part};
 
-    /// A synthetic source with a part on each line. `# ` marks a heading, `: ` a term, `> ` code.
+    /// A synthetic source with a part on each line. `# ` and `## ` mark headings, `- ` an item, `: ` a term, `> ` code.
     pub fn source(text: &str) -> Arc<Source> {
         let mut document = Document::default();
         for line in text.lines() {
             let marks = [
                 ("# ", PartKind::Heading),
+                ("## ", PartKind::Heading),
+                ("- ", PartKind::Item),
                 (": ", PartKind::Term),
                 ("> ", PartKind::Code),
                 ("", PartKind::Paragraph),
             ];
+            let rank = line.find("# ").filter(|_| line.starts_with('#')).map(|at| at as u32 + 1);
             let (line, kind) =
                 marks.iter().find_map(|(mark, kind)| Some((line.strip_prefix(mark)?, *kind))).unwrap();
             let start = document.text.len();
-            document.parts.push(Part { kind, start, end: start + line.len(), page: None, line: None });
+            document.parts.push(Part { kind, start, end: start + line.len(), page: None, line: None, rank });
             document.text.extend([line, "\n\n"]);
         }
         Arc::new(Source::new(format!("/{}", text.len()), Origin::File, document, DateTime::UNIX_EPOCH))

@@ -1,15 +1,18 @@
-//! Cuts one document into sentences, and tells which of them can be quoted.
+//! Cuts one document's passages into sentences, and tells which of them can be quoted.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::chunk::{Passage, chunk};
 use crate::domain::{Document, Format, Lang, Part, PartKind};
 use crate::text::sentences::{self, Ending};
 use crate::text::{language, words};
 
 const LONGEST_QUOTE: usize = 1_000;
-const FRAGMENT_BYTES: Range<usize> = 40..400;
+
+/// With no punctuation, so much text is a transcript or the like, and no caption or menu.
+const MIN_RUN_BYTES: usize = 200;
 /// No statement needs more words than this, so no more are counted.
 const LONGEST_NEEDED: usize = 8;
 /// Fewer parts than this are not worth another thread.
@@ -18,6 +21,7 @@ const PARTS_A_THREAD: usize = 256;
 pub struct Cut<'a> {
     pub document: &'a Document,
     pub lang: Lang,
+    pub passages: Vec<Passage>,
     /// The number of each part that counts, with its sentences. A heading or the like has none.
     pub parts: Vec<(usize, Vec<Piece<'a>>)>,
 }
@@ -28,30 +32,51 @@ pub struct Piece<'a> {
     pub units: Vec<&'a str>,
     pub ending: Ending,
     pub quotable: bool,
-    pub is_fragment: bool,
 }
 
 impl<'a> Cut<'a> {
     pub fn of(document: &'a Document) -> Self {
-        let lang = language::detect(prose(document), Lang::EN);
+        let lang = language_of(document);
+        let passages = chunk(document, lang);
         let is_body = |kind| matches!(kind, PartKind::Paragraph | PartKind::Item | PartKind::TableRow);
         let only_text = document.parts.iter().filter(|part| is_body(part.kind)).count() == 1;
         let cut = |(number, part): (usize, &Part)| {
             let text = document.text.get(part.range())?;
             let ranges = match part.kind {
-                PartKind::Apparatus | PartKind::Code => return None,
+                PartKind::Apparatus => return None,
+                PartKind::Code => vec![Range { start: 0, end: text.len() }],
                 PartKind::Heading | PartKind::Term | PartKind::TableHead => Vec::new(),
                 PartKind::TableRow if text.len() <= LONGEST_QUOTE => {
                     vec![Range { start: 0, end: text.len() }]
                 }
-                PartKind::TableRow | PartKind::Paragraph | PartKind::Item => sentences::split(text, lang),
+                PartKind::TableRow | PartKind::Paragraph | PartKind::Item | PartKind::Note => {
+                    sentences::split(text, lang)
+                }
             };
+            let ranges = within_passages(ranges, part, &passages);
             Some((number, pieces(document, part, ranges, only_text)))
         };
         let parts =
             document.parts.par_iter().enumerate().with_min_len(PARTS_A_THREAD).filter_map(cut).collect();
-        Self { document, lang, parts }
+        Self { document, lang, passages, parts }
     }
+}
+
+pub fn language_of(document: &Document) -> Lang {
+    language::detect(prose(document), Lang::EN)
+}
+
+/// Cuts the ranges of `part` wherever a passage ends within one, as in text without punctuation.
+fn within_passages(ranges: Vec<Range<usize>>, part: &Part, passages: &[Passage]) -> Vec<Range<usize>> {
+    let mut cut = Vec::with_capacity(ranges.len());
+    for range in ranges {
+        let (start, end) = (part.start + range.start, part.start + range.end);
+        let first = passages.partition_point(|passage| passage.range.end <= start);
+        for passage in passages[first..].iter().take_while(|passage| passage.range.start < end) {
+            cut.push(start.max(passage.range.start) - part.start..end.min(passage.range.end) - part.start);
+        }
+    }
+    cut
 }
 
 /// `ranges` are within `part`.
@@ -69,14 +94,17 @@ fn pieces<'a>(
         let is_note = range.len() == text.len()
             && matches!(document.format, Format::Text | Format::Markdown | Format::Docx);
         let alone = only_text && range.start == 0;
-        let whole = is_statement(sentence, ending, part.kind, alone, is_note);
+        let is_long_run = ending == Ending::None && sentence.len() >= MIN_RUN_BYTES;
+        let whole = part.kind == PartKind::Code
+            || is_long_run
+            || is_statement(sentence, ending, part.kind, alone, is_note);
         let resumed = after_cut && !sentence.starts_with(char::is_uppercase);
         after_cut = ending == Ending::CutOff;
         Piece {
             range: part.start + range.start..part.start + range.end,
             units: units(sentence),
             ending,
-            is_fragment: (after_cut || resumed) && FRAGMENT_BYTES.contains(&sentence.len()),
+
             quotable: whole && !resumed && (alone || document.title.as_deref() != Some(sentence)),
         }
     };

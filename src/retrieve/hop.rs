@@ -1,8 +1,9 @@
 //! The second hop: when the best passage names the thing that the question is really about.
 
 use super::corpus::WordId;
-use super::rank::TermMatches;
+use super::matching::TermMatches;
 use super::{Candidate, Ranked};
+use crate::config::Answering;
 
 /// The most words of names that are looked up.
 const MOST_NAMES: usize = 14;
@@ -21,6 +22,14 @@ impl Ranked<'_> {
             }
         }
         names
+    }
+
+    /// As [`Self::hop`], for a question that may have two steps.
+    pub fn second_step(&self, first: Option<&Candidate>, rules: &Answering) -> Option<(Candidate, f32)> {
+        if !self.question.may_need_two_hops(rules) {
+            return None;
+        }
+        self.hop(first?, rules.hop_gain)
     }
 
     /// The sentence that adds most of the question to `first`, from a source whose title `first` or

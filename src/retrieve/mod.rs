@@ -1,17 +1,79 @@
 //! From a question and its sources to the passages and sentences that bear on it. Pure.
+//!
+//! A [`Corpus`] cuts each source once into passages, and those into sentences. [`retrieve`] ranks the passages, and
+//! then the sentences, which decide the words of a passage that come first.
 
+pub mod abbreviations;
+pub mod chunk;
 pub mod copies;
 pub mod corpus;
 pub mod cutting;
-pub mod hop;
+pub mod dense;
+mod hop;
+mod keyword;
 pub mod lookup;
+pub mod matching;
+pub mod named;
+mod passages;
 pub mod question;
 pub mod rank;
-pub mod rerank;
+mod sentence_scores;
+pub mod spelling;
 pub mod standalone;
+#[cfg(test)]
+mod tests;
 
 pub use copies::{Terms, originals};
 pub use corpus::Corpus;
+pub use keyword::idf;
 pub use lookup::{Lookup, index_terms, spellings};
+pub use passages::{Models, Scored};
 pub use question::Question;
 pub use rank::{Candidate, Ranked};
+
+use crate::config::Strategy;
+use crate::domain::{FolderSearch, ModelFamily, Source};
+
+/// The models that suit a question of these sources. Those of the index come first, since it has their vectors.
+pub fn family_for(
+    question: &Question,
+    sources: &[std::sync::Arc<Source>],
+    folder: &FolderSearch,
+) -> ModelFamily {
+    let texts =
+        sources.iter().map(|source| (cutting::language_of(source.document()), source.text().len() as u64));
+    folder.family.unwrap_or_else(|| ModelFamily::suiting(question.lang, texts))
+}
+
+/// The one way from a question to its evidence. `folder` is what the index knows, if the sources are the best
+/// files of a folder.
+pub fn retrieve<'a>(
+    corpus: &'a Corpus,
+    question: &'a Question,
+    folder: &FolderSearch,
+    strategy: &'a Strategy,
+    models: Option<&Models<'_>>,
+) -> Ranked<'a> {
+    let mut ranked = Ranked::new(corpus, question, folder, &strategy.ranking);
+    ranked.has_two_steps = ranked
+        .second_step(ranked.candidates.first(), &strategy.answering)
+        .is_some_and(|(_, gain)| gain >= strategy.answering.hop_doubt);
+    let mut passages = passages::rank_passages(corpus, question, folder, strategy, models);
+    // No one passage answers a question of two steps, unless the reranker is sure that one does.
+    let is_answered = passages
+        .first()
+        .and_then(|best| best.rerank)
+        .is_some_and(|logit| logit >= strategy.retrieval.one_step_logit);
+    ranked.has_two_steps &= !is_answered;
+    passages.truncate(MAX_PASSAGES);
+    ranked.weigh_by_passages(passages, &strategy.retrieval);
+    if let Some(models) = models
+        && !ranked.has_two_steps
+    {
+        ranked.judge_sentences(models, &strategy.reranking);
+    }
+    ranked
+}
+
+/// More than any report uses. It bounds the work on a huge corpus.
+const MAX_PASSAGES: usize = 2_000;

@@ -4,13 +4,17 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::{Answering, QuestionKind};
-use crate::domain::Lang;
+use crate::config::{Answering, QuestionKind, Retrieval, Strategy};
+use crate::domain::{Lang, ModelFamily};
 use crate::text::lexicon::{Lexicon, Plain};
-use crate::text::{language, words};
+use crate::text::{Need, language, words};
 
 /// As many as a ranking can tell apart.
 pub const MAX_WORDS: usize = 128;
+/// The words of so many earlier questions are searched for too.
+const REMEMBERED_QUESTIONS: usize = 2;
+/// A subject is handed on through so many questions at most.
+const MAX_CHAIN: usize = 12;
 const MAX_FACETS: usize = 4;
 const MAX_OPTION_WORDS: usize = 2;
 
@@ -19,8 +23,17 @@ pub struct Question {
     pub text: String,
     /// The text with the subject of any earlier question, for a model to read.
     pub asked: String,
-    /// It is a statement, put up for debate.
-    pub is_motion: bool,
+    /// The questions before it in a conversation, the latest first.
+    #[serde(default)]
+    pub earlier: Vec<String>,
+    /// Whether it names no subject of its own, and takes that of the questions before it.
+    #[serde(default)]
+    pub leans: bool,
+    #[serde(default)]
+    pub respellings: Vec<Respelling>,
+    /// Abbreviations and expansions of its words, as the sources define them.
+    #[serde(default)]
+    pub other_forms: Vec<String>,
     pub wants_the_present: bool,
     pub lang: Lang,
     pub kind: QuestionKind,
@@ -29,6 +42,20 @@ pub struct Question {
     /// What it lists or compares, as in "(economic, military)" or "X versus Y".
     pub facets: Vec<String>,
     pub years: Vec<i32>,
+}
+
+/// A word that no source has, and the one that was searched for in its place.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Respelling {
+    pub typed: String,
+    pub meant: String,
+}
+
+/// A word to search for, in lower case.
+#[derive(Debug, Clone, Serialize)]
+pub struct SearchWord {
+    pub text: String,
+    pub weight: f32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,15 +85,7 @@ impl Question {
             .filter(|n| (1000..2200).contains(n))
             .collect();
         let kind = kind(text, &plain, lexicon, names_future_year(text, lexicon, this_year));
-        let has_verb = words::split(text).skip(1).any(|word| lexicon.auxiliaries.has(&text[word]));
-        let opens_as_question = lexicon.kinds.fact.open(&plain)
-            || lexicon.kinds.yes_no.open(&plain)
-            || lexicon.kinds.cause.open(&plain);
-        let is_motion = (has_verb || lexicon.is_proposal(text))
-            && !opens_as_question
-            && !text.contains('?')
-            && !matches!(kind, QuestionKind::Fact | QuestionKind::HowTo);
-        let kind = if is_motion { QuestionKind::YesNo } else { kind };
+
         let wants_the_present = lexicon.present.occur_in(&plain) && years.is_empty();
         let answers = &lexicon.answers;
         let wanted = [
@@ -91,7 +110,10 @@ impl Question {
         Self {
             text: text.to_owned(),
             asked: text.to_owned(),
-            is_motion,
+            earlier: Vec::new(),
+            leans: false,
+            respellings: Vec::new(),
+            other_forms: Vec::new(),
             wants_the_present,
             lang,
             kind,
@@ -100,6 +122,79 @@ impl Question {
             facets,
             years,
         }
+    }
+
+    /// Makes it a follow-up to `earlier`, the latest first. Gives the question whose subject it took on, if it did.
+    pub fn follow_all(&mut self, earlier: &[String], likely: Option<Lang>, this_year: i32) -> Option<String> {
+        self.earlier = earlier.iter().take(REMEMBERED_QUESTIONS).cloned().collect();
+        let mut subject: Option<Self> = None;
+        for text in earlier.iter().take(MAX_CHAIN).rev() {
+            let mut later = Self::new(text, likely, this_year);
+            if let Some(before) = &subject {
+                later.follow(before);
+            }
+            subject = Some(later);
+        }
+        let subject = subject?;
+        self.leans = self.follow(&subject);
+        self.leans.then_some(subject.text)
+    }
+
+    /// The models that rank passages of `family`, and that answer a question of this kind.
+    pub fn needs(&self, family: ModelFamily) -> Vec<Need> {
+        let mut needs = vec![Need::Reranking(family), Need::Embedding(family)];
+        match (family, self.kind) {
+            (ModelFamily::English, QuestionKind::Fact) => {
+                needs.extend([Need::Spans, Need::InferenceIfFetched])
+            }
+            (ModelFamily::English, QuestionKind::YesNo) => needs.push(Need::Inference),
+            _ => {}
+        }
+        needs
+    }
+
+    /// What an earlier question's words count for, beside this one's own.
+    pub fn earlier_weight(&self, rules: &Retrieval) -> f32 {
+        if self.leans { rules.leaning_earlier_word } else { rules.earlier_word }
+    }
+
+    /// Its own words first, then their other forms, then those of the earlier questions.
+    pub fn search_words(&self, strategy: &Strategy) -> Vec<SearchWord> {
+        let rules = &strategy.retrieval;
+        let mut all: Vec<SearchWord> = Vec::new();
+        let mut add = |text: &str, weight: f32| match all.iter_mut().find(|known| known.text == text) {
+            Some(known) => known.weight = known.weight.max(weight),
+            None => all.push(SearchWord { text: text.to_owned(), weight }),
+        };
+        let weight = |word: &Keyword| if word.light { rules.light_word } else { 1.0 };
+        for word in &self.words {
+            add(&word.text, weight(word));
+        }
+        for form in &self.other_forms {
+            add(form, rules.other_form);
+        }
+        for earlier in &self.earlier {
+            for word in keywords(earlier, Lexicon::of(self.lang)) {
+                add(&word.text, weight(&word) * self.earlier_weight(rules));
+            }
+        }
+        all.truncate(MAX_WORDS);
+        all
+    }
+
+    pub fn respell(&mut self, respellings: Vec<Respelling>) {
+        for Respelling { typed, meant } in &respellings {
+            for word in self.words.iter_mut().filter(|word| word.text == *typed) {
+                word.text.clone_from(meant);
+            }
+        }
+        self.asked = with_respellings(&self.asked, &respellings);
+        self.respellings.extend(respellings);
+    }
+
+    /// Its own text, as it was meant.
+    pub fn respelt(&self) -> String {
+        with_respellings(&self.text, &self.respellings)
     }
 
     /// Takes on the subject of the question before, if this one does not name its own.
@@ -157,6 +252,17 @@ impl Question {
         let terms: Vec<_> = self.words.iter().map(|word| words::term(&word.text, self.lang)).collect();
         list.iter().any(|word| terms.contains(&words::term(&words::lower(word), self.lang)))
     }
+}
+
+fn with_respellings(text: &str, respellings: &[Respelling]) -> String {
+    let mut mended = text.to_owned();
+    for word in words::split(text).collect::<Vec<_>>().into_iter().rev() {
+        let lower = words::lower(&text[word.clone()]);
+        if let Some(respelling) = respellings.iter().find(|respelling| respelling.typed == lower) {
+            mended.replace_range(word, &respelling.meant);
+        }
+    }
+    mended
 }
 
 fn kind(text: &str, plain: &Plain, lexicon: &Lexicon, names_future_year: bool) -> QuestionKind {

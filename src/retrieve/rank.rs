@@ -1,17 +1,14 @@
 //! Ranks sentences by how much of a question they cover, alone and with what surrounds them.
 
-use std::collections::HashMap;
-
 use super::corpus::{Corpus, Sentence, Text, Word, WordId};
+use super::keyword::idf;
+use super::matching::{TermMatches, matches};
+use super::passages::Scored;
 use super::question::{Keyword, Question, Wanted};
 use crate::config::{QuestionKind, Ranking};
-use crate::domain::{Lang, PartKind, TermStats};
+use crate::domain::{FolderSearch, PartKind};
 use crate::text::lexicon::{Lexicon, Plain};
 use crate::text::words;
-
-/// Two stems that share this many letters are taken to be of one family.
-const SHARED_LETTERS: usize = 5;
-const REMARK_SENTENCES: usize = 2;
 
 /// A quotable sentence that has something of the question.
 #[derive(Debug, Clone, Copy)]
@@ -23,37 +20,30 @@ pub struct Candidate {
     pub score: f32,
     /// How surely it is on the question at all, whatever else was found.
     pub support: f32,
-    /// The reranker's logit, if it was asked.
+    /// The reranker's logit for its passage, if it was asked.
+    pub passage_relevance: Option<f32>,
+    /// The same for the sentence itself.
     pub relevance: Option<f32>,
     /// The span model's logit for its best answer, if it was asked.
     pub answers: Option<f32>,
 }
 
 impl Candidate {
+    /// With no score yet.
+    pub fn new(sentence: usize, source: usize) -> Self {
+        Self {
+            sentence,
+            source,
+            score: 0.0,
+            support: 0.0,
+            passage_relevance: None,
+            relevance: None,
+            answers: None,
+        }
+    }
+
     pub fn raised(self, by: f32) -> Self {
         Self { score: self.score + by, ..self }
-    }
-}
-
-/// Which of the question's words a text has, one bit for each.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct TermMatches {
-    exact: u128,
-    /// As a synonym, a word of the same family, or part of a compound.
-    fuzzy: u128,
-}
-
-impl std::ops::BitOr for TermMatches {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self { exact: self.exact | other.exact, fuzzy: self.fuzzy | other.fuzzy }
-    }
-}
-
-impl TermMatches {
-    pub fn any(self) -> u128 {
-        self.exact | self.fuzzy
     }
 }
 
@@ -73,15 +63,12 @@ pub struct Ranked<'a> {
     counted: u128,
     /// The best first.
     pub candidates: Vec<Candidate>,
-    /// The same for sentences that are cut off. They can give an answer, but are no findings.
-    pub fragments: Vec<Candidate>,
+    /// The best first. It is empty until [`retrieve`](super::retrieve) has ranked them.
+    pub passages: Vec<Scored>,
+    /// Whether the best sentence only names the thing that the question is about.
+    pub has_two_steps: bool,
     /// The question's words that no source has.
     pub missing: Vec<String>,
-}
-
-/// Inverse document frequency.
-pub fn idf(doc_freq: f32, passages: f32) -> f32 {
-    (1.0 + (passages - doc_freq + 0.5).max(0.0) / (doc_freq + 0.5)).ln()
 }
 
 impl Keyword {
@@ -97,11 +84,13 @@ impl Keyword {
 
 impl<'a> Ranked<'a> {
     /// `stats` describes the whole folder, where the corpus is only the best of its files.
-    pub fn new(corpus: &'a Corpus, question: &'a Question, stats: &TermStats, ranking: &'a Ranking) -> Self {
-        let mut forms = HashMap::new();
-        let matches = corpus.vocabulary.words.iter().map(|word| {
-            matching(word, forms.entry(word.lang).or_insert_with(|| Form::all(question, word.lang)))
-        });
+    pub fn new(
+        corpus: &'a Corpus,
+        question: &'a Question,
+        stats: &FolderSearch,
+        ranking: &'a Ranking,
+    ) -> Self {
+        let asked: Vec<&str> = question.words.iter().map(|word| word.text.as_str()).collect();
         let (weights, candidates, missing) = Default::default();
         let counts = question.words.iter().map(|word| !word.light || question.kind == QuestionKind::Fact);
         let counted = counts.enumerate().map(|(bit, counts)| u128::from(counts) << bit).sum();
@@ -109,16 +98,17 @@ impl<'a> Ranked<'a> {
             corpus,
             question,
             ranking,
-            matches: matches.collect(),
+            matches: matches(corpus, &asked),
             weights,
             counted,
             candidates,
-            fragments: Vec::new(),
+            passages: Vec::new(),
+            has_two_steps: false,
             missing,
         };
         let own: Vec<TermMatches> =
             corpus.sentences.iter().map(|sentence| ranked.found(&sentence.words)).collect();
-        let mut passages = vec![TermMatches::default(); corpus.passages];
+        let mut passages = vec![TermMatches::default(); corpus.passages.len()];
         for (sentence, found) in corpus.sentences.iter().zip(&own) {
             passages[sentence.passage] = passages[sentence.passage] | *found | ranked.in_labels(sentence);
         }
@@ -147,16 +137,6 @@ impl<'a> Ranked<'a> {
         self.coverage(&[(TermMatches { exact: name.unwrap_or(0), fuzzy: 0 }, 1.0)])
     }
 
-    /// The first statement of each source that is no more than a remark, whatever its words.
-    pub fn remarks(&self) -> impl Iterator<Item = Candidate> {
-        let short =
-            self.corpus.texts.iter().enumerate().filter(|(_, text)| text.sentences.len() <= REMARK_SENTENCES);
-        short.filter_map(|(source, text)| {
-            let sentence = text.sentences.clone().find(|number| self.corpus.sentences[*number].quotable)?;
-            Some(Candidate { sentence, source, score: 0.0, support: 0.0, relevance: None, answers: None })
-        })
-    }
-
     fn in_label(&self, label: Option<usize>) -> TermMatches {
         label.map(|label| self.found(&self.corpus.labels[label].words)).unwrap_or_default()
     }
@@ -167,7 +147,7 @@ impl<'a> Ranked<'a> {
             | self.found(&self.corpus.texts[sentence.source].title)
     }
 
-    fn weigh(&mut self, passages: &[TermMatches], stats: &TermStats) {
+    fn weigh(&mut self, passages: &[TermMatches], stats: &FolderSearch) {
         // A handful of pages on one subject would make its words look worthless, so the count is
         // padded with passages about other things.
         let total = (passages.len() as f32).max(stats.passages as f32) + self.ranking.prior_passages;
@@ -212,7 +192,7 @@ impl<'a> Ranked<'a> {
 
     fn rank(&mut self, own: &[TermMatches]) {
         let corpus = self.corpus;
-        let (mut candidates, mut fragments) = (Vec::new(), Vec::new());
+        let mut candidates = Vec::new();
         for text in &corpus.texts {
             // A short essay states its subject in its first passage, and then takes it for granted.
             let sentences = &corpus.sentences[text.sentences.clone()];
@@ -222,12 +202,9 @@ impl<'a> Ranked<'a> {
             let whole = (self.found(&text.title) | opening, union(&own[text.sentences.clone()]));
             let quotable = text.sentences.clone().filter(|number| corpus.sentences[*number].quotable);
             candidates.extend(quotable.filter_map(|number| self.candidate(number, own, whole)));
-            let cut_off = text.sentences.clone().filter(|number| corpus.sentences[*number].is_fragment);
-            fragments.extend(cut_off.filter_map(|number| self.candidate(number, own, whole)));
         }
         candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
-        fragments.sort_by(|a, b| b.score.total_cmp(&a.score));
-        (self.candidates, self.fragments) = (candidates, fragments);
+        self.candidates = candidates;
     }
 
     /// `own` is what each sentence has; `title` and `document` what this one's source has.
@@ -289,14 +266,7 @@ impl<'a> Ranked<'a> {
             self.question.words.iter().enumerate().map(|(bit, word)| u128::from(!word.light) << bit).sum();
         let is_half = weighty.count_ones() == 2 && weighty & !(here | term | nearby).any() != 0;
         let support = if is_half { support * ranking.support_half } else { support };
-        Some(Candidate {
-            sentence: number,
-            source: sentence.source,
-            score,
-            support,
-            relevance: None,
-            answers: None,
-        })
+        Some(Candidate { score, support, ..Candidate::new(number, sentence.source) })
     }
 
     /// The share of the question's neighbouring words that are neighbours in the sentence too.
@@ -338,7 +308,7 @@ impl<'a> Ranked<'a> {
     }
 
     /// What the sentence's form adds or takes away, whatever it is about.
-    fn form_penalty(&self, sentence: &Sentence) -> f32 {
+    pub(super) fn form_penalty(&self, sentence: &Sentence) -> f32 {
         let ranking = self.ranking;
         let kind = self.corpus.sources[sentence.source].document().parts[sentence.part].kind;
         let says_more = self
@@ -366,57 +336,6 @@ impl<'a> Ranked<'a> {
     }
 }
 
-/// One of the question's words, as it would appear in a text of some language.
-struct Form {
-    term: String,
-    synonyms: Vec<String>,
-}
-
-impl Form {
-    fn all(question: &Question, lang: Lang) -> Vec<Self> {
-        let group =
-            |line: &str| line.split_whitespace().map(|word| words::term(word, lang)).collect::<Vec<_>>();
-        let groups: Vec<Vec<String>> = Lexicon::of(lang).synonyms.lines().map(group).collect();
-        let form = |word: &Keyword| {
-            let term = words::term(&word.text, lang);
-            Self {
-                synonyms: groups.iter().filter(|group| group.contains(&term)).flatten().cloned().collect(),
-                term,
-            }
-        };
-        question.words.iter().map(form).collect()
-    }
-}
-
-fn matching(word: &Word, forms: &[Form]) -> TermMatches {
-    let (mut found, parts) =
-        (TermMatches::default(), words::part_terms(&word.lower, word.lang).collect::<Vec<_>>());
-    for (bit, form) in forms.iter().enumerate().filter(|_| !word.stop) {
-        if word.term == form.term {
-            found.exact |= 1 << bit;
-        } else if form.synonyms.contains(&word.term)
-            || parts.contains(&form.term)
-            || are_akin(&word.term, &form.term, word.lang)
-        {
-            found.fuzzy |= 1 << bit;
-        }
-    }
-    found
-}
-
-fn are_akin(a: &str, b: &str, lang: Lang) -> bool {
-    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-    if short.len() < SHARED_LETTERS || !long.bytes().all(|b| b.is_ascii_alphabetic()) {
-        return false;
-    }
-    let shared = short.bytes().zip(long.bytes()).take_while(|(a, b)| a == b).count();
-    let compounds = matches!(lang.code(), "de" | "nl" | "sv" | "da" | "no" | "fi");
-    (shared >= SHARED_LETTERS && shared + 2 > short.len() && long.len() <= shared + 4)
-        || (compounds && long.contains(short))
-        // A slip of the keyboard, or another spelling of a name.
-        || (short.len() > SHARED_LETTERS + 1 && shared > 0 && long.len() - short.len() < 2 && strsim::osa_distance(a, b) == 1)
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::corpus::tests::corpus;
@@ -426,7 +345,7 @@ mod tests {
     fn best(question: &str, texts: &[&str]) -> (String, f32) {
         let (corpus, question, strategy) =
             (corpus(texts), Question::new(question, None, 2026), Strategy::built_in());
-        let best = Ranked::new(&corpus, &question, &TermStats::default(), &strategy.ranking).candidates[0];
+        let best = Ranked::new(&corpus, &question, &FolderSearch::default(), &strategy.ranking).candidates[0];
         (corpus.text_of(best.sentence).to_owned(), best.support)
     }
 

@@ -59,7 +59,7 @@ pub fn excerpt(ranked: &Ranked<'_>, number: usize) -> Option<Excerpt> {
 }
 
 /// Whether it opens with a word that points back, also after a short phrase: "In 1990, he left."
-fn needs_context(corpus: &Corpus, number: usize) -> bool {
+pub fn needs_context(corpus: &Corpus, number: usize) -> bool {
     let (text, lexicon) = (corpus.text_of(number), Lexicon::of(corpus.lang_of(number)));
     let after_phrase =
         text.split_once(", ").filter(|(phrase, _)| phrase.split(' ').count() <= 3).map(|(_, rest)| rest);
@@ -83,7 +83,7 @@ fn end_of_what_follows(corpus: &Corpus, number: usize) -> Option<usize> {
 }
 
 /// `needed` if the words lean on something that could not be taken in.
-fn label(ranked: &Ranked<'_>, sentences: Range<usize>, needed: bool) -> Option<String> {
+pub fn label(ranked: &Ranked<'_>, sentences: Range<usize>, needed: bool) -> Option<String> {
     let corpus = ranked.corpus;
     let sentence = &corpus.sentences[sentences.end - 1];
     let source = &corpus.sources[sentence.source];

@@ -5,7 +5,7 @@ use rusqlite::{Row, TransactionBehavior, params};
 use super::database::Database;
 use super::packed::{pack_json, unpack_json};
 use super::{Home, Json, Sql, StoreError, Tx};
-use crate::domain::{Document, Failure, Lang, Outcome};
+use crate::domain::{Document, Embedding, Failure, Lang, ModelFamily, Outcome};
 
 const MIGRATIONS: [&str; 2] = [include_str!("index-1.sql"), include_str!("index-2.sql")];
 const PASSAGE_BITS: u32 = 24;
@@ -17,6 +17,22 @@ pub struct FileStamp {
     pub size: u64,
     /// Nanoseconds since 1970.
     pub modified: i64,
+    /// The version of the readers that read it.
+    pub reader: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PassageKey {
+    pub document: i64,
+    /// Within the document.
+    pub number: u32,
+}
+
+/// How near a passage is to a question in meaning.
+#[derive(Debug, Clone, Copy)]
+pub struct Nearness {
+    pub passage: PassageKey,
+    pub similarity: f32,
 }
 
 /// A document that is in the index.
@@ -80,13 +96,18 @@ impl Index {
         &self,
         root: String,
     ) -> Result<foldhash::HashMap<String, (FileStamp, Outcome<Indexed>)>, StoreError> {
-        let sql = "SELECT id, lang, passages, unread, path, size, modified, failure
+        let sql = "SELECT id, lang, passages, unread, path, size, modified, failure, reader
                    FROM files LEFT JOIN documents ON document = id
                    WHERE path = ?1 OR (path > ?2 AND path < ?2 || char(0x10FFFF))";
         let folder =
             format!("{}{}", root.trim_end_matches(std::path::MAIN_SEPARATOR), std::path::MAIN_SEPARATOR);
         let read = |row: &Row<'_>| {
-            let stamp = FileStamp { path: row.get(4)?, size: row.get(5)?, modified: row.get(6)? };
+            let stamp = FileStamp {
+                path: row.get(4)?,
+                size: row.get(5)?,
+                modified: row.get(6)?,
+                reader: row.get(8)?,
+            };
             let outcome = match row.get::<_, Option<Json<Failure>>>(7)? {
                 Some(Json(failure)) => Err(failure),
                 None => Ok(indexed(row)?),
@@ -114,9 +135,9 @@ impl Index {
             let (id, failure) =
                 (outcome.as_ref().ok().map(|indexed| indexed.id), outcome.as_ref().err().map(Json));
             // A known document may have just been pruned by another process: then the file is read next time.
-            let sql = "INSERT OR REPLACE INTO files SELECT ?1, ?2, ?3, ?4, ?5
+            let sql = "INSERT OR REPLACE INTO files SELECT ?1, ?2, ?3, ?4, ?5, ?6
                        WHERE ?4 IS NULL OR ?4 IN (SELECT id FROM documents)";
-            tx.run(sql, params![stamp.path, stamp.size, stamp.modified, id, failure])?;
+            tx.run(sql, params![stamp.path, stamp.size, stamp.modified, id, failure, stamp.reader])?;
             Ok((stamp.path, outcome))
         };
         self.run(true, move |tx| files.into_iter().map(|file| put(tx, file)).collect()).await
@@ -139,17 +160,83 @@ impl Index {
     /// Forgets the files, and leaves no word of them or of any file that was pruned earlier.
     pub async fn forget(&self, paths: Vec<String>) -> Result<(), StoreError> {
         self.prune(paths).await?;
+        let emptied = "DELETE FROM kept WHERE NOT EXISTS
+                       (SELECT 1 FROM files WHERE files.path >= kept.path AND files.path < kept.path || char(0x10FFFF))";
+        self.run(true, move |tx| tx.run(emptied, [])).await?;
         // Deleting a passage only hides its terms. They go when the search index is written anew.
         self.run(true, |tx| tx.run("INSERT INTO passages (passages) VALUES ('optimize')", [])).await?;
         self.writer.run(super::shrink).await
     }
 
-    /// The passages that hold any of `terms`, as (document, number within it).
-    pub async fn passages_with(&self, terms: Vec<String>) -> Result<Vec<(i64, u32)>, StoreError> {
+    /// Notes that the user wants `root` in the index, whether or not a mission reads it.
+    pub async fn keep(&self, root: String) -> Result<(), StoreError> {
+        self.run(true, move |tx| tx.run("INSERT OR IGNORE INTO kept VALUES (?)", [root]).map(drop)).await
+    }
+
+    pub async fn kept(&self) -> Result<Vec<String>, StoreError> {
+        self.run(false, |tx| tx.all("SELECT path FROM kept", [], |row| row.get(0))).await
+    }
+
+    /// Every passage of `documents` that has a vector, the nearest to `question` first.
+    pub async fn nearest(
+        &self,
+        documents: Vec<i64>,
+        family: ModelFamily,
+        question: Embedding,
+    ) -> Result<Vec<Nearness>, StoreError> {
+        let sql = "SELECT document, passage, vector FROM vectors
+                   WHERE document IN (SELECT value FROM json_each(?)) AND family = ?";
+        let read = move |row: &Row<'_>| {
+            let similarity = Embedding::from_bytes(row.get_ref(2)?.as_blob()?).similarity(&question);
+            Ok(Nearness { passage: PassageKey { document: row.get(0)?, number: row.get(1)? }, similarity })
+        };
+        let mut all =
+            self.run(false, move |tx| tx.all(sql, params![Json(&documents), family.name()], read)).await?;
+        all.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
+        Ok(all)
+    }
+
+    /// The passages of `documents` that have a vector.
+    pub async fn embedded(
+        &self,
+        documents: Vec<i64>,
+        family: ModelFamily,
+    ) -> Result<Vec<PassageKey>, StoreError> {
+        let sql = "SELECT document, passage FROM vectors
+                   WHERE document IN (SELECT value FROM json_each(?)) AND family = ?";
+        let read = |row: &Row<'_>| Ok(PassageKey { document: row.get(0)?, number: row.get(1)? });
+        self.run(false, move |tx| tx.all(sql, params![Json(&documents), family.name()], read)).await
+    }
+
+    pub async fn put_vectors(
+        &self,
+        family: ModelFamily,
+        vectors: Vec<(PassageKey, Embedding)>,
+    ) -> Result<(), StoreError> {
+        // Another process may have pruned the document meanwhile.
+        let sql = "INSERT OR IGNORE INTO vectors SELECT id, ?2, ?3, ?4 FROM documents WHERE id = ?1";
+        let put = move |tx: &Tx<'_>| {
+            for (key, vector) in &vectors {
+                tx.run(sql, params![key.document, family.name(), key.number, vector.to_bytes()])?;
+            }
+            Ok(())
+        };
+        self.run(true, put).await
+    }
+
+    /// The passages that hold any of `terms`, in order.
+    pub async fn passages_with(
+        &self,
+        terms: std::collections::BTreeSet<String>,
+    ) -> Result<Vec<PassageKey>, StoreError> {
         let quoted: Vec<String> =
             terms.iter().map(|term| format!("\"{}\"", term.replace('"', "\"\""))).collect();
-        let split =
-            |row: &Row<'_>| row.get(0).map(|id: i64| (id >> PASSAGE_BITS, (id % (1 << PASSAGE_BITS)) as u32));
+        let split = |row: &Row<'_>| {
+            row.get(0).map(|id: i64| PassageKey {
+                document: id >> PASSAGE_BITS,
+                number: (id % (1 << PASSAGE_BITS)) as u32,
+            })
+        };
         let sql = "SELECT rowid FROM passages WHERE passages MATCH ?";
         self.run(false, move |tx| tx.all(sql, [quoted.join(" OR ")], split)).await
     }

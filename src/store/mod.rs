@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 use database::Database;
 pub use folder::{Home, MAX_VIEWED_BYTES, size_of, write_atomically};
-pub use index::{Entry, FileStamp, Index, Indexed, Prepared};
+pub use index::{Entry, FileStamp, Index, Indexed, Nearness, PassageKey, Prepared};
 pub use journal::{JournalKey, Reply};
 pub use lock::Lock;
 pub use missions::{Mission, Request, Task};

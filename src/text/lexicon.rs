@@ -32,9 +32,9 @@ pub struct Lexicon {
     pub suppositions: WordSet,
     pub demonstratives: WordSet,
     pub pointers: WordSet,
-    pub auxiliaries: WordSet,
-    proposals: WordSet,
-    proposals_or_nouns: WordSet,
+    pub within: WordSet,
+    pub determiners: WordSet,
+    pub documents: WordSet,
     pub present: Patterns,
     pub scopes: Patterns,
     pub cause_follows: Patterns,
@@ -78,14 +78,6 @@ impl Lexicon {
         let place = TABLES.iter().position(|(code, _)| *code == lang.code()).unwrap_or(TABLES.len());
         let parse = |(_, text): &(&str, &str)| toml::from_str(text).expect("embedded lexicons parse");
         PARSED[place].get_or_init(|| TABLES.get(place).map(parse).unwrap_or_default())
-    }
-
-    /// Whether `text` is a call to act. A verb that is also a noun, as in "Scrap metal prices", needs an article.
-    pub fn is_proposal(&self, text: &str) -> bool {
-        let words: Vec<String> = text.split_whitespace().take(2).map(str::to_lowercase).collect();
-        let [verb, next, ..] = words.as_slice() else { return false };
-        self.proposals.has(verb)
-            || (self.proposals_or_nouns.has(verb) && ["the", "all", "a", "an"].contains(&next.as_str()))
     }
 
     /// English first.

@@ -10,7 +10,7 @@ pub mod words;
 pub use language::detect as language_of;
 #[cfg(fuzzing)]
 pub use quantity::quantities;
-pub use scorers::{Inference, Scorer};
+pub use scorers::{Inference, Need, Scorer};
 #[cfg(feature = "neural")]
 pub use scorers::{Judgement, Span};
 pub use sentences::split as sentences;

@@ -1,5 +1,29 @@
 //! What the rules ask of a model.
 
+use crate::domain::{Embedding, ModelFamily};
+
+/// What a piece of work asks of the local models. Only those that it needs are downloaded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    Embedding(ModelFamily),
+    Reranking(ModelFamily),
+    Spans,
+    Inference,
+    /// For work that seldom asks it, and is not worth its download.
+    InferenceIfFetched,
+}
+
+impl Need {
+    pub const ENGLISH: [Self; 4] = [
+        Self::Reranking(ModelFamily::English),
+        Self::Embedding(ModelFamily::English),
+        Self::Spans,
+        Self::Inference,
+    ];
+    pub const MULTILINGUAL: [Self; 2] =
+        [Self::Reranking(ModelFamily::Multilingual), Self::Embedding(ModelFamily::Multilingual)];
+}
+
 /// Probabilities that add up to one.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Judgement {
@@ -24,10 +48,13 @@ pub trait Inference: Sync {
     fn judge(&self, premise: &str, hypothesis: &str) -> Option<Judgement>;
 }
 
-/// All that the rules ask of the local models. Each method gives `None` if its model failed.
+/// All that the rules ask of the local models. Each method gives `None` if its model failed, or is not there.
 pub trait Scorer: Inference + Send {
-    /// How well an English passage answers the question, as a logit.
-    fn relevance(&self, question: &str, passage: &str) -> Option<f32>;
+    /// The text's meaning as a vector.
+    fn embed(&self, family: ModelFamily, text: &str) -> Option<Embedding>;
+
+    /// How well a passage answers the question, as a logit.
+    fn relevance(&self, family: ModelFamily, question: &str, passage: &str) -> Option<f32>;
     /// The words of the passage that answer best. There are some even where none answer.
     fn span(&self, question: &str, passage: &str) -> Option<Span>;
     /// Why a model failed, if one has.

@@ -106,6 +106,7 @@ fn rebuilt(
                 end: range.end,
                 page: None,
                 line: None,
+                rank: None,
             })
         };
         document.parts = document.text.split_inclusive('\n').filter_map(part).collect();

@@ -9,7 +9,7 @@ const ROWS: [&[&str]; 13] = [
     &["playbooks"],
     &["engine"],
     &["gateway"],
-    &["providers"],
+    &["providers", "index"],
     &["net", "store", "neural"],
     &["answer", "verify"],
     &["retrieve", "read", "render"],

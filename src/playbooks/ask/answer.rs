@@ -18,11 +18,7 @@ pub fn answer(
 ) -> (Option<Claim>, Option<Dispute>) {
     let AnswerContext { ranked, originals, rules, .. } = witnesses;
     if plan.question.kind == QuestionKind::Fact {
-        let heard = ranked
-            .fragments
-            .iter()
-            .filter(|fragment| fragment.relevance.is_some_and(|logit| logit >= rules.fragment_relevance));
-        let mut near: Vec<Candidate> = pool.iter().chain(heard).copied().collect();
+        let mut near = pool.to_vec();
         near.sort_by(|a, b| b.score.total_cmp(&a.score));
         let best = near.first().map_or(0.0, |best| best.score);
         near.retain(|candidate| candidate.score >= best * rules.voice_score);
@@ -46,10 +42,7 @@ pub fn answer(
             witnesses.by_option(&voices, options)
         }
         (QuestionKind::YesNo, Some(model)) => {
-            // An argument on a motion often shares no word with it.
-            let remarks =
-                ranked.remarks().filter(|_| plan.question.is_motion && !ranked.candidates.is_empty());
-            let voices = ranked.voices(pool.iter().copied().chain(remarks), originals, rules.stance_voices);
+            let voices = ranked.voices(pool.iter().copied(), originals, rules.stance_voices);
             (voices.len() > 1).then(|| witnesses.by_stance(&voices, model)).flatten()
         }
         _ => None,

@@ -67,8 +67,9 @@ impl AnswerContext<'_> {
         let side = |sign: f32, name: &String| {
             let leaning: Vec<_> =
                 stances.iter().filter(|(_, lean)| lean * sign >= self.rules.stance).collect();
-            let lone = if self.question.is_motion { self.rules.stance } else { self.rules.lone_stance };
-            let is_firm = leaning.len() > 1 || leaning.iter().any(|(_, lean)| lean.abs() >= lone);
+
+            let is_firm =
+                leaning.len() > 1 || leaning.iter().any(|(_, lean)| lean.abs() >= self.rules.lone_stance);
             is_firm.then(|| (name.clone(), leaning.into_iter().map(|(candidate, _)| *candidate).collect()))
         };
         self.dispute(

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::{given, retractions};
-use crate::domain::{Cause, Failure, Gap, Hit, Origin, Outcome, Source, TermStats, canonical_url};
+use crate::domain::{Cause, Failure, FolderSearch, Gap, Hit, Origin, Outcome, Source, canonical_url};
 use crate::engine::Job;
 use crate::playbooks::agents::research;
 use crate::playbooks::{merged, web};
@@ -15,7 +15,7 @@ const SAMPLE: &str =
 pub struct Gathered {
     /// Each address once.
     pub sources: Vec<Arc<Source>>,
-    pub stats: TermStats,
+    pub stats: FolderSearch,
     /// The local files that were searched, which may be many more than are in `sources`.
     pub files: usize,
     /// DOIs.

@@ -10,7 +10,7 @@ use crate::domain::{Origin, Outcome, canonical_url};
 use crate::engine::{Job, StepResult};
 use crate::gateway::Context;
 use crate::playbooks::counted;
-use crate::retrieve::{Corpus, Lookup, Question, Ranked};
+use crate::retrieve::{Corpus, Lookup, Question, Ranked, abbreviations};
 
 pub const DOCUMENTS: &str = "documents";
 pub const PAGES: &str = "pages";
@@ -24,9 +24,18 @@ pub async fn documents(job: Job, context: Context) -> Outcome<StepResult> {
     } else {
         strategy.effort(settings.depth).files
     };
-    let lookup = Lookup::new(&question, limit, &strategy.ranking);
+    let lookup = Lookup::new(&question, limit, strategy);
     let (shelf, mut sources) = context.search_files(&roots, &lookup).await?;
-    if shelf.files > limit && question.may_need_two_hops(&strategy.answering) {
+    let has_unread_files = shelf.files > limit && shelf.stats.named.is_empty();
+    let other_forms =
+        if has_unread_files { abbreviations::other_forms(&question, &sources) } else { Vec::new() };
+    if !other_forms.is_empty() {
+        let expanded = Lookup::by_words(&Question { other_forms, ..question.clone() }, limit, strategy);
+        let (_, mut more) = context.search_files(&roots, &expanded).await?;
+        more.retain(|source| sources.iter().all(|known| known.id() != source.id()));
+        sources.extend(more);
+    }
+    if has_unread_files && question.may_need_two_hops(&strategy.answering) {
         let (stats, rules) = (shelf.stats.clone(), Arc::clone(strategy));
         let brief = lookup.following(Vec::new(), &strategy.answering);
         let found: Vec<_> = (0..sources.len())

@@ -81,13 +81,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
 
 impl Plan {
     pub fn new(ask: &Ask, settings: &Settings, today: NaiveDate) -> Self {
-        let read = |text: &str| Question::new(text, settings.lang, today.year());
-        let mut question = read(&ask.question);
-        let subject = ask.follows.iter().rev().map(|text| read(text)).reduce(|earlier, mut later| {
-            later.follow(&earlier);
-            later
-        });
-        let follows = subject.filter(|earlier| question.follow(earlier)).map(|earlier| earlier.text);
+        let mut question = Question::new(&ask.question, settings.lang, today.year());
+        let follows = question.follow_all(&ask.follows, settings.lang, today.year());
         let lang = settings.lang.unwrap_or(question.lang);
         let strategy = &settings.strategy;
         let angles = strategy.angles(lang).or(strategy.angles(Lang::EN)).unwrap_or_default();

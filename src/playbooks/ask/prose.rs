@@ -10,7 +10,6 @@ use crate::gateway::Context;
 use crate::playbooks::passages::{Wanted, best_passages};
 use crate::playbooks::writing::{Writer, exhibits, summary_or};
 use crate::retrieve::Question;
-use crate::text::Scorer;
 
 /// The short answer, the disagreements and the rules' own tables stay as they are.
 pub async fn rewrite(
@@ -18,7 +17,7 @@ pub async fn rewrite(
     plan: &Plan,
     draft: &mut Draft,
     sources: Vec<Arc<Source>>,
-    scorer: Option<Arc<dyn Scorer>>,
+    models: Option<crate::playbooks::RankingModels>,
     writer: &mut Writer<'_>,
 ) -> Outcome<()> {
     let strategy = &job.settings.strategy;
@@ -28,7 +27,7 @@ pub async fn rewrite(
             Question::new(&format!("{} {}", topic.question, topic.query), Some(plan.lang), plan.this_year);
         Wanted { topic, cues: Vec::new(), most: strategy.writing.passages }
     });
-    let found = best_passages(context, strategy, scorer, sources.clone(), wanted.collect()).await?;
+    let found = best_passages(context, strategy, models, sources.clone(), wanted.collect()).await?;
     let mut topics: Vec<(String, Vec<Claim>)> =
         plan.outline.iter().map(|topic| topic.question.clone()).zip(found).collect();
     if topics.iter().all(|(_, passages)| passages.is_empty()) {

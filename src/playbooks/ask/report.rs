@@ -8,11 +8,11 @@ use super::conclusion::conclusion;
 use super::gathered::Gathered;
 use super::plan::Plan;
 use super::prose;
-use crate::domain::{Cause, Failure, Gap, Outcome, Report, SourceEntry};
+use crate::domain::{Gap, Outcome, Phrases, Report, SourceEntry, fill};
 use crate::engine::{Job, StepResult};
 use crate::gateway::{Cancelled, Context};
 use crate::playbooks::writing::Writer;
-use crate::playbooks::{blank_report, counted, finish, method, models_for, web};
+use crate::playbooks::{RankingModels, blank_report, counted, finish, method, verifying_models, web};
 
 pub const STEP: &str = "report";
 
@@ -23,20 +23,23 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     }
     gathered.gaps.extend(unplanned);
     context.narrate(format!("Weighing the evidence of {}", counted(gathered.sources.len(), "source"))).await;
-    let models = match gathered.sources.is_empty() {
-        true => Err(Failure::new(Cause::Policy, "nothing was read")),
-        false => models_for(&context, plan.question.lang).await,
-    };
-    let (settings, scorer) = (job.settings.clone(), models.clone().ok());
+    let models = RankingModels::fetch(&context, &plan.question, &gathered.sources, &gathered.stats).await;
+    let (settings, ranking) = (job.settings.clone(), models.clone().ok());
     let work = move |cancelled: Cancelled<'_>| {
-        (compose(&plan, &gathered, &settings, scorer.as_deref(), cancelled), plan, gathered)
+        let models = ranking.as_ref().map(|models| models.until(cancelled));
+        (compose(&plan, &gathered, &settings, models.as_ref(), cancelled), plan, gathered)
     };
     let (mut draft, plan, gathered) = context.compute(work).await?;
 
-    let mut writer = job
-        .settings
-        .model()
-        .map(|model| Writer::new(&job, &context, model, models.clone().ok(), &plan.question.text, plan.lang));
+    let mut writer = None;
+    if let Some(model) = job.settings.model() {
+        let verifier = if draft.summary.is_empty() {
+            None
+        } else {
+            verifying_models(&context, plan.question.lang).await.ok()
+        };
+        writer = Some(Writer::new(&job, &context, model, verifier, &plan.question.text, plan.lang));
+    }
     if let Some(writer) = &mut writer {
         plan.model_failure.iter().for_each(|failure| writer.note(failure.clone()));
         // With no evidence there is no answer, however well a model could word one.
@@ -48,7 +51,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         }
     }
     let mut report = assemble(&job, &plan, draft, gathered);
-    report.assumptions.push(method(&models, plan.lang));
+    report.assumptions.push(method(models.as_ref().map(|models| &models.scorer), plan.lang));
     writer.into_iter().for_each(|writer| writer.sign(&mut report));
     let (has_evidence, note) =
         (!report.summary.is_empty(), format!("Wrote {}", counted(report.claims().count(), "claim")));
@@ -69,14 +72,29 @@ fn assemble(job: &Job, plan: &Plan, mut draft: Draft, gathered: Gathered) -> Rep
         let queries: Vec<_> = sub.queries.iter().map(|query| &query.text).collect();
         json!({"question": sub.text, "queries": queries, "answered": !draft.unanswered.contains(&sub.id)})
     });
+    let topics: Vec<_> =
+        plan.outline.iter().map(|topic| json!({"question": topic.question, "query": topic.query})).collect();
+    let mut data = json!({"question_kind": plan.question.kind, "sub_questions": sub_questions.collect::<Vec<_>>(), "topics": topics});
+    if job.settings.explain {
+        data["ranking"] = json!(draft.ranking);
+        draft.sections.push(super::explain::table(&draft.ranking));
+    }
+    let phrases = Phrases::of(plan.lang);
+    let mut assumptions = assumptions(plan, searched.then_some(&job.settings.filters), job.today());
+    for word in &draft.respellings {
+        assumptions.push(fill(&phrases.respelt, &[("typed", &word.typed), ("meant", &word.meant)]));
+    }
+    if !gathered.stats.named.is_empty() {
+        assumptions.push(fill(&phrases.named_files, &[("names", &gathered.stats.named.join(", "))]));
+    }
     Report {
         answer: draft.answer,
-        data: json!({"question_kind": plan.question.kind, "sub_questions": sub_questions.collect::<Vec<_>>(),
-            "topics": plan.outline.iter().map(|topic| json!({"question": topic.question, "query": topic.query})).collect::<Vec<_>>()}),
+        data,
+        closest: draft.closest,
         summary: draft.summary,
         sections: draft.sections,
         conflicts: draft.conflicts,
-        assumptions: assumptions(plan, searched.then_some(&job.settings.filters), job.today()),
+        assumptions,
         gaps: gathered.gaps,
         sources,
         ..blank_report(job, super::KIND, &plan.question.text, plan.lang)

@@ -125,10 +125,7 @@ async fn saved_copy(
     let strategy = &job.settings.strategy;
     let wanted = Question::new(&format!("{label} {}", url.path()), None, 0);
     let (_, files) = context
-        .search_files(
-            &audit.docs,
-            &Lookup::new(&wanted, strategy.synthesis.per_source_files, &strategy.ranking),
-        )
+        .search_files(&audit.docs, &Lookup::by_words(&wanted, strategy.synthesis.per_source_files, strategy))
         .await
         .ok()?;
     let is_copy = |file: &Arc<Source>| {

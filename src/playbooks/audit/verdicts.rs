@@ -32,9 +32,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let models = if sources.is_empty() {
         Err(Failure::new(Cause::Policy, "nothing was read"))
     } else {
-        context.models().await
+        context.models(&[crate::text::Need::Inference]).await
     };
-    let method = crate::playbooks::method(&models, Lang::EN);
+    let method = crate::playbooks::method(models.as_ref(), Lang::EN);
     context.narrate(format!("Checking {} claims", audit.sentences().count())).await;
     let work = move |cancelled: Cancelled<'_>| {
         let model = models.as_deref().ok().map(|model| model as &dyn Inference);

@@ -17,7 +17,7 @@ use crate::gateway::Context;
 use crate::playbooks::ask::plan::Plan;
 use crate::playbooks::figures::{self, Figures};
 use crate::playbooks::passages::{Wanted, best_passages};
-use crate::playbooks::{counted, domains, models_for, web};
+use crate::playbooks::{RankingModels, counted, domains, web};
 use crate::retrieve::{Lookup, Question};
 
 const LONGEST_INPUT: usize = 2_000;
@@ -317,11 +317,8 @@ impl<'a> Actor<'a> {
         let topic = Question::new(text, Some(self.plan.lang), self.plan.this_year);
         let mut sources = Vec::new();
         if !ask.docs.is_empty() {
-            let lookup = Lookup::new(
-                &topic,
-                settings.strategy.effort(settings.depth).files,
-                &settings.strategy.ranking,
-            );
+            let lookup =
+                Lookup::new(&topic, settings.strategy.effort(settings.depth).files, &settings.strategy);
             let (shelf, files) = self.context.search_files(&ask.docs, &lookup).await?;
             (observation.gaps, sources) = (shelf.gaps, files);
         }
@@ -381,9 +378,9 @@ impl<'a> Actor<'a> {
     }
 
     async fn passages(&self, topic: Question, sources: Vec<Arc<Source>>) -> Outcome<Vec<Claim>> {
-        let scorer = if sources.is_empty() { None } else { models_for(self.context, topic.lang).await.ok() };
+        let models = RankingModels::fetch(self.context, &topic, &sources, &Default::default()).await.ok();
         let wanted = Wanted { topic, cues: Vec::new(), most: self.lead.manifest.limits.passages };
-        Ok(best_passages(self.context, &self.job.settings.strategy, scorer, sources, vec![wanted])
+        Ok(best_passages(self.context, &self.job.settings.strategy, models, sources, vec![wanted])
             .await?
             .concat())
     }

@@ -15,7 +15,7 @@ use self::actions::{Actor, Choice};
 use self::notebook::Notebook;
 use super::ask::Ask;
 use super::ask::plan::Plan;
-use super::models_for;
+use super::verifying_models;
 use super::writing::{Writer, instruction};
 use crate::config::{Manifest, Model, Tool};
 use crate::domain::schema::{object, text};
@@ -61,7 +61,8 @@ pub(super) async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         };
         actor.perform(&search, &search, &mut notebook).await;
     }
-    let scorer = if notebook.evidence.is_empty() { None } else { models_for(&context, plan.lang).await.ok() };
+    let scorer =
+        if notebook.evidence.is_empty() { None } else { verifying_models(&context, plan.lang).await.ok() };
     let mut writer = Writer::new(&job, &context, model, scorer, &lead.ask.question, plan.lang);
     let remark = ending.map_err(|failure| writer.note(failure)).unwrap_or_default();
     reply::write((&job, &context), &plan, notebook, writer, &remark).await

@@ -15,7 +15,7 @@ use crate::playbooks::ask::gathered::Gathered;
 use crate::playbooks::figures::Figures;
 use crate::playbooks::passages::{Wanted, best_passages};
 use crate::playbooks::writing::{Writer, exhibits, summary_or};
-use crate::playbooks::{blank_report, distinct, finish, models_for, web};
+use crate::playbooks::{blank_report, distinct, finish, verifying_models, web};
 
 pub const STEP: &str = "market-brief";
 
@@ -79,7 +79,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
             .any(|claim| !claim.quotes.is_empty());
     (report.gaps, report.assumptions) = (gathered.gaps, assumptions(&plan, &statistics));
     if let Some(model) = job.settings.model() {
-        let scorer = if has_evidence { models_for(&context, plan.lang).await.ok() } else { None };
+        let scorer = if has_evidence { verifying_models(&context, plan.lang).await.ok() } else { None };
         let mut writer = Writer::new(&job, &context, model, scorer, &title, plan.lang);
         plan.model_failure.iter().for_each(|failure| writer.note(failure.clone()));
         let best = (0..3).flat_map(|rank| {

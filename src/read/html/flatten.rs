@@ -22,6 +22,8 @@ pub(super) struct Page {
 
 pub(super) struct Block {
     pub kind: PartKind,
+    /// A heading's level, or an item's number.
+    pub rank: Option<u32>,
     pub text: String,
     /// The start of the block's first text node, by which it can be found in the source.
     pub opening: String,
@@ -68,6 +70,10 @@ struct Run {
 struct Flattener {
     page: Page,
     run: Run,
+    /// The level or number that the next block takes.
+    rank: Option<u32>,
+    /// For each open list, the number of its next item, if it is numbered.
+    lists: Vec<Option<u32>>,
 }
 
 const TOP: Context = Context {
@@ -172,15 +178,37 @@ impl Flattener {
             _ => outer.kind,
         };
         let context = Context { kind, region, in_h1: outer.in_h1 || tag == "h1", ..outer };
+        self.note_rank(node, tag);
         match (tag == "table").then(|| table::data_rows(node)).flatten() {
             Some(rows) => self.table(node, &rows, context),
             None => self.children(node, context),
         }
         self.flush(context);
+        if matches!(tag, "ol" | "ul") {
+            self.lists.pop();
+        }
         if self.page.blocks.len() == start {
             self.page.regions.truncate(region);
         } else {
             self.page.regions[region].blocks.end = self.page.blocks.len();
+        }
+    }
+
+    fn note_rank(&mut self, node: NodeRef, tag: &str) {
+        match tag {
+            "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => self.rank = tag[1..].parse().ok(),
+            "ol" => {
+                self.lists.push(Some(node.attr("start").and_then(|start| start.parse().ok()).unwrap_or(1)))
+            }
+            "ul" => self.lists.push(None),
+            "li" => {
+                self.rank = None;
+                if let Some(Some(next)) = self.lists.last_mut() {
+                    self.rank = Some(*next);
+                    *next = next.saturating_add(1);
+                }
+            }
+            _ => {}
         }
     }
 
@@ -264,8 +292,13 @@ impl Flattener {
             PartKind::Heading if width > 250 => PartKind::Paragraph,
             kind => kind,
         };
+        let rank = self
+            .rank
+            .take()
+            .filter(|_| kind == context.kind && matches!(kind, PartKind::Heading | PartKind::Item));
         self.page.blocks.push(Block {
             kind,
+            rank,
             text,
             opening,
             width,

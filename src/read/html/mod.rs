@@ -53,7 +53,7 @@ pub(super) fn read(source: &str) -> Document {
     let mut builder = Builder::new(Format::Html);
     let mut locator = Locator::new(source);
     for block in select::main_text(&page) {
-        builder.push(block.kind, &block.text, locator.place_of(block));
+        builder.push_ranked(block.kind, block.rank, &block.text, locator.place_of(block));
     }
     let mut document = builder.finish();
     meta::fill(&mut document, dom.root(), &page);
@@ -97,7 +97,7 @@ pub(super) fn read_whole(source: &str) -> Document {
 /// Appends all the text of HTML that has no boilerplate to remove, such as a book's chapter.
 pub(super) fn append_whole(source: &str, place: Place, builder: &mut Builder) {
     for block in flatten(parse(source, true).root()).blocks {
-        builder.push(block.kind, &block.text, place);
+        builder.push_ranked(block.kind, block.rank, &block.text, place);
     }
 }
 

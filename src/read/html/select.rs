@@ -41,7 +41,7 @@ pub(super) fn main_text(page: &Page) -> Vec<&Block> {
             prose_weight(block)
         }
     }));
-    let kept = kept_in(narrow(page, &prose));
+    let kept = kept_in(with_sibling_sections(page, &prose, narrow(page, &prose)));
     let tidied = tidy(&kept);
     // Where tidying takes much of the text, the page is a list, and its lines are its content.
     if total_width(&tidied) * 10 < total_width(&kept) * 6 { kept } else { tidied }
@@ -204,6 +204,26 @@ fn narrow(page: &Page, prose: &Sums) -> usize {
     root
 }
 
+/// A manual's page may have one subsection that dwarfs the others. So while the region is a subsection, and the
+/// one around it is a section with a higher heading and more prose, that one is taken.
+fn with_sibling_sections(page: &Page, prose: &Sums, mut root: usize) -> usize {
+    let opening_level = |region: usize| {
+        let first = page.blocks.get(page.regions[region].blocks.start)?;
+        first.rank.filter(|_| first.kind == PartKind::Heading && !is_link(first))
+    };
+    let mut around = root;
+    // The outermost region is the whole page, with whatever a site puts round its text.
+    while page.regions[around].parent != 0 && page.regions[around].label == Label::None {
+        around = page.regions[around].parent;
+        let Some(outer) = opening_level(around) else { continue };
+        let more_prose = prose.over(&page.regions[around].blocks) - prose.over(&page.regions[root].blocks);
+        if opening_level(root).is_some_and(|inner| inner > outer) && more_prose >= MIN_INTRODUCTION_WEIGHT {
+            root = around;
+        }
+    }
+    root
+}
+
 /// Whether paragraphs of prose are the region's own siblings.
 fn has_introduction(page: &Page, prose: &Sums, index: usize) -> bool {
     let region = &page.regions[index];
@@ -221,14 +241,14 @@ fn has_introduction(page: &Page, prose: &Sums, index: usize) -> bool {
 
 /// Drops lists of links, and the short lines before the first content and after the last.
 fn tidy<'a>(blocks: &[&'a Block]) -> Vec<&'a Block> {
-    use PartKind::{Apparatus, Code, Heading, Item, Paragraph, TableHead, TableRow, Term};
+    use PartKind::{Apparatus, Code, Heading, Item, Note, Paragraph, TableHead, TableRow, Term};
     let is_content = |block: &&Block| {
         is_prose(block) || (matches!(block.kind, Code | TableRow | TableHead | Term) && !is_link(block))
     };
     let first = blocks.iter().position(is_content).unwrap_or(0);
     let last = blocks.iter().rposition(is_content).unwrap_or(blocks.len());
     let is_kept = |&(index, block): &(usize, &&Block)| match block.kind {
-        Code | TableHead | TableRow | Apparatus => true,
+        Code | TableHead | TableRow | Note | Apparatus => true,
         Heading | Term if is_link(block) => blocks.get(index + 1).is_some_and(is_content),
         _ if is_link(block) => false,
         Paragraph | Item if index < first => block.width >= 30 || ends_in_punctuation(&block.text),

@@ -6,21 +6,21 @@ use std::time::UNIX_EPOCH;
 
 use rayon::prelude::*;
 
-use super::files::inaccessible;
 use crate::domain::{Cause, Failure, Gap, path_text};
+use crate::read::READER_VERSION;
 use crate::store::FileStamp;
 
 /// What saved pages and manuals bring along. Nobody expects these to be read.
 const ASSETS: [&str; 14] =
     ["css", "js", "map", "svg", "ico", "gif", "png", "webp", "woff", "woff2", "ttf", "otf", "eot", "pyc"];
 
-pub(super) struct FoundFile {
+pub struct FoundFile {
     pub path: PathBuf,
     pub stamp: FileStamp,
 }
 
 #[derive(Default)]
-pub(super) struct Listing {
+pub struct Listing {
     /// In the order of their paths.
     pub files: Vec<FoundFile>,
     pub gaps: Vec<Gap>,
@@ -28,7 +28,7 @@ pub(super) struct Listing {
 
 /// The files at or under `root`. Hidden files, assets and the home's `own` paths are passed over. If `confined`,
 /// so is a link that leads out of `root`.
-pub(super) fn walk(root: &Path, own: &[PathBuf], confined: bool) -> Listing {
+pub fn walk(root: &Path, own: &[PathBuf], confined: bool) -> Listing {
     let mut walker = Walker { own, ..Walker::default() };
     // Links wait until all else has been seen, so that a file is known by its own name if it has one here.
     walker.links.push_back(root.to_owned());
@@ -44,6 +44,10 @@ pub(super) fn walk(root: &Path, own: &[PathBuf], confined: bool) -> Listing {
             }
             Err(error) => walker.gaps.push(inaccessible(&error).about(path_text(&link))),
         }
+    }
+    if walker.seen.iter().any(|path| path.ends_with("_sources")) {
+        let all = walker.files.iter().cloned().collect();
+        walker.files.retain(|path| !is_source_twin(path, &all));
     }
     let mut listing = Listing { files: Vec::new(), gaps: walker.gaps };
     // Asking for each file's size and time is most of the cost of a question about a large folder.
@@ -121,5 +125,26 @@ fn describe(path: PathBuf) -> Result<FoundFile, Gap> {
     }
     let since_1970 = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
     let modified = since_1970.map_or(0, |time| time.as_nanos() as i64);
-    Ok(FoundFile { path, stamp: FileStamp { path: name, size: metadata.len(), modified } })
+    Ok(FoundFile {
+        path,
+        stamp: FileStamp { path: name, size: metadata.len(), modified, reader: READER_VERSION },
+    })
+}
+
+pub fn inaccessible(error: &std::io::Error) -> Failure {
+    match error.kind() {
+        std::io::ErrorKind::NotFound => {
+            Failure::new(Cause::NotFound, "there is no such file or folder").remedy("Check the path.")
+        }
+        _ => Failure::new(Cause::Unreadable, format!("it cannot be opened: {error}"))
+            .remedy("Check its permissions."),
+    }
+}
+
+/// Sphinx keeps the source of `guide/a.html` as `_sources/guide/a.rst.txt`. If both are there, the page counts.
+fn is_source_twin(path: &Path, all: &foldhash::HashSet<PathBuf>) -> bool {
+    let Some(sources) = path.ancestors().find(|folder| folder.ends_with("_sources")) else { return false };
+    let (Some(site), Ok(rest)) = (sources.parent(), path.strip_prefix(sources)) else { return false };
+    let page = site.join(rest.with_extension("").with_extension("html"));
+    all.contains(&page) || all.contains(&page.with_extension("").join("index.html"))
 }

@@ -1,0 +1,88 @@
+//! Quotes a passage, or what is left of it, in its own order.
+
+use std::ops::Range;
+
+use super::Picker;
+use crate::domain::{Claim, PartKind};
+use crate::retrieve::standalone;
+use crate::text::sentences::Ending;
+
+impl Picker<'_> {
+    /// Adds a claim for each paragraph, item or row of the passage that has not been quoted. One that goes on from
+    /// an earlier claim is joined to it.
+    pub fn add_passage(&mut self, claims: &mut Vec<Claim>, passage: usize) {
+        let corpus = self.ranked.corpus;
+        let sentences = corpus.passages[passage].sentences.clone();
+        let mut start = sentences.start;
+        while start < sentences.end {
+            if !self.is_worth_showing(start) {
+                start += 1;
+                continue;
+            }
+            let mut end = start + 1;
+            while end < sentences.end && self.goes_on(end) && self.is_worth_showing(end) {
+                end += 1;
+            }
+            self.add_run(claims, start..end);
+            start = end;
+        }
+    }
+
+    fn is_worth_showing(&self, number: usize) -> bool {
+        let corpus = self.ranked.corpus;
+        let sentence = &corpus.sentences[number];
+        if self.used.contains(&number) || sentence.ending == Ending::CutOff {
+            return false;
+        }
+        match corpus.part_kind(number) {
+            // An item of two words is no statement, but its list is not whole without it.
+            PartKind::Item | PartKind::Code => !self.was_said(number),
+            // The rest of a table is seldom wanted.
+            PartKind::TableRow => self.ranked.found(&sentence.words).any() != 0 && !self.was_said(number),
+            _ => (sentence.quotable || sentence.ending == Ending::LeadIn) && !self.repeats(number),
+        }
+    }
+
+    /// Whether it belongs in one quote with the sentence before: as part of its paragraph, or as the code that it announces.
+    fn goes_on(&self, number: usize) -> bool {
+        let corpus = self.ranked.corpus;
+        let is_announced =
+            corpus.part_kind(number) == PartKind::Code && corpus.part_kind(number - 1) == PartKind::Paragraph;
+        is_announced || corpus.neighbour(number, -1).is_some()
+    }
+
+    fn add_run(&mut self, claims: &mut Vec<Claim>, run: Range<usize>) {
+        let corpus = self.ranked.corpus;
+        let (first, end) = (&corpus.sentences[run.start], corpus.sentences[run.end - 1].range.end);
+        let source = &corpus.sources[first.source];
+        let joint = corpus.neighbour(run.start, -1).map(|before| corpus.sentences[before].range.end);
+        let continued = claims.iter_mut().find(|claim| matches!(claim.quotes.as_slice(), [only] if only.source() == source.id() && Some(only.range().end) == joint));
+        if let Some(claim) = continued {
+            let Some(quote) = source.quote(claim.quotes[0].range().start..end) else { return };
+            *claim = Claim { context: claim.context.take(), ..Claim::quoted(quote) };
+        } else {
+            let Some(quote) = source.quote(first.range.start..end) else { return };
+            let part = &source.document().parts[first.part];
+            let context = match part.rank {
+                Some(number) if part.kind == PartKind::Item => Some(number.to_string()),
+                _ if part.kind == PartKind::Item => None,
+                _ => standalone::label(
+                    self.ranked,
+                    run.start..run.start + 1,
+                    standalone::needs_context(corpus, run.start),
+                ),
+            };
+            claims.push(Claim { context, ..Claim::quoted(quote) });
+        }
+        self.note(run);
+    }
+
+    /// Whether another source's very same words have been quoted.
+    fn was_said(&self, number: usize) -> bool {
+        let corpus = self.ranked.corpus;
+        let source = corpus.sentences[number].source;
+        self.used.iter().any(|other| {
+            corpus.sentences[*other].source != source && corpus.text_of(*other) == corpus.text_of(number)
+        })
+    }
+}

@@ -1,0 +1,196 @@
+//! Chooses among the candidates: which open the summary, and which go under each sub-question.
+
+use super::plan::{Plan, SubQuestion};
+use crate::answer::{Cues, Picker};
+use crate::config::{QuestionKind, Synthesis};
+use crate::domain::{Claim, PartKind};
+use crate::retrieve::chunk::PassageKind;
+use crate::retrieve::{Candidate, Corpus, Ranked};
+use crate::text::sentences::Ending;
+
+/// A list that was cut into passages is shown up to this many of them.
+const MAX_LIST_PASSAGES: usize = 3;
+
+pub struct Selector<'a> {
+    pub ranked: &'a Ranked<'a>,
+    /// The best candidate's score.
+    pub best: f32,
+    pub picker: Picker<'a>,
+    pub originals: &'a [usize],
+    pub is_fact: bool,
+    pub rules: &'a Synthesis,
+}
+
+impl Selector<'_> {
+    pub fn is_near_best(&self, candidate: &Candidate, share: f32) -> bool {
+        candidate.score >= self.best * share
+    }
+
+    /// Gives each candidate to one sub-question: the facet that it names, else the one whose cues
+    /// it has most of, else one that needs no cue.
+    pub fn by_angle(&self, plan: &Plan, corpus: &Corpus, pool: &[Candidate]) -> Vec<Vec<Candidate>> {
+        let subs = &plan.sub_questions;
+        let cues_of = |sub: &SubQuestion| match sub.cues.first() {
+            Some(facet) if sub.is_facet => Cues::subject(facet, plan.lang),
+            _ if sub.affirmative => Cues::statements(&sub.cues),
+            _ => Cues::markers(&sub.cues),
+        };
+        let (cues, mut angles): (Vec<Cues>, Vec<Vec<Candidate>>) =
+            (subs.iter().map(cues_of).collect(), vec![Vec::new(); subs.len()]);
+        let share = if self.is_fact { self.rules.fact_finding_score } else { self.rules.finding_score };
+        for candidate in pool.iter().filter(|candidate| self.is_near_best(candidate, share)) {
+            let counts = cues.iter().map(|cues| cues.count(corpus, candidate)).enumerate();
+            let (facets, others): (Vec<_>, Vec<_>) =
+                counts.filter(|(_, count)| *count > 0).partition(|(angle, _)| subs[*angle].is_facet);
+            // Every sentence names the things compared, so it must be about one of them alone.
+            let is_about = |angle: usize| facets.len() == 1 && cues[angle].open(corpus, candidate);
+            let facets = facets
+                .iter()
+                .filter(|(angle, _)| plan.question.kind != QuestionKind::Comparison || is_about(*angle));
+            let facet = facets.min_by_key(|(angle, _)| angles[*angle].len()).map(|(angle, _)| (*angle, 1));
+            let cued = || {
+                others
+                    .into_iter()
+                    .max_by_key(|(angle, count)| (subs[*angle].side, *count, std::cmp::Reverse(*angle)))
+            };
+            if let Some((angle, count)) =
+                facet.or_else(cued).or_else(|| Some((subs.iter().position(|sub| sub.cues.is_empty())?, 0)))
+            {
+                angles[angle].push(candidate.raised(self.rules.cue * count.min(2) as f32));
+            }
+        }
+        angles
+    }
+
+    /// The best sentences and each side's best, then the rest of the best passages while there is room, then a
+    /// sentence of a few more. With `side_leads`, the first side's best comes first.
+    pub fn summary<'c>(
+        &mut self,
+        pool: &[Candidate],
+        sides: impl Iterator<Item = &'c [Candidate]>,
+        side_leads: bool,
+    ) -> Vec<Claim> {
+        let rules = self.rules;
+        let share = if self.ranked.has_two_steps { rules.summary_score } else { rules.close_score };
+        let mut close: Vec<_> = pool.iter().filter(|c| self.is_near_best(c, share)).copied().collect();
+        let mut chosen = Chosen::default();
+        let best =
+            close.iter().copied().reduce(|best, other| if other.score > best.score { other } else { best });
+        if let Some(best) = best.filter(|best| !side_leads && self.needs_its_passage(best)) {
+            self.add_whole(&best, &mut chosen);
+        } else if !side_leads {
+            self.add(&mut close, &mut chosen);
+        }
+        for side in sides {
+            if !side.iter().any(|candidate| self.picker.has_taken(candidate)) {
+                self.add(&mut side.to_vec(), &mut chosen);
+            }
+        }
+        // Two steps need two sentences more than they need the passages around them.
+        let room = if self.ranked.has_two_steps { 2 * rules.summary_bytes } else { rules.summary_bytes };
+        while chosen.claims.len() < rules.summary_claims && chosen.bytes() < room && !close.is_empty() {
+            // One source's second-best sentence is likelier to hold a fact than another's best.
+            if self.is_fact {
+                chosen.sources.clear();
+            }
+            self.add(&mut close, &mut chosen);
+        }
+        self.complete_passages(pool, &mut chosen);
+        self.add_further_passages(pool, &mut chosen);
+        chosen.claims
+    }
+
+    /// Steps, lists and commands mean little unless they are whole and in order.
+    fn needs_its_passage(&self, best: &Candidate) -> bool {
+        let corpus = self.ranked.corpus;
+        let sentence = &corpus.sentences[best.sentence];
+        let has_list = corpus.passages[sentence.passage].passage.kind == PassageKind::List;
+        let wants_one_thing = self.ranked.question.wants.is_some();
+        self.ranked.question.kind == QuestionKind::HowTo
+            || (has_list && sentence.ending == Ending::LeadIn)
+            || (corpus.part_kind(best.sentence) == PartKind::Item && !wants_one_thing && !self.is_fact)
+    }
+
+    /// The candidate's passage, and those in which its list goes on.
+    fn add_whole(&mut self, best: &Candidate, chosen: &mut Chosen) {
+        let corpus = self.ranked.corpus;
+        let first = corpus.sentences[best.sentence].passage;
+        self.picker.add_passage(&mut chosen.claims, first);
+        chosen.sources.push(self.originals[best.source]);
+        for next in (first + 1..corpus.texts[best.source].passages.end).take(MAX_LIST_PASSAGES - 1) {
+            let sentences = &corpus.passages[next].sentences;
+            let goes_on = !sentences.is_empty()
+                && [sentences.start - 1, sentences.start]
+                    .iter()
+                    .all(|number| corpus.part_kind(*number) == PartKind::Item);
+            if !goes_on || corpus.passages[next].passage.headings != corpus.passages[first].passage.headings {
+                break;
+            }
+            self.picker.add_passage(&mut chosen.claims, next);
+        }
+    }
+
+    /// The rest of the best sentence's passage, and then the passages that are nearly as good as the best.
+    fn complete_passages(&mut self, pool: &[Candidate], chosen: &mut Chosen) {
+        let corpus = self.ranked.corpus;
+        let passage_of = |candidate: &Candidate| corpus.sentences[candidate.sentence].passage;
+        let quoted = pool.iter().filter(|candidate| self.picker.has_taken(candidate));
+        let lead = quoted.max_by(|a, b| a.score.total_cmp(&b.score)).map(passage_of);
+        let near = self.ranked.passages.iter().take_while(|scored| scored.score >= self.rules.passage_score);
+        let near = near
+            .map(|scored| scored.passage)
+            .filter(|passage| pool.iter().any(|candidate| passage_of(candidate) == *passage));
+        for passage in lead.into_iter().chain(near) {
+            if chosen.bytes() >= self.rules.screen_bytes {
+                break;
+            }
+            self.picker.add_passage(&mut chosen.claims, passage);
+        }
+    }
+
+    fn add_further_passages(&mut self, pool: &[Candidate], chosen: &mut Chosen) {
+        for candidate in pool {
+            let quoted = self.picker.quoted_passages();
+            if quoted.len() >= self.rules.summary_passages {
+                break;
+            }
+            let passage = self.ranked.corpus.sentences[candidate.sentence].passage;
+            if self.is_near_best(candidate, self.rules.summary_score) && !quoted.contains(&passage) {
+                chosen.claims.extend(self.picker.take(candidate));
+            }
+        }
+    }
+
+    /// Claims made of up to `most` of the candidates.
+    pub fn take(&mut self, candidates: &[Candidate], most: usize) -> Vec<Claim> {
+        let (mut left, mut chosen) = (candidates.to_vec(), Chosen::default());
+        (0..most).for_each(|_| self.add(&mut left, &mut chosen));
+        chosen.claims
+    }
+
+    /// Adds the best of what is `left` that can be quoted, favouring sources not yet heard.
+    fn add(&mut self, left: &mut Vec<Candidate>, chosen: &mut Chosen) {
+        let worth = |candidate: &Candidate| {
+            let heard = chosen.sources.iter().filter(|source| **source == self.originals[candidate.source]);
+            candidate.score - self.rules.same_source * heard.count() as f32
+        };
+        left.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+        let added = left.iter().position(|candidate| self.picker.add_to(&mut chosen.claims, candidate));
+        chosen.sources.extend(added.map(|place| self.originals[left[place].source]));
+        // Those that could not stand alone may yet continue a later claim.
+        left.drain(added.map_or(0..left.len(), |place| place..place + 1));
+    }
+}
+
+#[derive(Default)]
+struct Chosen {
+    claims: Vec<Claim>,
+    /// The source of each sentence in them.
+    sources: Vec<usize>,
+}
+
+impl Chosen {
+    fn bytes(&self) -> usize {
+        self.claims.iter().map(|claim| claim.text.len()).sum()
+    }
+}

@@ -1,0 +1,141 @@
+//! Orders the sentences by their passages' ranks, and lets the models judge the best of them.
+
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+
+use super::passages::{Models, Scored};
+use super::{Candidate, Ranked, standalone};
+use crate::config::{QuestionKind, Reranking, Retrieval};
+use crate::domain::{Lang, ModelFamily};
+
+/// The model's time grows with the length of a passage.
+const LONGEST_PASSAGE: usize = 450;
+/// A name says what a sentence is about. A long title only makes every sentence look relevant.
+const LONGEST_LABEL: usize = 45;
+/// In so many of the best passages, every statement is a candidate, whatever its words.
+const WHOLE_PASSAGES: usize = 5;
+
+impl Ranked<'_> {
+    /// Lowers each sentence's score by how far its passage is behind the best.
+    pub(super) fn weigh_by_passages(&mut self, passages: Vec<Scored>, rules: &Retrieval) {
+        let corpus = self.corpus;
+        let known: HashSet<usize> = self.candidates.iter().map(|candidate| candidate.sentence).collect();
+        for scored in passages.iter().take(WHOLE_PASSAGES) {
+            for number in corpus.passages[scored.passage].sentences.clone() {
+                let sentence = &corpus.sentences[number];
+                if sentence.quotable && !known.contains(&number) {
+                    self.candidates
+                        .push(Candidate::new(number, sentence.source).raised(self.form_penalty(sentence)));
+                }
+            }
+        }
+        let is_reranked = passages.first().is_some_and(|best| best.rerank.is_some());
+        let weight = match (self.has_two_steps, is_reranked) {
+            (true, _) => rules.two_step_weight,
+            (false, true) => rules.reranked_weight,
+            (false, false) => rules.keyword_weight,
+        };
+        let by_number: HashMap<usize, &Scored> =
+            passages.iter().map(|scored| (scored.passage, scored)).collect();
+        for candidate in &mut self.candidates {
+            let scored = by_number.get(&corpus.sentences[candidate.sentence].passage);
+            candidate.score -= weight * (1.0 - scored.map_or(0.0, |scored| scored.score));
+            candidate.passage_relevance = scored.and_then(|scored| scored.rerank);
+        }
+        self.passages = passages;
+        self.reorder();
+    }
+
+    /// If a model fails, the order stays as it is.
+    pub(super) fn judge_sentences(&mut self, models: &Models<'_>, rules: &Reranking) {
+        let heard = self.worth_hearing(models.family, rules);
+        let judge = |place: &usize| {
+            models.relevance(&self.question.asked, &self.with_subject(&self.candidates[*place]))
+        };
+        let Some(logits) = heard.par_iter().map(judge).collect::<Option<Vec<f32>>>() else { return };
+        for (place, logit) in heard.into_iter().zip(logits) {
+            self.candidates[place].relevance = Some(logit);
+        }
+        let is_fact = self.question.kind == QuestionKind::Fact;
+        self.lower_by(if is_fact { rules.weight } else { rules.broad_weight }, |candidate| {
+            candidate.relevance
+        });
+        if !is_fact || self.question.lang != Lang::EN {
+            return;
+        }
+        let read = |best: &Candidate| {
+            if self.corpus.lang_of(best.sentence) != Lang::EN || (models.cancelled)() {
+                return None;
+            }
+            let text = &self.corpus.sources[best.source].text()[self.extent(best)];
+            models.scorer.span(&self.question.asked, text).map(|span| span.logit)
+        };
+        let logits: Vec<Option<f32>> = self.candidates.par_iter().take(rules.read).map(read).collect();
+        for (candidate, logit) in self.candidates.iter_mut().zip(logits) {
+            candidate.answers = logit;
+        }
+        self.lower_by(rules.span_weight, |candidate| candidate.answers);
+    }
+
+    /// The places of the best, and of each source's best too, since a disagreement may rank low.
+    fn worth_hearing(&self, family: ModelFamily, rules: &Reranking) -> Vec<usize> {
+        let best = family.affordable(rules.sentences);
+        let (mut sources, mut places) = (HashSet::new(), Vec::new());
+        for (place, candidate) in self.candidates.iter().enumerate() {
+            let is_new =
+                sources.insert(candidate.source) && sources.len() <= family.affordable(rules.sources);
+            if place < best || (is_new && candidate.support >= rules.least_support) {
+                places.push(place);
+            }
+        }
+        places
+    }
+
+    /// Lowers each score by how far its logit is from the best. One that was not judged counts as the worst.
+    fn lower_by(&mut self, weight: f32, logit: fn(&Candidate) -> Option<f32>) {
+        let logits = || self.candidates.iter().filter_map(logit);
+        let (Some(least), Some(most)) = (logits().reduce(f32::min), logits().reduce(f32::max)) else {
+            return;
+        };
+        for candidate in &mut self.candidates {
+            candidate.score -= weight * (most - logit(candidate).unwrap_or(least));
+        }
+        self.reorder();
+    }
+
+    /// Scores are compared as shares of the best, so that is kept at 1 or more, even if it has no word of the question.
+    fn reorder(&mut self) {
+        self.candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let lift = self.candidates.first().map_or(0.0, |best| (1.0 - best.score).max(0.0));
+        for candidate in &mut self.candidates {
+            candidate.score += lift;
+        }
+    }
+
+    /// The sentence with what it leans on, where that can be had.
+    pub fn extent(&self, candidate: &Candidate) -> std::ops::Range<usize> {
+        standalone::excerpt(self, candidate.sentence)
+            .map_or(self.corpus.sentences[candidate.sentence].range.clone(), |excerpt| excerpt.range)
+    }
+
+    /// The sentence as the reranker should see it: with what it is about, and what it leans on.
+    fn with_subject(&self, candidate: &Candidate) -> String {
+        let (corpus, sentence) = (self.corpus, &self.corpus.sentences[candidate.sentence]);
+        let source = &corpus.sources[candidate.source];
+        let label = sentence
+            .term
+            .map(|term| &source.text()[corpus.labels[term].range.clone()])
+            .or(source.document().title.as_deref());
+        let mut range = self.extent(candidate);
+        let own = self.found(&sentence.words).any();
+        let before = corpus.neighbour(candidate.sentence, -1).map(|before| &corpus.sentences[before]);
+        if let Some(before) = before.filter(|before| {
+            self.found(&before.words).any() & !own != 0 && range.end - before.range.start < LONGEST_PASSAGE
+        }) {
+            range.start = range.start.min(before.range.start);
+        }
+        let label = label.filter(|label| label.len() <= LONGEST_LABEL).map(|label| format!("{label}: "));
+        label.unwrap_or_default() + &source.text()[range]
+    }
+}
