@@ -18,6 +18,8 @@ BY_RULES: Scoring = [
     ("qa", "xquad-zh", {"answer_in_summary": 0.93, "answer_in_lead": None, "quotes_exact": 1}),
     ("qa", "covid-qa", {"answer_in_summary": 0.70, "answer_in_lead": None, "quotes_exact": 1}),
     ("qa", "hotpotqa", {"answer_in_summary": None, "answer_in_lead": None, "quotes_exact": 1}),
+    ("asked", "mtrag", {"lead_right": 0.83, "covers": 0.55}),
+    ("points", "manuals", {"complete": 0.48}),
     ("abstain", "xquad-en", {"abstained": 0.85}),
     ("abstain", "covid-qa", {"abstained": 0.85}),
     ("withheld", "covid-qa", {"abstained": None}),
@@ -31,6 +33,14 @@ BY_RULES: Scoring = [
 ]
 
 WITH_MODELS: Scoring = [
+    (
+        "asked",
+        "mtrag",
+        {"lead_right": 0.92, "covers": 0.6, "on_topic": 0.8, "answered": 0.9, "declined": 0.66},
+    ),
+    ("asked", "clapnq", {"lead_right": 0.94, "covers": 0.92, "answered": 0.9, "declined": 0.58}),
+    ("filings", "", {"page_cited": 0.66}),
+    ("points", "manuals", {"complete": 0.62, "answered": 0.8}),
     (
         "qa",
         "xquad-en",
@@ -57,7 +67,7 @@ def main(binary: str, method: str) -> int:
         subprocess.run([binary, "models", "fetch"], check=True)
     scoring, flags = (WITH_MODELS, []) if method == "models" else (BY_RULES, ["--no-models"])
     for task, name, wanted in scoring + CASES:
-        data = shared() / ("cases" if name == "ordinary" else "data")
+        data = shared() / ("cases" if name in ("ordinary", "manuals") else "data")
         command = [str(shared() / "bin/score"), task, name, "--bin", binary, "--data", str(data)]
         scored = subprocess.run([*command, "--", "--offline", *flags], check=True, stdout=subprocess.PIPE)
         figures = json.loads(scored.stdout)

@@ -11,8 +11,41 @@ impl Picker<'_> {
     /// Adds a claim for each paragraph, item or row of the passage that has not been quoted. One that goes on from
     /// an earlier claim is joined to it.
     pub fn add_passage(&mut self, claims: &mut Vec<Claim>, passage: usize) {
-        let corpus = self.ranked.corpus;
-        let sentences = corpus.passages[passage].sentences.clone();
+        self.add_sentences(claims, self.ranked.corpus.passages[passage].sentences.clone());
+    }
+
+    /// The same, but for paragraphs that only happen to stand next to the answer. They would be padding, and
+    /// may be none of the reader's business.
+    pub fn add_what_bears(&mut self, claims: &mut Vec<Claim>, passage: usize) {
+        let (ranked, corpus) = (self.ranked, self.ranked.corpus);
+        let entry = &corpus.passages[passage];
+        let is_headed = entry
+            .sentences
+            .clone()
+            .any(|number| ranked.in_heading_or_term(&corpus.sentences[number]).any() != 0);
+        if is_headed && ranked.question.wants.is_none() {
+            return self.add_passage(claims, passage);
+        }
+        let mut start = entry.sentences.start;
+        let mut before_bears = false;
+        while start < entry.sentences.end {
+            let end = (start + 1..entry.sentences.end)
+                .find(|next| !self.goes_on(*next))
+                .unwrap_or(entry.sentences.end);
+            let has_a_word = (start..end).any(|number| {
+                self.used.contains(&number) || ranked.found(&corpus.sentences[number].words).any() != 0
+            });
+            let is_attached = matches!(corpus.part_kind(start), PartKind::Item | PartKind::Code)
+                || standalone::needs_context(corpus, start);
+            before_bears = has_a_word || (is_attached && before_bears);
+            if before_bears {
+                self.add_sentences(claims, start..end);
+            }
+            start = end;
+        }
+    }
+
+    fn add_sentences(&mut self, claims: &mut Vec<Claim>, sentences: Range<usize>) {
         let mut start = sentences.start;
         while start < sentences.end {
             if !self.is_worth_showing(start) {
@@ -56,7 +89,9 @@ impl Picker<'_> {
         let (first, end) = (&corpus.sentences[run.start], corpus.sentences[run.end - 1].range.end);
         let source = &corpus.sources[first.source];
         let joint = corpus.neighbour(run.start, -1).map(|before| corpus.sentences[before].range.end);
-        let continued = claims.iter_mut().find(|claim| matches!(claim.quotes.as_slice(), [only] if only.source() == source.id() && Some(only.range().end) == joint));
+        // The second of two steps must not be pushed down by the rest of the first one's paragraph.
+        let closed = if self.ranked.has_two_steps { claims.len().saturating_sub(1) } else { 0 };
+        let continued = claims[closed..].iter_mut().find(|claim| matches!(claim.quotes.as_slice(), [only] if only.source() == source.id() && Some(only.range().end) == joint));
         if let Some(claim) = continued {
             let Some(quote) = source.quote(claim.quotes[0].range().start..end) else { return };
             *claim = Claim { context: claim.context.take(), ..Claim::quoted(quote) };

@@ -64,6 +64,7 @@ pub struct Retrieval {
     pub k1: f32,
     pub b: f32,
     pub fuzzy_word: f32,
+    pub heading_word: f32,
     pub light_word: f32,
     pub other_form: f32,
     pub earlier_word: f32,
@@ -81,7 +82,7 @@ pub struct Retrieval {
     pub one_step_logit: f32,
     pub keyword_weight: f32,
     pub reranked_weight: f32,
-    pub two_step_weight: f32,
+    pub spread_weight: f32,
     pub related_logit: f32,
     pub related_similarity: f32,
     pub related_support: f32,
@@ -143,6 +144,10 @@ pub struct Reranking {
     pub least_confidence: f32,
     pub broad_least_confidence: f32,
     pub multilingual_least_confidence: f32,
+    pub follow_up_least_confidence: f32,
+    pub sentence_share: f32,
+    pub similarity_worth: f32,
+    pub usual_similarity: f32,
 }
 
 #[derive(Debug, Deserialize)]
@@ -181,6 +186,7 @@ pub struct Synthesis {
     pub summary_bytes: usize,
     pub summary_score: f32,
     pub close_score: f32,
+    pub spread_bytes: usize,
     pub screen_bytes: usize,
     pub passage_score: f32,
     pub summary_passages: usize,

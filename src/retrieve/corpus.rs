@@ -192,6 +192,14 @@ impl Corpus {
         own.chain(&entry.context).copied()
     }
 
+    /// The words of the term that the passage defines, or else of the heading right above it.
+    pub fn nearest_label(&self, passage: usize) -> &[WordId] {
+        let first = self.sentences[self.passages[passage].sentences.clone()].first();
+        first
+            .and_then(|sentence| sentence.term.or(sentence.heading))
+            .map_or(&[], |label| &self.labels[label].words)
+    }
+
     /// The passage as a model is to read it.
     pub fn passage_text(&self, passage: usize) -> String {
         let entry = &self.passages[passage];

@@ -32,7 +32,10 @@ pub fn bm25(corpus: &Corpus, question: &Question, folder: &FolderSearch, strateg
         let mut own = Vec::new();
         for id in corpus.passage_words(passage) {
             length += 1.0;
-            tally(&mut own, by_word[id as usize], rules.fuzzy_word);
+            tally(&mut own, by_word[id as usize], 1.0, rules.fuzzy_word);
+        }
+        for id in corpus.nearest_label(passage) {
+            tally(&mut own, by_word[*id as usize], rules.heading_word, rules.fuzzy_word);
         }
         for count in &own {
             doc_freqs[count.word] += count.times.min(1.0);
@@ -63,12 +66,12 @@ pub fn bm25(corpus: &Corpus, question: &Question, folder: &FolderSearch, strateg
     scores
 }
 
-fn tally(counts: &mut Vec<Count>, found: TermMatches, fuzzy_worth: f32) {
+fn tally(counts: &mut Vec<Count>, found: TermMatches, times: f32, fuzzy_worth: f32) {
     let mut left = found.any();
     while left != 0 {
         let word = left.trailing_zeros() as usize;
         left &= left - 1;
-        let worth = if found.exact >> word & 1 == 1 { 1.0 } else { fuzzy_worth };
+        let worth = if found.exact >> word & 1 == 1 { times } else { times * fuzzy_worth };
         match counts.iter_mut().find(|count| count.word == word) {
             Some(count) => count.times += worth,
             None => counts.push(Count { word, times: worth }),

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::question::{Keyword, Question};
 use crate::domain::Lang;
 use crate::text::lexicon::Lexicon;
 use crate::text::words;
@@ -56,6 +57,26 @@ pub fn named_files(question: &str, lang: Lang, paths: &[&str]) -> Vec<usize> {
         }
     }
     if named.len() == paths.len() { Vec::new() } else { named }
+}
+
+/// Takes out the words that only name one of the files, since the answer need not have them.
+pub fn drop_names(question: &mut Question, file_names: &[String]) {
+    let names: Vec<String> = file_names
+        .iter()
+        .flat_map(|name| name_words(&Path::new(name).file_stem().unwrap_or_default().to_string_lossy()))
+        .collect();
+    let lexicon = Lexicon::of(question.lang);
+    let is_a_name = |word: &Keyword| names.contains(&word.text) || lexicon.documents.has(&word.text);
+    if question.words.iter().any(|word| !word.light && !is_a_name(word)) {
+        question.words.retain(|word| !is_a_name(word));
+        // A reranker would take the passages that repeat the name for the best.
+        let kept: Vec<&str> = question
+            .asked
+            .split(' ')
+            .filter(|word| !name_words(word).first().is_some_and(|word| names.contains(word)))
+            .collect();
+        question.asked = kept.join(" ");
+    }
 }
 
 fn is_telling(word: &str, lexicon: &Lexicon) -> bool {

@@ -222,6 +222,16 @@ impl Question {
         weighty.map(|word| word.text.clone()).collect()
     }
 
+    /// Whether it asks for several views or aspects, which no one passage is likely to give.
+    pub fn asks_for_sides(&self) -> bool {
+        match self.kind {
+            QuestionKind::Forecast => true,
+            QuestionKind::YesNo => self.offers_a_choice(),
+            QuestionKind::Cause | QuestionKind::Topic => !self.facets.is_empty(),
+            QuestionKind::Fact | QuestionKind::HowTo | QuestionKind::Comparison => false,
+        }
+    }
+
     /// Whether the answer is among the question's own words, as in "X or Y?".
     pub fn offers_a_choice(&self) -> bool {
         [" or ", " o ", "pros and cons"].iter().any(|words| self.text.contains(words))

@@ -20,6 +20,8 @@ pub struct Candidate {
     pub score: f32,
     /// How surely it is on the question at all, whatever else was found.
     pub support: f32,
+    /// How near its passage is to the question in meaning, if that is known.
+    pub similarity: Option<f32>,
     /// The reranker's logit for its passage, if it was asked.
     pub passage_relevance: Option<f32>,
     /// The same for the sentence itself.
@@ -36,6 +38,7 @@ impl Candidate {
             source,
             score: 0.0,
             support: 0.0,
+            similarity: None,
             passage_relevance: None,
             relevance: None,
             answers: None,
@@ -141,10 +144,12 @@ impl<'a> Ranked<'a> {
         label.map(|label| self.found(&self.corpus.labels[label].words)).unwrap_or_default()
     }
 
+    pub fn in_heading_or_term(&self, sentence: &Sentence) -> TermMatches {
+        self.in_label(sentence.heading) | self.in_label(sentence.term)
+    }
+
     fn in_labels(&self, sentence: &Sentence) -> TermMatches {
-        self.in_label(sentence.heading)
-            | self.in_label(sentence.term)
-            | self.found(&self.corpus.texts[sentence.source].title)
+        self.in_heading_or_term(sentence) | self.found(&self.corpus.texts[sentence.source].title)
     }
 
     fn weigh(&mut self, passages: &[TermMatches], stats: &FolderSearch) {

@@ -17,6 +17,11 @@ const LONGEST_LABEL: usize = 45;
 const WHOLE_PASSAGES: usize = 5;
 
 impl Ranked<'_> {
+    /// Whether the answer is spread over several passages, so that the best of them should not crowd out the rest.
+    pub fn is_spread(&self) -> bool {
+        self.has_two_steps || self.question.asks_for_sides()
+    }
+
     /// Lowers each sentence's score by how far its passage is behind the best.
     pub(super) fn weigh_by_passages(&mut self, passages: Vec<Scored>, rules: &Retrieval) {
         let corpus = self.corpus;
@@ -31,8 +36,8 @@ impl Ranked<'_> {
             }
         }
         let is_reranked = passages.first().is_some_and(|best| best.rerank.is_some());
-        let weight = match (self.has_two_steps, is_reranked) {
-            (true, _) => rules.two_step_weight,
+        let weight = match (self.is_spread(), is_reranked) {
+            (true, _) => rules.spread_weight,
             (false, true) => rules.reranked_weight,
             (false, false) => rules.keyword_weight,
         };
@@ -41,6 +46,7 @@ impl Ranked<'_> {
         for candidate in &mut self.candidates {
             let scored = by_number.get(&corpus.sentences[candidate.sentence].passage);
             candidate.score -= weight * (1.0 - scored.map_or(0.0, |scored| scored.score));
+            candidate.similarity = scored.and_then(|scored| scored.dense);
             candidate.passage_relevance = scored.and_then(|scored| scored.rerank);
         }
         self.passages = passages;

@@ -28,7 +28,10 @@ pub fn detect(text: &str, fallback: Lang) -> Lang {
         let chinese = sample.contains(words::is_ideograph).then_some(Lang::ZH);
         return whatlang::detect(&script).and_then(other).or(chinese).unwrap_or(fallback);
     }
-    let lowered: Vec<String> = words::split(sample).map(|word| words::lower(&sample[word])).collect();
+    // A lone capital is an initial, though it is spelt like a function word of some language.
+    let is_initial = |word: &&str| word.len() == 1 && *word != "I" && word.starts_with(char::is_uppercase);
+    let all = words::split(sample).map(|word| &sample[word]);
+    let lowered: Vec<String> = all.filter(|word| !is_initial(word)).map(words::lower).collect();
     let votes = |lang: Lang| {
         let marks = if lang.code() == "es" { sample.matches(['¿', '¡', 'ñ']).count() } else { 0 };
         marks + lowered.iter().filter(|word| Lexicon::of(lang).stop.has(word)).count()
@@ -58,6 +61,7 @@ mod tests {
         let cases = [
             ("How long is the Varde Bridge?", "en"),
             ("plumber cost", "en"),
+            ("Is D&L bread sold here?", "en"),
             ("¿Cuánto mide el puente?", "es"),
             ("Wie lang ist die Brücke?", "de"),
             ("Quelle est la longueur du pont ?", "fr"),

@@ -126,7 +126,7 @@ fn headings_follow_the_language_of_the_question() {
         .run(&["瓦尔德大桥的长度是多少？", "--docs", "zh"])
         .expect(0)
         .says("**1149米**")
-        .says("“瓦尔德大桥的长度为1149米。”")
+        .says("“瓦尔德大桥的长度为1149米。")
         .says("## 来源");
 }
 

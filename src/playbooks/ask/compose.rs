@@ -16,7 +16,7 @@ use crate::config::{QuestionKind, Settings};
 use crate::domain::{Claim, Conflict, Phrases, Section, SectionKind, SourceId};
 use crate::gateway::Cancelled;
 use crate::retrieve::question::Respelling;
-use crate::retrieve::{Corpus, Models, abbreviations, originals, retrieve, spelling};
+use crate::retrieve::{Corpus, Models, abbreviations, named, originals, retrieve, spelling};
 
 /// More than enough for any report. It bounds the work on a huge corpus.
 const MOST_CANDIDATES: usize = 400;
@@ -55,6 +55,10 @@ pub fn compose(
         gathered.sources.iter().filter(|source| !gathered.is_retracted(source)).map(Arc::clone).collect();
     let corpus = Corpus::new(&sources, cancelled);
     let mut question = plan.question.clone();
+    // Where several files are named, their names still tell which is which.
+    if gathered.stats.named.len() == 1 {
+        named::drop_names(&mut question, &gathered.stats.named);
+    }
     question.respell(spelling::respellings(&corpus, &question, &gathered.stats));
     question.other_forms = abbreviations::other_forms(&question, &sources);
     let ranked = retrieve(&corpus, &question, &gathered.stats, strategy, models);

@@ -16,6 +16,7 @@ pub fn eligible(ranked: &Ranked<'_>, family: Option<ModelFamily>, strategy: &Str
     let is_fact = ranked.question.kind == QuestionKind::Fact;
     let least_support = rules.least_support(ranked.question.lang);
     let least_confidence = match family {
+        _ if !ranked.question.earlier.is_empty() => reranking.follow_up_least_confidence,
         Some(ModelFamily::Multilingual) => reranking.multilingual_least_confidence,
         _ if is_fact => reranking.least_confidence,
         _ => reranking.broad_least_confidence,
@@ -25,7 +26,14 @@ pub fn eligible(ranked: &Ranked<'_>, family: Option<ModelFamily>, strategy: &Str
             return candidate.support >= least_support;
         };
         let span = candidate.answers.map_or(0.0, |logit| logit - reranking.usual_span);
-        logit + reranking.support_worth * candidate.support + reranking.span_worth * span >= least_confidence
+        let nearness = candidate.similarity.map_or(0.0, |cosine| cosine - reranking.usual_similarity);
+        let with_sentence =
+            candidate.relevance.map_or(logit, |own| logit + reranking.sentence_share * (own - logit));
+        with_sentence
+            + reranking.support_worth * candidate.support
+            + reranking.span_worth * span
+            + reranking.similarity_worth * nearness
+            >= least_confidence
     };
     if !ranked.candidates.iter().take(LEADERS).any(is_sure) {
         return Vec::new();

@@ -71,7 +71,8 @@ impl Selector<'_> {
         side_leads: bool,
     ) -> Vec<Claim> {
         let rules = self.rules;
-        let share = if self.ranked.has_two_steps { rules.summary_score } else { rules.close_score };
+        let is_spread = self.ranked.is_spread();
+        let share = if is_spread { rules.summary_score } else { rules.close_score };
         let mut close: Vec<_> = pool.iter().filter(|c| self.is_near_best(c, share)).copied().collect();
         let mut chosen = Chosen::default();
         let best =
@@ -86,8 +87,7 @@ impl Selector<'_> {
                 self.add(&mut side.to_vec(), &mut chosen);
             }
         }
-        // Two steps need two sentences more than they need the passages around them.
-        let room = if self.ranked.has_two_steps { 2 * rules.summary_bytes } else { rules.summary_bytes };
+        let room = if is_spread { rules.spread_bytes } else { rules.summary_bytes };
         while chosen.claims.len() < rules.summary_claims && chosen.bytes() < room && !close.is_empty() {
             // One source's second-best sentence is likelier to hold a fact than another's best.
             if self.is_fact {
@@ -95,8 +95,11 @@ impl Selector<'_> {
             }
             self.add(&mut close, &mut chosen);
         }
-        self.complete_passages(pool, &mut chosen);
-        self.add_further_passages(pool, &mut chosen);
+        // Where there are sides, one's whole passage would drown the others. The findings have room for each.
+        if !self.ranked.question.asks_for_sides() {
+            self.complete_passages(pool, &mut chosen);
+            self.add_further_passages(pool, &mut chosen);
+        }
         chosen.claims
     }
 
@@ -137,14 +140,16 @@ impl Selector<'_> {
         let quoted = pool.iter().filter(|candidate| self.picker.has_taken(candidate));
         let lead = quoted.max_by(|a, b| a.score.total_cmp(&b.score)).map(passage_of);
         let near = self.ranked.passages.iter().take_while(|scored| scored.score >= self.rules.passage_score);
-        let near = near
-            .map(|scored| scored.passage)
-            .filter(|passage| pool.iter().any(|candidate| passage_of(candidate) == *passage));
+        let near = near.map(|scored| scored.passage).filter(|passage| {
+            pool.iter().any(|candidate| {
+                passage_of(candidate) == *passage && self.originals[candidate.source] == candidate.source
+            })
+        });
         for passage in lead.into_iter().chain(near) {
             if chosen.bytes() >= self.rules.screen_bytes {
                 break;
             }
-            self.picker.add_passage(&mut chosen.claims, passage);
+            self.picker.add_what_bears(&mut chosen.claims, passage);
         }
     }
 
@@ -155,7 +160,11 @@ impl Selector<'_> {
                 break;
             }
             let passage = self.ranked.corpus.sentences[candidate.sentence].passage;
-            if self.is_near_best(candidate, self.rules.summary_score) && !quoted.contains(&passage) {
+            let is_original = self.originals[candidate.source] == candidate.source;
+            if is_original
+                && self.is_near_best(candidate, self.rules.summary_score)
+                && !quoted.contains(&passage)
+            {
                 chosen.claims.extend(self.picker.take(candidate));
             }
         }

@@ -1,0 +1,55 @@
+//! With the real English models, which `scripts/test` fetches.
+
+#![cfg(feature = "neural")]
+
+use crate::support::{Sandbox, all, items, repository};
+
+fn with_models() -> Sandbox {
+    let models = repository().join("target/tools/models");
+    assert!(models.exists(), "run scripts/test, which fetches the models");
+    let sandbox =
+        Sandbox::new().with("CORROBORA_NO_MODELS", "0").with("CORROBORA_MODELS", models.to_str().unwrap());
+    sandbox.write(
+        "docs/a.md",
+        "# Employment\n\nEither party may end this agreement by giving six weeks' notice in writing.\n",
+    );
+    sandbox.write("docs/b.md", "# House rules\n\nPets are forbidden in the building.\n");
+    sandbox.write("docs/c.md", "# Stairs\n\nTenants keep the stairs clean.\n");
+    sandbox
+}
+
+#[test]
+fn a_paraphrase_is_found_and_an_unrelated_question_gets_nothing() {
+    let sandbox = with_models();
+    sandbox.write(
+        "questions.txt",
+        "What is our notice period?\nWhat about dogs and cats?\nWho painted the Sistine Chapel?\n",
+    );
+    let reports = sandbox.run(&["--batch", "questions.txt", "--docs", "docs", "--format", "json"]).lines();
+    let first_shown = |report: &serde_json::Value| {
+        assert!(report["assumptions"].to_string().contains("then local models"), "{report}");
+        items(&report["summary"])
+            .iter()
+            .chain(items(&report["closest"]))
+            .next()
+            .map(|claim| claim["text"].to_string())
+    };
+    assert!(first_shown(&reports[0]).unwrap().contains("six weeks"), "{}", reports[0]);
+    assert!(first_shown(&reports[1]).unwrap().contains("Pets are forbidden"), "{}", reports[1]);
+    assert_eq!(first_shown(&reports[2]), None, "{}", all(&reports[2]["closest"], "text"));
+}
+
+#[test]
+fn indexing_embeds_each_passage_once_and_forgetting_removes_the_vectors() {
+    let sandbox = with_models();
+    let indexed = sandbox.json(&["index", "docs"]);
+    assert_eq!([&indexed["changed"], &indexed["passages"], &indexed["embedded"]], [3, 3, 3]);
+    sandbox.run(&["prune"]).expect(0);
+    sandbox.write("docs/d.md", "The cellar floods in spring.\n");
+    let indexed = sandbox.json(&["index", "docs"]);
+    assert_eq!([&indexed["changed"], &indexed["passages"], &indexed["embedded"]], [1, 4, 4]);
+    sandbox.run(&["forget", "docs"]).expect(0);
+    let index = rusqlite::Connection::open(sandbox.path("home/index.db")).unwrap();
+    let left = "SELECT (SELECT count(*) FROM vectors) + (SELECT count(*) FROM kept)";
+    assert_eq!(index.query_row(left, [], |row| row.get::<_, i64>(0)).unwrap(), 0);
+}
