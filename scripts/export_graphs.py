@@ -73,7 +73,8 @@ def trace(folder: Path, job: str) -> onnx.ModelProto:
         buffer,  # type: ignore[arg-type]
         input_names=names,
         output_names=["logits"],
-        dynamic_axes={name: {1: "tokens"} for name in names} | ({"logits": {1: "tokens"}} if job == "span" else {}),
+        dynamic_axes={name: {1: "tokens"} for name in names}
+        | ({"logits": {1: "tokens"}} if job == "span" else {}),
         opset_version=17,
         do_constant_folding=False,
         dynamo=False,

@@ -3,20 +3,20 @@
 //! They are private to corrobora, so its pure modules are compiled again here.
 #![allow(dead_code, unused_imports, unexpected_cfgs)]
 
+#[path = "../../src/answer/mod.rs"]
+mod answer;
 #[path = "../../src/config/mod.rs"]
 mod config;
 #[path = "../../src/domain/mod.rs"]
 mod domain;
-#[path = "../../src/text/mod.rs"]
-mod text;
-#[path = "../../src/retrieve/mod.rs"]
-mod retrieve;
-#[path = "../../src/answer/mod.rs"]
-mod answer;
-#[path = "../../src/verify/mod.rs"]
-mod verify;
 #[path = "../../src/read/mod.rs"]
 mod read;
+#[path = "../../src/retrieve/mod.rs"]
+mod retrieve;
+#[path = "../../src/text/mod.rs"]
+mod text;
+#[path = "../../src/verify/mod.rs"]
+mod verify;
 
 use domain::{Document, Lang, Money};
 use read::{sheet, wikitext};
@@ -84,10 +84,8 @@ fn model_replies(text: &str) {
     let strategy = config::Settings::default().strategy;
     let (reply, source) = text.split_once("\n\n").unwrap_or((text, ""));
     for sentence in verify::sentences_with_marks(reply, Lang::EN) {
-        let _ = (
-            verify::plain_sentence(&sentence.text, &["E"]),
-            verify::has_own_link(&sentence.text, source),
-        );
+        let _ =
+            (verify::plain_sentence(&sentence.text, &["E"]), verify::has_own_link(&sentence.text, source));
         let support =
             verify::verify(&verify::with_double_quotes(&sentence.text), source, None, &strategy.judging);
         assert!(support.passages.into_iter().all(|range| source.get(range).is_some()));

@@ -71,6 +71,15 @@ impl Cues {
         self.phrases.iter().filter(has).count()
     }
 
+    /// Whether one of the cues is in the title or a heading above the candidate, which then need not repeat it.
+    pub fn head(&self, corpus: &Corpus, candidate: &Candidate) -> bool {
+        let passage = &corpus.passages[corpus.sentences[candidate.sentence].passage];
+        let heading: Vec<&Word> = corpus.words(&passage.context).collect();
+        self.phrases
+            .iter()
+            .any(|phrase| (0..heading.len()).any(|start| self.end_of(phrase, &heading, start).is_some()))
+    }
+
     /// Whether the candidate's sentence opens with one of the cues, and so is likely about it.
     pub fn open(&self, corpus: &Corpus, candidate: &Candidate) -> bool {
         let sentence: Vec<&Word> = corpus.words(&corpus.sentences[candidate.sentence].words).collect();

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Picker;
+use crate::config::QuestionKind;
 use crate::domain::{Claim, PartKind};
 use crate::retrieve::standalone;
 use crate::text::sentences::Ending;
@@ -15,14 +16,16 @@ impl Picker<'_> {
     }
 
     /// The same, but for paragraphs that only happen to stand next to the answer. They would be padding, and
-    /// may be none of the reader's business.
-    pub fn add_what_bears(&mut self, claims: &mut Vec<Claim>, passage: usize) {
+    /// may be none of the reader's business. The paragraph of the sentence `best` is shown whatever its words.
+    pub fn add_what_bears(&mut self, claims: &mut Vec<Claim>, passage: usize, best: Option<usize>) {
         let (ranked, corpus) = (self.ranked, self.ranked.corpus);
         let entry = &corpus.passages[passage];
-        let is_headed = entry
-            .sentences
-            .clone()
-            .any(|number| ranked.in_heading_or_term(&corpus.sentences[number]).any() != 0);
+        // Readers do not mark where a definition ends, so a term vouches for less than a heading does.
+        let is_fact = ranked.question.kind == QuestionKind::Fact;
+        let is_headed = corpus.sentences[entry.sentences.clone()].iter().any(|sentence| {
+            ranked.in_label(sentence.heading).any() != 0
+                || (!is_fact && ranked.in_label(sentence.term).any() != 0)
+        });
         if is_headed && ranked.question.wants.is_none() {
             return self.add_passage(claims, passage);
         }
@@ -30,19 +33,29 @@ impl Picker<'_> {
         let mut before_bears = false;
         while start < entry.sentences.end {
             let end = (start + 1..entry.sentences.end)
-                .find(|next| !self.goes_on(*next))
+                .find(|next| !self.goes_on(*next) && !self.is_listed(*next))
                 .unwrap_or(entry.sentences.end);
             let has_a_word = (start..end).any(|number| {
                 self.used.contains(&number) || ranked.found(&corpus.sentences[number].words).any() != 0
             });
             let is_attached = matches!(corpus.part_kind(start), PartKind::Item | PartKind::Code)
                 || standalone::needs_context(corpus, start);
-            before_bears = has_a_word || (is_attached && before_bears);
+            before_bears = has_a_word
+                || best.is_some_and(|best| (start..end).contains(&best))
+                || (is_attached && before_bears);
             if before_bears {
                 self.add_sentences(claims, start..end);
             }
             start = end;
         }
+    }
+
+    /// Whether it is an item that follows another, or its list's lead-in.
+    fn is_listed(&self, number: usize) -> bool {
+        let corpus = self.ranked.corpus;
+        corpus.part_kind(number) == PartKind::Item
+            && (corpus.part_kind(number - 1) != PartKind::Paragraph
+                || corpus.sentences[number - 1].ending == Ending::LeadIn)
     }
 
     fn add_sentences(&mut self, claims: &mut Vec<Claim>, sentences: Range<usize>) {

@@ -81,6 +81,13 @@ impl Context {
                     .map(|place| files[place].clone()),
             );
         }
+        if !named.is_empty() {
+            // The question may only happen to share a word with a file's name.
+            let everywhere = index::keyword_hits(index, files, lookup, stats).await.map_err(index_failure)?;
+            if everywhere.is_far_better_outside(&named) {
+                named.clear();
+            }
+        }
         for file in &named {
             stats
                 .named

@@ -12,6 +12,8 @@ use crate::store::{Index, Indexed, Nearness, PassageKey, StoreError};
 
 /// Of the passages that are nearest in meaning, so many are handed on.
 const MAX_SIMILAR: usize = 60;
+/// About two of the question's words against one.
+const FAR_BETTER: f32 = 1.7;
 
 /// A file that could be read.
 #[derive(Debug, Clone)]
@@ -26,6 +28,21 @@ pub struct KeywordHits {
     pub passages: HashMap<PassageKey, f32>,
     /// A document scores by its best passage, and a little by how much of it is on the subject.
     documents: HashMap<i64, f32>,
+}
+
+impl KeywordHits {
+    /// Whether another file has a passage with much more of the question than any passage of `files`.
+    pub fn is_far_better_outside(&self, files: &[IndexedFile]) -> bool {
+        let (mut inside, mut outside) = (0.0_f32, 0.0_f32);
+        for (key, score) in &self.passages {
+            if files.iter().any(|file| file.document.id == key.document) {
+                inside = inside.max(*score);
+            } else {
+                outside = outside.max(*score);
+            }
+        }
+        outside > FAR_BETTER * inside
+    }
 }
 
 /// Counts are taken over `files` alone, so other indexed folders never affect a ranking. They go into `stats`.

@@ -137,7 +137,11 @@ impl<'a> Outliner<'a> {
         let mut summary =
             report.summary.iter().map(|claim| self.claim(claim)).collect::<Vec<_>>().into_iter();
         self.nodes.extend(summary.by_ref().take(usize::from(report.answer.is_none())).map(Node::Lead));
-        if summary.len() > 0 {
+        let announces_the_rest = report.answer.is_none()
+            && report.summary.first().is_some_and(|first| first.text.ends_with([':', '：']));
+        if summary.len() > 0 && announces_the_rest {
+            self.nodes.push(Node::List(summary.collect()));
+        } else if summary.len() > 0 {
             self.nodes.extend([Node::Heading(2, phrases.summary.clone()), Node::List(summary.collect())]);
         }
     }
@@ -258,7 +262,9 @@ impl<'a> Outliner<'a> {
         if claim.verdict.holds() {
             line.push(Inline::Text(format!(" ({})", claim.verdict.name())));
         }
-        line.extend(claim.note.iter().map(|note| Inline::Text(format!(": {note}."))));
+        line.extend(
+            claim.note.iter().map(|note| Inline::Text(format!(": {}.", note.trim_end_matches(['.', '。'])))),
+        );
         if let Some(quote) = claim.quotes.first().filter(|_| claim.verdict != Verdict::Quoted) {
             line.extend([
                 Inline::Break,

@@ -52,7 +52,10 @@ pub fn named_files(question: &str, lang: Lang, paths: &[&str]) -> Vec<usize> {
             .iter()
             .map(shared)
             .any(|other| other.len() > own.len() && own.iter().all(|word| other.contains(word)));
-        if own.iter().any(|word| is_telling(word, lexicon)) && !is_outdone {
+        // "My Acme contract" does not name the gym's contract.
+        let is_another_one = own.iter().all(|word| lexicon.documents.has(word))
+            && asked.windows(2).any(|pair| own.contains(&pair[1]) && is_telling(&pair[0], lexicon));
+        if own.iter().any(|word| is_telling(word, lexicon)) && !is_outdone && !is_another_one {
             named.push(place);
         }
     }
@@ -102,6 +105,10 @@ fn only_a_question_that_points_at_a_file_is_kept_to_it() {
     assert_eq!(named("How much is the deposit in my lease?"), [0]);
     assert_eq!(named("Does the Apache license cover patents?"), [1]);
     assert_eq!(named("How does GPLv3 differ from the Apache license?"), [1, 3]);
+    assert_eq!(
+        named_files("What is due in my Acme contract?", Lang::EN, &["/d/acme.md", "/d/gym-contract.md"]),
+        [0]
+    );
     assert!(named("May I smoke in the garden?").is_empty());
     assert!(named("What does the MIT license ask?").is_empty());
 }

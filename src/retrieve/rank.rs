@@ -140,16 +140,14 @@ impl<'a> Ranked<'a> {
         self.coverage(&[(TermMatches { exact: name.unwrap_or(0), fuzzy: 0 }, 1.0)])
     }
 
-    fn in_label(&self, label: Option<usize>) -> TermMatches {
+    pub fn in_label(&self, label: Option<usize>) -> TermMatches {
         label.map(|label| self.found(&self.corpus.labels[label].words)).unwrap_or_default()
     }
 
-    pub fn in_heading_or_term(&self, sentence: &Sentence) -> TermMatches {
-        self.in_label(sentence.heading) | self.in_label(sentence.term)
-    }
-
     fn in_labels(&self, sentence: &Sentence) -> TermMatches {
-        self.in_heading_or_term(sentence) | self.found(&self.corpus.texts[sentence.source].title)
+        self.in_label(sentence.heading)
+            | self.in_label(sentence.term)
+            | self.found(&self.corpus.texts[sentence.source].title)
     }
 
     fn weigh(&mut self, passages: &[TermMatches], stats: &FolderSearch) {

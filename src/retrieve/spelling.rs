@@ -8,7 +8,7 @@ use super::question::{Question, Respelling};
 use crate::domain::FolderSearch;
 
 /// A shorter word is one letter away from too many others.
-const MIN_LETTERS: usize = 5;
+const MIN_LETTERS: usize = 6;
 const MAX_LETTERS: usize = 24;
 
 /// Every spelling that is one slip away: a letter left out, added or wrong, or two swapped. The first letter is
@@ -52,7 +52,7 @@ pub fn respellings(corpus: &Corpus, question: &Question, folder: &FolderSearch) 
         // A name that is one letter off may well be somebody else's.
         if is_known
             || word.light
-            || (word.exact && !word.text.contains('_') && word.text.len() <= MIN_LETTERS + 1)
+            || (word.exact && !word.text.contains('_') && word.text.len() <= MIN_LETTERS)
         {
             continue;
         }

@@ -28,6 +28,27 @@ fn steps_are_shown_whole_and_in_order() {
 }
 
 #[test]
+fn paragraphs_that_only_stand_next_to_the_steps_are_left_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "docs/notes.txt",
+        "The safe code is 4471.\n\nTo descale the kettle, boil vinegar in it.\n\nMy salary is private.\n",
+    );
+    assert_eq!(
+        all(&ask(&sandbox, "How do I descale the kettle?")["summary"], "text"),
+        "To descale the kettle, boil vinegar in it."
+    );
+}
+
+#[test]
+fn a_file_whose_name_only_shares_a_word_does_not_shut_out_the_answer() {
+    let sandbox = Sandbox::new();
+    sandbox.write("docs/refund-log.md", "Two parcels came back in May.\n");
+    sandbox.write("docs/faq.md", "Our refund policy allows thirty days.\n");
+    assert!(all(&ask(&sandbox, "What is the refund policy?")["summary"], "text").contains("thirty days"));
+}
+
+#[test]
 fn a_typo_is_repaired_and_the_report_says_so() {
     let sandbox = with_other_files();
     sandbox.write("docs/flat.txt", "The deposit is two months of rent.\n");

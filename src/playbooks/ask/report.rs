@@ -83,6 +83,11 @@ fn assemble(job: &Job, plan: &Plan, mut draft: Draft, gathered: Gathered) -> Rep
     let mut assumptions = assumptions(plan, searched.then_some(&job.settings.filters), job.today());
     for word in &draft.respellings {
         assumptions.push(fill(&phrases.respelt, &[("typed", &word.typed), ("meant", &word.meant)]));
+        // The word may have been meant as typed, so the reader must see the change beside the answer.
+        if let Some(first) = draft.summary.first_mut().filter(|first| first.note.is_none()) {
+            first.note = assumptions.last().cloned();
+        }
+        draft.answer = None;
     }
     if !gathered.stats.named.is_empty() {
         assumptions.push(fill(&phrases.named_files, &[("names", &gathered.stats.named.join(", "))]));

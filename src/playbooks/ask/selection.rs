@@ -26,7 +26,7 @@ impl Selector<'_> {
         candidate.score >= self.best * share
     }
 
-    /// Gives each candidate to one sub-question: the facet that it names, else the one whose cues
+    /// Gives each candidate to one sub-question: the facet that it or its headings name, else the one whose cues
     /// it has most of, else one that needs no cue.
     pub fn by_angle(&self, plan: &Plan, corpus: &Corpus, pool: &[Candidate]) -> Vec<Vec<Candidate>> {
         let subs = &plan.sub_questions;
@@ -53,8 +53,17 @@ impl Selector<'_> {
                     .into_iter()
                     .max_by_key(|(angle, count)| (subs[*angle].side, *count, std::cmp::Reverse(*angle)))
             };
-            if let Some((angle, count)) =
-                facet.or_else(cued).or_else(|| Some((subs.iter().position(|sub| sub.cues.is_empty())?, 0)))
+            let headed = || {
+                let is_over = |angle: &usize| subs[*angle].is_facet && cues[*angle].head(corpus, candidate);
+                let angle = (0..subs.len())
+                    .find(is_over)
+                    .filter(|_| plan.question.kind != QuestionKind::Comparison)?;
+                Some((angle, 0))
+            };
+            if let Some((angle, count)) = facet
+                .or_else(headed)
+                .or_else(cued)
+                .or_else(|| Some((subs.iter().position(|sub| sub.cues.is_empty())?, 0)))
             {
                 angles[angle].push(candidate.raised(self.rules.cue * count.min(2) as f32));
             }
@@ -118,7 +127,7 @@ impl Selector<'_> {
     fn add_whole(&mut self, best: &Candidate, chosen: &mut Chosen) {
         let corpus = self.ranked.corpus;
         let first = corpus.sentences[best.sentence].passage;
-        self.picker.add_passage(&mut chosen.claims, first);
+        self.picker.add_what_bears(&mut chosen.claims, first, Some(best.sentence));
         chosen.sources.push(self.originals[best.source]);
         for next in (first + 1..corpus.texts[best.source].passages.end).take(MAX_LIST_PASSAGES - 1) {
             let sentences = &corpus.passages[next].sentences;
@@ -149,7 +158,7 @@ impl Selector<'_> {
             if chosen.bytes() >= self.rules.screen_bytes {
                 break;
             }
-            self.picker.add_what_bears(&mut chosen.claims, passage);
+            self.picker.add_what_bears(&mut chosen.claims, passage, None);
         }
     }
 
