@@ -47,7 +47,8 @@ impl Selector<'_> {
             let facets = facets
                 .iter()
                 .filter(|(angle, _)| plan.question.kind != QuestionKind::Comparison || is_about(*angle));
-            let facet = facets.min_by_key(|(angle, _)| angles[*angle].len()).map(|(angle, _)| (*angle, 1));
+            // A sentence that names its facet speaks for it better than one that only stands under its heading.
+            let facet = facets.min_by_key(|(angle, _)| angles[*angle].len()).map(|(angle, _)| (*angle, 2));
             let cued = || {
                 others
                     .into_iter()
