@@ -46,7 +46,7 @@ impl Ranked<'_> {
                 let clause = text[..marker.start].rsplit(is_break).next()?.split_whitespace().rev();
                 let mut cause: Vec<&str> = clause.take_while(goes_on).collect();
                 cause.reverse();
-                // In "he listed 210 causes", the marker is a noun.
+                // After a number, as in "three causes", the marker is a noun.
                 if cause.len() > LONGEST_NAME
                     || cause.iter().rev().take(2).any(|word| word.starts_with(char::is_numeric))
                 {
@@ -65,7 +65,7 @@ impl Ranked<'_> {
         let mut before = words::split(&text[..marker.start]).map(|word| words::lower(&text[word]));
         let is_denied = before.any(|word| lexicon.negations.has(&word) || lexicon.suppositions.has(&word));
         let last = cause.iter().rposition(|word| !lexicon.stop.has(&words::lower(word)))?;
-        // In "blamed Christianity for sapping it", the cause ends before "for". In "was blamed for", none follows.
+        // In "blamed the frost for the loss", the cause ends before "for". In "was blamed for", none follows.
         let name = cause[..=last].split(|word| *word == "for").next()?.join(" ");
         let terms: BTreeSet<String> = terms(&name).into_iter().filter(|term| !asked.contains(term)).collect();
         (is_of_it && !is_denied && !terms.is_empty()).then(|| Explanation {

@@ -69,7 +69,7 @@ impl App {
             Check::essential("home", self.check_home().await),
             Check::essential(
                 "parser",
-                parsed.map(|_| "HTML, PDF, DOCX, EPUB, Markdown, CSV and text can be read".to_owned()),
+                parsed.map(|_| format!("{} can be read", crate::read::format_names("and"))),
             ),
         ];
         let ok = checks.iter().all(|check| check.status == CallStatus::Ok);

@@ -8,7 +8,7 @@ use crate::answer;
 use crate::config::Settings;
 use crate::domain::{Bulk, Listing, MissionId, Stay, known_currency, shorten};
 use crate::engine::Owned;
-use crate::playbooks::hotels::{self, Brief, Budget, OwnFile, Weights};
+use crate::playbooks::travel::hotels::{self, Brief, Budget, OwnFile, Weights};
 use crate::read::sheet;
 
 /// Who travels and when, as the user put it.

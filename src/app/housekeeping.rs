@@ -11,7 +11,7 @@ use crate::config::{Environment, TrustedFiles, read_file};
 use crate::domain::{Capability, folded, path_text};
 use crate::engine::{Pruned, Pruning};
 use crate::gateway::{IndexProgress, IndexedFolder};
-use crate::playbooks::Names;
+use crate::playbooks::travel::Names;
 use crate::store::{Index, PricedHotel, write_atomically};
 
 #[derive(Serialize)]

@@ -146,7 +146,7 @@ impl App {
     ) -> Result<Owned, AppError> {
         let (input, now) = (serde_json::json!(input), chrono::Utc::now());
         // An audit's addresses and a trip's places come from a file.
-        settings.sends_file_text |= [playbooks::audit::KIND, playbooks::trip::KIND].contains(&kind);
+        settings.sends_file_text |= [playbooks::audit::KIND, playbooks::travel::trip::KIND].contains(&kind);
         // Web research goes to the workers, so a Redis that is down is reported before anything is stored.
         if settings.redis.is_some() && (kind == playbooks::market::KIND || input["web"] == true) {
             self.gateway.queue(&settings).await?;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::domain::{Listing, Money, Point, PriceSeen, Rating, Review, folded, known_currency, shorten};
-use crate::playbooks::hotels::OwnFile;
+use crate::playbooks::travel::hotels::OwnFile;
 use crate::read::sheet::{self, Row, Table};
 use crate::read::venues::{address, number};
 
@@ -199,8 +199,9 @@ impl Sheet {
         for (name, review) in
             reviews.into_iter().filter(|(_, review)| review.rating.is_some() || !review.text.is_empty())
         {
-            let place =
-                *places.entry(crate::playbooks::Names::new("").words(&name)).or_insert(listings.len());
+            let place = *places
+                .entry(crate::playbooks::travel::Names::new("").words(&name))
+                .or_insert(listings.len());
             listings.extend((place == listings.len()).then(|| Listing { name, ..Listing::default() }));
             listings[place].reviews.push(review);
         }

@@ -7,8 +7,8 @@ use super::{App, AppError, TripFile};
 use crate::domain::{Cause, MissionId, Place, Stay, known_currency};
 use crate::engine::Owned;
 use crate::playbooks::agents::clock_time;
-use crate::playbooks::hotels::Budget;
-use crate::playbooks::{self, trip};
+use crate::playbooks::travel::hotels::Budget;
+use crate::playbooks::travel::{self, trip};
 use crate::read::sheet;
 
 const PARTS: [&str; 5] = ["visas", "hotels", "dining", "transit", "sights"];
@@ -114,7 +114,7 @@ impl App {
 
     /// The place's full name, and its country's code. With the geocoder down, a known city or country will do.
     async fn destination(&self, text: &str) -> Result<(String, String), String> {
-        match playbooks::locate(&self.context(), text).await {
+        match travel::locate(&self.context(), text).await {
             Ok(place) => Ok((place.label(), place.country_code.unwrap_or_default())),
             Err(failure) if failure.cause == Cause::Invalid && failure.remedy.is_some() => {
                 Err(failure.message)

@@ -15,6 +15,7 @@ mod secrets;
 mod settings;
 mod smtp;
 mod strategy;
+mod travel;
 mod trust;
 mod values;
 
@@ -55,7 +56,6 @@ pub type Decode = fn(&[u8]) -> String;
 pub struct Config {
     pub home: PathBuf,
     /// Where the local models are kept.
-    #[cfg_attr(not(feature = "neural"), expect(dead_code, reason = "only that feature has models"))]
     pub models: PathBuf,
     /// The settings files that were read, the home's first.
     pub files: Vec<PathBuf>,

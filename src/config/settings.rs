@@ -1,7 +1,7 @@
 //! The settings that are stored with a mission. Nothing here is secret.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use chrono::NaiveDate;
@@ -10,6 +10,7 @@ use url::Url;
 
 use super::agents::{self, Profile};
 use super::model::{self, ModelSettings};
+use super::travel::TravelSettings;
 use super::{Choice, ConfigError, Decode, Strategy, values};
 use crate::domain::{Caps, Filters, Lang};
 
@@ -57,14 +58,12 @@ pub struct Settings {
     /// Where specialists' jobs are sent. Without it they run in this process.
     pub redis: Option<Url>,
     pub agents: BTreeMap<String, Profile>,
-    /// The user's own files, for the visas and transit specialists.
-    pub visa_table: Option<PathBuf>,
-    pub gtfs: Option<PathBuf>,
-    pub sevenrooms: bool,
+    /// Stored beside the others, as 0.1.0 did.
+    #[serde(flatten)]
+    pub travel: TravelSettings,
+
     /// A link that leads out of a folder is not followed. A server's missions are so.
     pub confined: bool,
-    /// By a restaurant's name: where it tells its free tables.
-    pub tables: BTreeMap<String, Url>,
     pub caps: Caps,
     /// Stored apart, once for all the missions that share it.
     #[serde(skip, default = "Strategy::built_in")]
@@ -97,11 +96,9 @@ impl Default for Settings {
             parallel: 3,
             redis: None,
             agents: BTreeMap::new(),
-            visa_table: None,
-            gtfs: None,
-            sevenrooms: false,
+            travel: TravelSettings::default(),
             confined: false,
-            tables: BTreeMap::new(),
+
             caps: Caps::default(),
             strategy: Strategy::built_in(),
         }
@@ -154,20 +151,14 @@ impl Settings {
             "strategy" if value == "built-in" => self.strategy = Strategy::built_in(),
             "strategy" => self.strategy = Arc::new(Strategy::read(Path::new(value), decode)?),
             "redis" | "redis_url" => self.redis = Some(agents::without_login(agents::redis_address(value)?)),
-            "visa_table" => self.visa_table = Some(values::file(value)?),
-            "gtfs" => self.gtfs = Some(values::file(value)?),
-            "sevenrooms" => self.sevenrooms = values::switch(value)?,
             key => match key.split_once('.') {
                 Some(("endpoints", provider)) => self.set_endpoint(provider, value)?,
-                Some(("tables", name)) => {
-                    drop(self.tables.insert(name.to_owned(), agents::without_login(values::endpoint(value)?)))
-                }
                 Some(("agents", rest)) => {
                     let (agent, key) =
                         rest.rsplit_once('.').ok_or("write it as a table, such as [agents.dining]")?;
                     self.agents.entry(agent.to_owned()).or_default().apply(key, value)?;
                 }
-                _ => return Ok(false),
+                _ => return self.travel.apply(key, value),
             },
         }
         Ok(true)

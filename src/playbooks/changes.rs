@@ -107,8 +107,8 @@ fn went_unread(claim: &Claim, before: &Report, after: &Report) -> bool {
 
 /// The services that failed for now, in a report that is made of services' data.
 fn outages(report: &Report) -> std::collections::BTreeSet<&str> {
-    let is_of_data =
-        [super::hotels::KIND, super::trip::KIND, super::agents::KIND].contains(&report.kind.as_str());
+    let is_of_data = [super::travel::hotels::KIND, super::travel::trip::KIND, super::agents::KIND]
+        .contains(&report.kind.as_str());
     report
         .gaps
         .iter()

@@ -1,24 +1,21 @@
-//! One folder for each kind of mission, with its steps. This file is the table of them.
+//! The table of playbooks. Each kind of mission has a folder, whose `PLAYBOOK` lists its steps.
+//! The other files here are steps and helpers that several playbooks share.
 
 pub mod agents;
 pub mod ask;
 pub mod audit;
 mod changes;
 mod domains;
-mod exchange;
 mod figures;
-pub mod hotels;
 pub mod lead;
 pub mod market;
 mod models;
 mod passages;
+mod perplexity;
 mod reporting;
 mod retractions;
-mod synthesis;
-pub mod trip;
-mod venues;
+pub mod travel;
 mod web;
-pub use venues::{Names, locate};
 mod writing;
 
 use futures_util::FutureExt;
@@ -34,26 +31,65 @@ static WORDING: Wording = Wording::new(include_str!("wording.toml"));
 
 pub const ALL: Playbooks = Playbooks { first_steps, run };
 
+const PLAYBOOKS: &[Playbook] = &[
+    ask::PLAYBOOK,
+    lead::PLAYBOOK,
+    audit::PLAYBOOK,
+    market::PLAYBOOK,
+    agents::PLAYBOOK,
+    travel::hotels::PLAYBOOK,
+    travel::hotels::REVIEWS_PLAYBOOK,
+    travel::hotels::PRICES_PLAYBOOK,
+    travel::trip::PLAYBOOK,
+];
+
+/// The steps that belong to no one playbook.
+const SHARED_STEPS: &[Step] = &[
+    Step { kind: web::SEARCH, run: |job, context| web::search(job, context).boxed() },
+    Step { kind: web::READ, run: |job, context| web::read(job, context).boxed() },
+    Step { kind: perplexity::STEP, run: |job, context| perplexity::run(job, context).boxed() },
+    Step { kind: changes::STEP, run: |job, context| changes::run(job, context).boxed() },
+];
+
+/// One kind of mission.
+struct Playbook {
+    kind: &'static str,
+    title: Title,
+    first_steps: fn(&Task) -> Outcome<Vec<StepSpec>>,
+    /// The kinds of step that it defines. It may use those of others too.
+    steps: &'static [Step],
+}
+
+/// Where a mission's title comes from.
+#[derive(PartialEq)]
+enum Title {
+    /// The user's own words, which may go to a search service.
+    Typed,
+    FileName,
+    /// Made from the brief of a specialist's job.
+    Brief,
+}
+
+struct Step {
+    /// Stored with unfinished missions, so it never changes.
+    kind: &'static str,
+    run: fn(Job, Context) -> StepFuture,
+}
+
+fn playbook(kind: &str) -> Option<&'static Playbook> {
+    PLAYBOOKS.iter().find(|playbook| playbook.kind == kind)
+}
+
+fn all_steps() -> impl Iterator<Item = &'static Step> {
+    PLAYBOOKS.iter().flat_map(|playbook| playbook.steps).chain(SHARED_STEPS)
+}
+
 fn first_steps(task: &Task) -> Outcome<Vec<StepSpec>> {
-    let mut steps = match task.kind.as_str() {
-        ask::KIND => ask::first_steps(task),
-        audit::KIND => audit::first_steps(task),
-        lead::KIND if task.settings.model().is_none() => ask::first_steps(task),
-        lead::KIND => lead::first_steps(task),
-        market::KIND => market::first_steps(task),
-        hotels::KIND => hotels::first_steps(&task.input)?,
-        trip::KIND => trip::first_steps(&task.input)?,
-        kind @ (hotels::REVIEWS | hotels::PRICES | agents::KIND) => {
-            vec![StepSpec::new(kind, kind, kind, &task.input)]
-        }
-        other => return Err(unknown(other)),
-    };
-    if task.settings.perplexity && task.kind != agents::KIND && !is_named_after_a_file(&task.kind) {
-        steps.push(
-            StepSpec::new(synthesis::STEP, synthesis::STEP, "synthesis", &task.title)
-                .after(&steps)
-                .optional(),
-        );
+    let playbook = playbook(&task.kind).ok_or_else(|| unknown(&task.kind))?;
+    let mut steps = (playbook.first_steps)(task)?;
+    if task.settings.perplexity && playbook.title == Title::Typed {
+        let step = StepSpec::new(perplexity::STEP, perplexity::STEP, "synthesis", &task.title);
+        steps.push(step.after(&steps).optional());
     }
     if let Some(baseline) = &task.baseline {
         steps.push(StepSpec::new(changes::STEP, changes::STEP, "report", baseline).after(&steps).optional());
@@ -61,49 +97,22 @@ fn first_steps(task: &Task) -> Outcome<Vec<StepSpec>> {
     Ok(steps)
 }
 
+/// The first steps of a playbook that has only one, of the same name as itself.
+fn only_step(task: &Task) -> Outcome<Vec<StepSpec>> {
+    let kind = task.kind.as_str();
+    Ok(vec![StepSpec::new(kind, kind, kind, &task.input)])
+}
+
 fn run(kind: &str, job: Job, context: Context) -> StepFuture {
-    match kind {
-        ask::plan::STEP => ask::plan::run(job, context).boxed(),
-        ask::given::DOCUMENTS => ask::given::documents(job, context).boxed(),
-        ask::given::PAGES => ask::given::pages(job, context).boxed(),
-        ask::given::EARLIER => ask::given::earlier(job, context).boxed(),
-        web::SEARCH => web::search(job, context).boxed(),
-        web::READ => web::read(job, context).boxed(),
-        ask::hop::STEP => ask::hop::run(job, context).boxed(),
-        ask::review::STEP => ask::review::run(job, context).boxed(),
-        ask::retractions::STEP => ask::retractions::run(job, context).boxed(),
-        ask::report::STEP => ask::report::run(job, context).boxed(),
-        audit::cited::STEP => audit::cited::run(job, context).boxed(),
-        audit::verdicts::STEP => audit::verdicts::run(job, context).boxed(),
-        lead::STEP => lead::run(job, context).boxed(),
-        market::plan::STEP => market::plan::run(job, context).boxed(),
-        market::data::STEP => market::data::run(job, context).boxed(),
-        market::rivals::STEP => market::rivals::run(job, context).boxed(),
-        market::brief::STEP => market::brief::run(job, context).boxed(),
-        hotels::candidates::STEP => hotels::candidates::run(job, context).boxed(),
-        hotels::candidates::SOURCE => hotels::candidates::source(job, context).boxed(),
-        hotels::candidates::MERGE => hotels::candidates::merge(job, context).boxed(),
-        hotels::reviews::STEP => hotels::reviews::run(job, context).boxed(),
-        hotels::prices::STEP => hotels::prices::run(job, context).boxed(),
-        hotels::photos::STEP => hotels::photos::run(job, context).boxed(),
-        hotels::videos::SEARCH => hotels::videos::search(job, context).boxed(),
-        hotels::videos::TRANSCRIPTS => hotels::videos::transcripts(job, context).boxed(),
-        hotels::report::STEP => hotels::report::run(job, context).boxed(),
-        hotels::REVIEWS => hotels::own_files::reviews(job, context).boxed(),
-        hotels::PRICES => hotels::own_files::prices(job, context).boxed(),
-        agents::KIND => agents::job::run(job, context).boxed(),
-        agents::job::CONSULT => agents::job::consult(job, context).boxed(),
-        trip::SIGHTS => trip::sights(job, context).boxed(),
-        trip::DOSSIER => trip::dossier(job, context).boxed(),
-        synthesis::STEP => synthesis::run(job, context).boxed(),
-        changes::STEP => changes::run(job, context).boxed(),
-        other => std::future::ready(Err(unknown(other))).boxed(),
+    match all_steps().find(|step| step.kind == kind) {
+        Some(step) => (step.run)(job, context),
+        None => std::future::ready(Err(unknown(kind))).boxed(),
     }
 }
 
 /// Whether a mission of this kind has a file's name for its title, and not words that the user typed.
 pub fn is_named_after_a_file(kind: &str) -> bool {
-    [audit::KIND, hotels::REVIEWS, hotels::PRICES].contains(&kind)
+    playbook(kind).is_some_and(|playbook| playbook.title == Title::FileName)
 }
 
 fn unknown(kind: &str) -> Failure {
@@ -119,4 +128,12 @@ fn counted(count: usize, noun: &str) -> String {
 fn every_language_has_every_sentence() {
     WORDING.assert_complete();
     market::WORDING.assert_complete();
+}
+
+#[test]
+fn no_two_steps_have_one_kind() {
+    let mut seen = std::collections::HashSet::new();
+    for step in all_steps() {
+        assert!(seen.insert(step.kind), "{}", step.kind);
+    }
 }

@@ -38,7 +38,7 @@ impl ReadError {
     pub fn remedy(&self) -> String {
         match self {
             Self::Empty => "Check that it was saved or downloaded in full.",
-            Self::Unsupported(_) => "Convert it to PDF, DOCX, EPUB, HTML, Markdown, CSV or text.",
+            Self::Unsupported(_) => return format!("Convert it to {}.", super::format_names("or")),
             Self::PasswordProtected => "Open it and save a copy without the protection.",
             Self::Scanned => {
                 "Install tesseract and pdftoppm (packages tesseract-ocr and poppler-utils), \

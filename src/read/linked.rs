@@ -6,9 +6,9 @@ use dom_query::NodeRef;
 use roxmltree::Node;
 
 use super::archive::{Archive, elements, xml};
-use super::sniff::{self, Container, Syntax};
-use super::{Hint, ReadError, charset, docx, pdf};
-use crate::domain::PartKind;
+use super::sniff::{self, Container};
+use super::{Hint, ReadError, charset, docx};
+use crate::domain::{Format, PartKind};
 
 const MAX_DEPTH: usize = 200;
 
@@ -16,8 +16,8 @@ const MAX_DEPTH: usize = 200;
 pub(super) fn text(bytes: &[u8], hint: &Hint) -> Result<String, ReadError> {
     match sniff::container(bytes)? {
         Container::Zip => word(&mut Archive::open(bytes)?),
-        Container::Pdf => {
-            let document = pdf::read(bytes)?;
+        Container::Binary(read) => {
+            let document = read(bytes)?;
             let paragraph = |part: &crate::domain::Part| {
                 format!(
                     "{}{}\n\n",
@@ -31,7 +31,7 @@ pub(super) fn text(bytes: &[u8], hint: &Hint) -> Result<String, ReadError> {
             let text = charset::decode(bytes, hint.content_type.as_deref());
             if text.trim().is_empty() {
                 return Err(ReadError::Empty);
-            } else if !matches!(sniff::syntax(&text, hint)?, Syntax::Html) {
+            } else if !matches!(sniff::syntax(&text, hint)?, Format::Html) {
                 return Ok(text);
             }
             let mut linked = String::new();

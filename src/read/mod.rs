@@ -13,6 +13,7 @@ mod epub;
 mod error;
 #[cfg(test)]
 pub(crate) mod fixtures;
+mod formats;
 pub mod gtfs;
 mod html;
 mod linked;
@@ -34,12 +35,14 @@ pub mod wikitext;
 
 pub use charset::decode_text;
 pub use error::ReadError;
+pub use formats::format_names;
+use formats::{FORMATS, Reader};
 pub use html::strip_markup;
 pub use model_reply::model_reply;
 pub use pdf::recognised;
 pub use records::{check_members, check_size, records, structured};
 use serde::{Deserialize, Serialize};
-use sniff::{Container, Syntax};
+use sniff::Container;
 pub use text::plain;
 
 use crate::domain::Document;
@@ -71,7 +74,7 @@ pub fn parse(bytes: &[u8], hint: &Hint) -> Result<Document, ReadError> {
     }
     let document = match sniff::container(bytes)? {
         _ if hint.keep_links => plain(&linked::text(bytes, hint)?),
-        Container::Pdf => pdf::read(bytes)?,
+        Container::Binary(read) => read(bytes)?,
         Container::Zip => read_archive(bytes)?,
         Container::Text => read_text(bytes, hint)?,
     };
@@ -83,13 +86,14 @@ pub fn parse(bytes: &[u8], hint: &Hint) -> Result<Document, ReadError> {
 
 fn read_archive(bytes: &[u8]) -> Result<Document, ReadError> {
     let mut archive = archive::Archive::open(bytes)?;
-    if archive.has(epub::CONTAINER) {
-        epub::read(&mut archive)
-    } else if let Some(body) = docx::body_name(&archive) {
-        docx::read(&mut archive, body)
-    } else {
-        Err(archive.unsupported())
+    for entry in FORMATS {
+        if let Reader::Archive { is_one, read } = entry.reader
+            && is_one(&archive)
+        {
+            return read(&mut archive);
+        }
     }
+    Err(archive.unsupported())
 }
 
 fn read_text(bytes: &[u8], hint: &Hint) -> Result<Document, ReadError> {
@@ -97,11 +101,13 @@ fn read_text(bytes: &[u8], hint: &Hint) -> Result<Document, ReadError> {
     if text.trim().is_empty() {
         return Err(ReadError::Empty);
     }
-    Ok(match sniff::syntax(&text, hint)? {
-        Syntax::Html if hint.whole => html::read_whole(&text),
-        Syntax::Html => html::read(&text),
-        Syntax::Markdown => markdown::read(&text),
-        Syntax::Delimited => delimited::read(&text),
-        Syntax::Plain => plain(&text),
-    })
+    let format = sniff::syntax(&text, hint)?;
+    for entry in FORMATS {
+        if let Reader::Text { read, .. } = entry.reader
+            && entry.format == format
+        {
+            return Ok(read(&text, hint));
+        }
+    }
+    Ok(plain(&text))
 }

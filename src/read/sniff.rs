@@ -1,20 +1,15 @@
 //! Tells a file's type from its bytes. The name only separates Markdown, CSV and plain text.
 
 use super::charset::is_unprintable;
+use super::formats::{self, FORMATS, Reader};
 use super::{Hint, ReadError};
+use crate::domain::{Document, Format};
 
 pub(super) enum Container {
-    Pdf,
+    /// With its reader.
+    Binary(fn(&[u8]) -> Result<Document, ReadError>),
     Zip,
     Text,
-}
-
-#[derive(Debug, PartialEq)]
-pub(super) enum Syntax {
-    Html,
-    Markdown,
-    Delimited,
-    Plain,
 }
 
 const IMAGE: &str = "an image";
@@ -74,10 +69,20 @@ pub(super) fn container(bytes: &[u8]) -> Result<Container, ReadError> {
             return Err(ReadError::unsupported(looks_like));
         }
     }
+    for entry in FORMATS {
+        if let Reader::Binary { is_one, read } = entry.reader
+            && is_one(bytes)
+        {
+            return Ok(Container::Binary(read));
+        }
+    }
+    Ok(Container::Text)
+}
+
+pub(super) fn is_pdf(bytes: &[u8]) -> bool {
     // Servers sometimes put junk before a PDF's header, and notes sometimes mention one.
     let head = &bytes[..bytes.len().min(1024)];
-    let is_pdf = head.starts_with(b"%PDF-") || (contains(head, b"%PDF-") && contains(bytes, b"endobj"));
-    Ok(if is_pdf { Container::Pdf } else { Container::Text })
+    head.starts_with(b"%PDF-") || (contains(head, b"%PDF-") && contains(bytes, b"endobj"))
 }
 
 /// Office wraps both its old formats and its encrypted new ones in a compound file.
@@ -101,15 +106,15 @@ fn contains(bytes: &[u8], needle: &[u8]) -> bool {
     bytes.windows(needle.len()).any(|window| window == needle)
 }
 
-pub(super) fn syntax(text: &str, hint: &Hint) -> Result<Syntax, ReadError> {
+pub(super) fn syntax(text: &str, hint: &Hint) -> Result<Format, ReadError> {
     let syntax = guess(text, hint)?;
-    if matches!(syntax, Syntax::Html) {
+    if matches!(syntax, Format::Html) {
         super::html::check_nesting(text)?;
     }
     Ok(syntax)
 }
 
-fn guess(text: &str, hint: &Hint) -> Result<Syntax, ReadError> {
+fn guess(text: &str, hint: &Hint) -> Result<Format, ReadError> {
     let text = text.trim_start();
     let head = text[..text.floor_char_boundary(4096)].to_ascii_lowercase();
     let unprintable = head.chars().filter(|&c| is_unprintable(c)).count();
@@ -121,27 +126,26 @@ fn guess(text: &str, hint: &Hint) -> Result<Syntax, ReadError> {
     let media_type = media_type.to_ascii_lowercase();
     let first_tag = first_tag(&head);
     if head.starts_with("<!doctype html") || first_tag == Some("html") {
-        return Ok(Syntax::Html);
+        return Ok(Format::Html);
     }
     if first_tag == Some("svg") {
         return Err(ReadError::unsupported(IMAGE));
     }
     let is_served_as_html = media_type.contains("html");
     // Markdown may open with an HTML tag, so its name counts for more than a fragment does.
-    let named_markdown = ["md", "markdown", "mdx", "rmd", "qmd"].contains(&extension.as_str());
-    if media_type.contains("markdown") || (named_markdown && !is_served_as_html) {
-        return Ok(Syntax::Markdown);
+    let named = formats::named(if is_served_as_html { "" } else { &extension }, &media_type);
+    if named == Some(Format::Markdown) {
+        return Ok(Format::Markdown);
     }
     let opens_as_html = first_tag.is_some_and(|tag| HTML_TAGS.contains(&tag));
     let said_html = is_served_as_html || extension.contains("htm");
     let has_tags = text.contains("</") || head.contains("<p>") || head.contains("<br");
     if opens_as_html || (said_html && has_tags) || (head.contains("<html") && head.contains("<head")) {
-        return Ok(Syntax::Html);
+        return Ok(Format::Html);
     }
-    let is_delimited = ["csv", "tsv"].contains(&extension.as_str())
-        || media_type.contains("csv")
-        || media_type.contains("tab-separated");
-    Ok(if is_delimited { Syntax::Delimited } else { Syntax::Plain })
+    // A server may call a CSV file HTML, which its lack of tags has disproved by now.
+    let is_csv = formats::named(&extension, "") == Some(Format::Csv);
+    Ok(if is_csv { Format::Csv } else { named.unwrap_or(Format::Text) })
 }
 
 /// The name of the element that opens the text, after any comments and declarations.
@@ -175,12 +179,12 @@ mod tests {
     #[test]
     fn the_bytes_overrule_the_name() {
         let cases = [
-            ("<!DOCTYPE html><p>Hi", "notes.md", Syntax::Html),
-            ("<!-- saved --><div>Hi</div>", "page.pdf", Syntax::Html),
-            ("<p align=center>Hi</p>\n\n# Title", "README.md", Syntax::Markdown),
-            ("a;b", "https://example.org/t.CSV?v=1.2", Syntax::Delimited),
-            ("Just words.", "page.html", Syntax::Plain),
-            ("Wrap it in <p> and </p>.", "notes.txt", Syntax::Plain),
+            ("<!DOCTYPE html><p>Hi", "notes.md", Format::Html),
+            ("<!-- saved --><div>Hi</div>", "page.pdf", Format::Html),
+            ("<p align=center>Hi</p>\n\n# Title", "README.md", Format::Markdown),
+            ("a;b", "https://example.org/t.CSV?v=1.2", Format::Csv),
+            ("Just words.", "page.html", Format::Text),
+            ("Wrap it in <p> and </p>.", "notes.txt", Format::Text),
         ];
         for (text, name, expected) in cases {
             assert_eq!(syntax(text, &named(name)), Ok(expected), "{name}");

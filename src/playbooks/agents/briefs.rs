@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 
-use super::{dining, transit, visas};
 use crate::domain::{AgentCard, Cause, Failure, Outcome, shorten};
 use crate::engine::Job;
+use crate::playbooks::travel::{dining, transit, visas};
 use crate::verify;
 
 /// A brief, with an error that a sender can act on.
-pub(super) fn brief<T: serde::de::DeserializeOwned>(job: &Job) -> Outcome<T> {
+pub fn brief<T: serde::de::DeserializeOwned>(job: &Job) -> Outcome<T> {
     read(&job.input).map_err(invalid)
 }
 
@@ -23,7 +23,7 @@ fn read<T: serde::de::DeserializeOwned>(payload: &Value) -> Result<T, String> {
     T::deserialize(payload).map_err(|error| error.to_string())
 }
 
-pub(super) fn invalid(problem: String) -> Failure {
+pub fn invalid(problem: String) -> Failure {
     Failure::new(Cause::Invalid, format!("the brief is not valid: {}", shorten(&problem, 400)))
 }
 

@@ -3,13 +3,9 @@
 //! Either way its result is put in the queue's form and checked, so the two cannot differ.
 
 mod briefs;
-pub mod dining;
 mod echo;
-mod hotels;
 pub(super) mod job;
 pub(super) mod research;
-pub mod transit;
-pub mod visas;
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -18,13 +14,26 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
-use self::briefs::{brief, invalid};
+pub(super) use self::briefs::{brief, invalid};
 pub use self::briefs::{check, clock_time, local_time, title};
 pub use self::job::{Brief, KIND};
+use super::travel::hotels::specialist as hotels;
+use super::travel::{dining, transit, visas};
 use crate::domain::{AgentCard, Cause, Failure, Findings, Outcome, Spend, did_you_mean, shorten};
 use crate::engine::Job;
 use crate::gateway::{Assignment, Context};
+use crate::playbooks::{Playbook, Step, Title, only_step};
 use crate::verify;
+
+pub(super) const PLAYBOOK: Playbook = Playbook {
+    kind: KIND,
+    title: Title::Brief,
+    first_steps: only_step,
+    steps: &[
+        Step { kind: KIND, run: |job, context| job::run(job, context).boxed() },
+        Step { kind: job::CONSULT, run: |job, context| job::consult(job, context).boxed() },
+    ],
+};
 
 struct Specialist {
     card: AgentCard,
@@ -104,8 +113,8 @@ pub(super) async fn consult(
     }
     let settings = &job.settings;
     // A job never names a path, so one that needs the user's own file stays here.
-    let reads_a_file = (card.name == transit::NAME && settings.gtfs.is_some())
-        || (card.name == visas::NAME && settings.visa_table.is_some());
+    let reads_a_file = (card.name == transit::NAME && settings.travel.gtfs.is_some())
+        || (card.name == visas::NAME && settings.travel.visa_table.is_some());
     let may_send = settings.redis.as_ref().map(|redis| context.check_trust(redis, false));
     if let Some(Err(refusal)) = &may_send
         && cards().all(|own| own.name != card.name)

@@ -15,20 +15,21 @@ mod explain;
 mod explanations;
 pub(super) mod gathered;
 pub(super) mod given;
-pub(super) mod hop;
+mod hop;
 mod outcome;
 mod outline;
 mod per_source;
 pub(super) mod plan;
 mod prose;
 pub(super) mod report;
-pub(super) mod retractions;
-pub(super) mod review;
+mod retractions;
+mod review;
 mod selection;
 mod tally;
 
 use std::path::PathBuf;
 
+use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -37,6 +38,7 @@ use super::web;
 use crate::config::Settings;
 use crate::domain::{Gap, MissionId};
 use crate::engine::StepSpec;
+use crate::playbooks::{Playbook, Step, Title};
 use crate::store::Task;
 
 pub const KIND: &str = "ask";
@@ -55,7 +57,23 @@ pub struct Ask {
     pub web: bool,
 }
 
-pub(super) fn first_steps(task: &Task) -> Vec<StepSpec> {
+pub(super) const PLAYBOOK: Playbook = Playbook {
+    kind: KIND,
+    title: Title::Typed,
+    first_steps: |task| Ok(first_steps(task)),
+    steps: &[
+        Step { kind: plan::STEP, run: |job, context| plan::run(job, context).boxed() },
+        Step { kind: given::DOCUMENTS, run: |job, context| given::documents(job, context).boxed() },
+        Step { kind: given::PAGES, run: |job, context| given::pages(job, context).boxed() },
+        Step { kind: given::EARLIER, run: |job, context| given::earlier(job, context).boxed() },
+        Step { kind: hop::STEP, run: |job, context| hop::run(job, context).boxed() },
+        Step { kind: review::STEP, run: |job, context| review::run(job, context).boxed() },
+        Step { kind: retractions::STEP, run: |job, context| retractions::run(job, context).boxed() },
+        Step { kind: report::STEP, run: |job, context| report::run(job, context).boxed() },
+    ],
+};
+
+fn first_steps(task: &Task) -> Vec<StepSpec> {
     vec![StepSpec::new(plan::STEP, plan::STEP, "plan", &task.input)]
 }
 

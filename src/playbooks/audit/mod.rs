@@ -4,15 +4,17 @@
 //! cited ─ verdicts
 //! ```
 
-pub(super) mod cited;
-pub(super) mod verdicts;
+mod cited;
+mod verdicts;
 
 use std::path::PathBuf;
 
+use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::MissionId;
 use crate::engine::StepSpec;
+use crate::playbooks::{Playbook, Step, Title};
 use crate::store::Task;
 use crate::verify::{Citing, Passage};
 
@@ -37,7 +39,17 @@ impl Audit {
     }
 }
 
-pub(super) fn first_steps(task: &Task) -> Vec<StepSpec> {
+pub(super) const PLAYBOOK: Playbook = Playbook {
+    kind: KIND,
+    title: Title::FileName,
+    first_steps: |task| Ok(first_steps(task)),
+    steps: &[
+        Step { kind: cited::STEP, run: |job, context| cited::run(job, context).boxed() },
+        Step { kind: verdicts::STEP, run: |job, context| verdicts::run(job, context).boxed() },
+    ],
+};
+
+fn first_steps(task: &Task) -> Vec<StepSpec> {
     let cited = StepSpec::new(cited::STEP, cited::STEP, "read", &task.input);
     let verdicts = StepSpec::new(verdicts::STEP, verdicts::STEP, "check", &task.input).after([&cited]);
     vec![cited, verdicts]

@@ -8,6 +8,7 @@ mod notebook;
 mod public_words;
 mod reply;
 
+use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -22,6 +23,7 @@ use crate::domain::schema::{object, text};
 use crate::domain::{Cause, Failure, Outcome, shorten};
 use crate::engine::{Job, StepResult, StepSpec};
 use crate::gateway::{Context, LlmRequest};
+use crate::playbooks::{Playbook, Step, Title};
 use crate::store::Task;
 
 pub const KIND: &str = "lead";
@@ -36,7 +38,18 @@ pub struct Lead {
     pub manifest: Manifest,
 }
 
-pub(super) fn first_steps(task: &Task) -> Vec<StepSpec> {
+pub(super) const PLAYBOOK: Playbook = Playbook {
+    kind: KIND,
+    title: Title::Typed,
+    first_steps: |task| match task.settings.model() {
+        Some(_) => Ok(first_steps(task)),
+        // With no model to lead, the question is simply asked.
+        None => (super::ask::PLAYBOOK.first_steps)(task),
+    },
+    steps: &[Step { kind: STEP, run: |job, context| run(job, context).boxed() }],
+};
+
+fn first_steps(task: &Task) -> Vec<StepSpec> {
     vec![StepSpec::new(STEP, STEP, "research", &task.input)]
 }
 

@@ -6,12 +6,13 @@
 //!       └─ data/*  (statistics, trends, domains, comments) ─────┘
 //! ```
 
-pub(super) mod brief;
-pub(super) mod data;
+mod brief;
+mod data;
 pub(super) mod plan;
-pub(super) mod rivals;
+mod rivals;
 mod size;
 
+use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 
 pub use self::size::Assumed;
@@ -19,6 +20,7 @@ use super::ask::Ask;
 pub use super::domains::domain_names;
 use crate::domain::{Industry, Place, Wording};
 use crate::engine::StepSpec;
+use crate::playbooks::{Playbook, Step, Title};
 use crate::store::Task;
 
 pub const KIND: &str = "market";
@@ -35,6 +37,18 @@ pub struct Market {
     pub assumed: Assumed,
 }
 
-pub(super) fn first_steps(task: &Task) -> Vec<StepSpec> {
+pub(super) const PLAYBOOK: Playbook = Playbook {
+    kind: KIND,
+    title: Title::Typed,
+    first_steps: |task| Ok(first_steps(task)),
+    steps: &[
+        Step { kind: plan::STEP, run: |job, context| plan::run(job, context).boxed() },
+        Step { kind: data::STEP, run: |job, context| data::run(job, context).boxed() },
+        Step { kind: rivals::STEP, run: |job, context| rivals::run(job, context).boxed() },
+        Step { kind: brief::STEP, run: |job, context| brief::run(job, context).boxed() },
+    ],
+};
+
+fn first_steps(task: &Task) -> Vec<StepSpec> {
     vec![StepSpec::new("plan", plan::STEP, "plan", &task.input)]
 }

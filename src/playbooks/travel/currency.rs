@@ -1,0 +1,71 @@
+//! Sums in one currency, at rates that are cited.
+
+use std::collections::BTreeSet;
+
+use rust_decimal::Decimal;
+
+use crate::domain::{Gap, Quote, Rates};
+use crate::gateway::{Context, Tabled};
+
+/// Converts sums at one day's rates, and cites them.
+pub struct Converter {
+    to: String,
+    table: Option<Tabled<Rates>>,
+}
+
+impl Converter {
+    /// No service is asked unless some sum is in another currency.
+    pub async fn new<'a>(
+        context: &Context,
+        to: &'a str,
+        from: impl Iterator<Item = &'a str>,
+        gaps: &mut Vec<Gap>,
+    ) -> Self {
+        let all: Vec<&str> = from.chain([to]).collect::<BTreeSet<_>>().into_iter().collect();
+        let asked = if all.len() > 1 { Some(context.travel().rates(&all).await) } else { None };
+        Self {
+            to: to.to_owned(),
+            table: asked.and_then(|asked| {
+                asked
+                    .map_err(|failure| {
+                        gaps.push(failure.about("Exchange rates, from the ECB or Frankfurter"))
+                    })
+                    .ok()
+            }),
+        }
+    }
+
+    pub fn convert(&self, amount: Decimal, from: &str) -> Option<Decimal> {
+        if from == self.to {
+            Some(amount)
+        } else {
+            self.table.as_ref()?.value.convert(amount, from, &self.to)
+        }
+    }
+
+    pub fn quotes(&self, from: &str) -> Vec<Quote> {
+        let row = |currency: &str| {
+            let table = self.table.as_ref().filter(|_| from != self.to)?;
+            table
+                .value
+                .per_euro
+                .keys()
+                .position(|known| known == currency)
+                .and_then(|row| table.rows(row..row + 1))
+        };
+        [from, &self.to].into_iter().filter_map(row).collect()
+    }
+
+    pub fn note(&self) -> Option<String> {
+        let table = self.table.as_ref()?;
+        Some(format!(
+            "Other currencies are converted to {} at these rates: {}.",
+            self.to,
+            table.source.as_ref()?.title()
+        ))
+    }
+
+    pub fn source(self) -> Option<std::sync::Arc<crate::domain::Source>> {
+        self.table?.source
+    }
+}

@@ -1,0 +1,269 @@
+//! Where to eat. "Open" is never shown as "table available", and a diet that no source names is unknown.
+
+mod brief;
+mod option;
+mod told;
+
+use futures_util::future::join_all;
+use schemars::JsonSchema;
+use serde::Serialize;
+use url::Url;
+
+pub use self::brief::Brief;
+use self::brief::Wishes;
+use self::option::Candidate;
+use self::told::RestaurantOption;
+use crate::domain::{
+    AgentCard, Cause, Failure, Findings, Gap, Lang, Locality, Money, Origin, Outcome, PartKind, Point,
+};
+use crate::engine::Job;
+use crate::gateway::{Context, Sighted};
+use crate::playbooks::agents::invalid;
+use crate::playbooks::travel::currency::Converter;
+use crate::playbooks::travel::venues::{self, Names};
+use crate::playbooks::{counted, distinct, merged, web};
+use crate::providers::{overpass, tables};
+use crate::read::{self, wikitext};
+
+pub const NAME: &str = "dining";
+const OPTIONS: usize = 5;
+const PAGES: usize = 4;
+const TOWN_METRES: u32 = 2_000;
+const NEIGHBOURHOOD_METRES: u32 = 900;
+
+#[derive(Serialize, JsonSchema)]
+struct Output {
+    /// The best first.
+    options: Vec<RestaurantOption>,
+}
+
+pub fn card() -> AgentCard {
+    AgentCard::of::<Brief, Output>(NAME, "Finds restaurants, with their hours, prices, diets and free tables")
+}
+
+pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
+    let (brief, mut gaps): (Brief, _) = (crate::playbooks::agents::brief(&job)?, Vec::new());
+    let mut wishes = brief.wishes().map_err(invalid)?;
+    let (located, understood) = tokio::join!(
+        venues::locate(&context, &brief.place),
+        brief.interpret(&job, &context, &mut wishes, &mut gaps)
+    );
+    let place = match located {
+        Err(failure) if failure.cause == Cause::Invalid && failure.remedy.is_some() => {
+            return Ok(Findings::failed(vec![failure.about("The place")]));
+        }
+        located => located.map_err(|failure| gaps.push(failure.about("Photon"))).ok(),
+    };
+    let town = venues::town(&brief.place, place.as_ref());
+    let ((mut sighted, centres, unmapped), guided, (reviewed, unread)) = tokio::join!(
+        on_the_map(&context, place.as_ref(), &wishes),
+        venues::guide_listings(&job, &context, town, wikitext::EAT),
+        on_the_web(&job, &context, &brief, &wishes, town)
+    );
+    sighted.extend(guided.map_err(|failure| gaps.push(failure.about("Wikivoyage"))).unwrap_or_default());
+    sighted.extend(reviewed);
+    gaps.extend(unmapped.into_iter().chain(unread));
+    let Sighted { mut sightings, mut sources } = sighted;
+    if sightings.is_empty() && !gaps.is_empty() && gaps.iter().all(|gap| gap.cause != Cause::Cap) {
+        return Ok(Findings::failed(merged(gaps.iter())));
+    }
+    sightings.retain(|sighting| venues::is_near(sighting.listing.point, &place));
+    let (names, own) = (Names::new(town), Names::new(town));
+    let mut found = context.compute(move |_| venues::merge(sightings, &own)).await?;
+    if !brief.shortlist.is_empty() {
+        let is_it = |name: &str, venue: &venues::Venue| names.is_same((name, None), (&venue.name, None));
+        let missing = brief.shortlist.iter().filter(|name| !found.iter().any(|venue| is_it(name, venue)));
+        gaps.extend(missing.map(|name| {
+            Failure::new(Cause::NotFound, "no source lists it")
+                .remedy("Check its spelling, or name its neighbourhood.")
+                .about(name)
+        }));
+        found.retain(|venue| brief.shortlist.iter().any(|name| is_it(name, venue)));
+    }
+    let (total, is_named) = (found.len(), !brief.shortlist.is_empty());
+    let mut candidates: Vec<Candidate> =
+        found.into_iter().map(|venue| Candidate::new(venue, &wishes, &centres)).collect();
+    if let Some(budget) = wishes.budget.clone() {
+        let currencies: std::collections::BTreeSet<String> =
+            candidates.iter().filter_map(Candidate::currency).collect();
+        for currency in currencies {
+            let converter =
+                Converter::new(&context, &currency, [budget.currency.as_str()].into_iter(), &mut gaps).await;
+            wishes.limits.extend(
+                converter.convert(budget.amount, &budget.currency).map(|amount| Money { amount, currency }),
+            );
+        }
+    }
+    candidates.retain(|candidate| is_named || !candidate.is_ruled_out(&wishes));
+    candidates.sort_by_cached_key(|candidate| std::cmp::Reverse(candidate.fit(&wishes)));
+    candidates.truncate(if is_named { 4 * OPTIONS } else { OPTIONS });
+    for (more, missed) in join_all(
+        candidates.iter_mut().map(|candidate| look_closer(&job, &context, candidate, &wishes, &names)),
+    )
+    .await
+    {
+        sources.extend(more.sources);
+        gaps.extend(missed);
+    }
+    candidates.sort_by_cached_key(|candidate| std::cmp::Reverse(candidate.fit(&wishes)));
+    let (options, sections): (Vec<_>, Vec<_>) =
+        (1..).zip(&candidates).map(|(rank, candidate)| candidate.describe(rank, &wishes)).unzip();
+    let told = format!(
+        "Dining: {} of {} shown, for a party of {}. Opening hours do not mean a free table, and holidays are not allowed for. Confirm any diet or allergy with the restaurant.",
+        candidates.len(),
+        counted(total, "restaurant"),
+        wishes.party
+    );
+    Ok(Findings {
+        summary: vec![told::summary(candidates.first(), &wishes, town, total)],
+        costs: candidates
+            .iter()
+            .find_map(|candidate| candidate.cost(wishes.party, brief.meals.unwrap_or(1)))
+            .into_iter()
+            .collect(),
+        sections,
+        assumptions: std::iter::once(told).chain(understood).collect(),
+        sources: distinct(&sources),
+        ..Findings::new(Output { options }, merged(gaps.iter()))
+    })
+}
+
+/// Around each neighbourhood that can be found, or else around the town's centre. Also gives those centres.
+async fn on_the_map(
+    context: &Context,
+    town: Option<&Locality>,
+    wishes: &Wishes,
+) -> (Sighted, Vec<(String, Point)>, Vec<Gap>) {
+    let (mut sighted, mut centres, mut gaps) = (Sighted::default(), Vec::new(), Vec::new());
+    let Some(town) = town else { return (sighted, centres, gaps) };
+    for name in &wishes.neighbourhoods {
+        let unknown = || {
+            Failure::new(Cause::NotFound, format!("no such place was found in {}", town.name))
+                .remedy("Check its spelling.")
+        };
+        let found = context.travel().geocode(name, Some(town.point)).await;
+        match found.and_then(|found| {
+            found
+                .into_iter()
+                .find(|place| place.point.metres_to(town.point) <= venues::SAME_PLACE_METRES)
+                .ok_or_else(unknown)
+        }) {
+            Ok(place) => centres.push((place.name, place.point)),
+            Err(failure) => gaps.push(failure.about(name)),
+        }
+    }
+    let metres = if centres.is_empty() { TOWN_METRES } else { NEIGHBOURHOOD_METRES };
+    if centres.is_empty() {
+        centres.push((format!("the centre of {}", town.name), town.point));
+    }
+    for outcome in join_all(
+        centres
+            .iter()
+            .map(|(name, point)| context.travel().venues_around(overpass::RESTAURANTS, name, *point, metres)),
+    )
+    .await
+    {
+        sighted
+            .extend(outcome.map_err(|failure| gaps.push(failure.about("OpenStreetMap"))).unwrap_or_default());
+    }
+    (sighted, centres, gaps)
+}
+
+/// Review sites and lists, by their schema.org data.
+async fn on_the_web(
+    job: &Job,
+    context: &Context,
+    brief: &Brief,
+    wishes: &Wishes,
+    town: &str,
+) -> (Sighted, Vec<Gap>) {
+    let about = if brief.shortlist.is_empty() {
+        format!("best {}", [&wishes.diets[..], &wishes.cuisines].concat().join(" "))
+    } else {
+        brief.shortlist.join(" ")
+    };
+    let text = crate::domain::shorten(
+        &format!("{about} restaurants {} {} reviews", wishes.neighbourhoods.join(" "), brief.place),
+        200,
+    );
+    let searched = context.search(&web::query(&text, Lang::EN, &job.settings, job.today()), false).await;
+    let hits = web::choose(searched.hits, Default::default(), usize::MAX, 2);
+    let urls: Vec<Url> = hits
+        .into_iter()
+        .map(|hit| hit.url)
+        .filter(|url| !tables::is_platform(url) && !context.is_video(url))
+        .take(PAGES)
+        .collect();
+    let (sighted, unread) = venues::page_listings(context, &urls, read::venues::RESTAURANTS, town).await;
+    (sighted, [searched.gaps, unread].concat())
+}
+
+/// Reads the restaurant's own page, for its details and its booking link, and asks for a table.
+async fn look_closer(
+    job: &Job,
+    context: &Context,
+    candidate: &mut Candidate,
+    wishes: &Wishes,
+    names: &Names,
+) -> (Sighted, Vec<Gap>) {
+    let (mut sighted, mut gaps, venue) = (Sighted::default(), Vec::new(), &mut candidate.venue);
+    if let Some(site) =
+        venue.first(|listing| listing.website.clone()).filter(|site| !tables::is_platform(site))
+    {
+        match context.read_whole_page(&site).await {
+            Ok(page) => {
+                let described =
+                    read::venues::listings(page.document(), read::venues::RESTAURANTS).into_iter();
+                let mut listing = described
+                    .into_iter()
+                    .find(|listing| names.is_same((&listing.name, None), (&venue.name, None)))
+                    .unwrap_or_default();
+                let links = page
+                    .document()
+                    .parts
+                    .iter()
+                    .filter(|part| part.kind == PartKind::Code)
+                    .filter_map(|part| page.text().get(part.range()));
+                let links = links
+                    .filter(|code| !code.starts_with(['{', '[', '#']))
+                    .filter_map(|link| site.join(link).ok());
+                let link = links
+                    .filter(|link| link.scheme().starts_with("http"))
+                    .min_by_key(|link| !tables::is_platform(link));
+                (listing.name, listing.booking) = (venue.name.clone(), listing.booking.or(link));
+                sighted = Sighted::of(
+                    "its own page",
+                    page.uri(),
+                    Origin::Service("schema.org data".to_owned()),
+                    page.title().to_owned(),
+                    vec![listing],
+                    page.retrieved_at(),
+                );
+                venue.sightings.splice(0..0, sighted.sightings.clone());
+            }
+            Err(failure) => gaps.push(failure.about(site.as_str())),
+        }
+    }
+    let links: Vec<Url> = venue
+        .sightings
+        .iter()
+        .flat_map(|sighting| sighting.listing.booking.iter().chain(&sighting.listing.website))
+        .cloned()
+        .collect();
+    let own = job
+        .settings
+        .travel
+        .tables
+        .iter()
+        .find(|(name, _)| names.is_same((name, None), (&venue.name, None)))
+        .map(|(_, url)| url);
+    if let Some(at) = wishes.time
+        && let Some(outcome) = context.travel().free_tables(&venue.name, own, &links, at, wishes.party).await
+    {
+        candidate.tables = outcome
+            .map_err(|failure| gaps.push(failure.about(format!("Tables at {}", candidate.venue.name))))
+            .ok();
+        sighted.sources.extend(candidate.tables.iter().flat_map(|(_, free)| free.source.clone()));
+    }
+    (sighted, gaps)
+}

@@ -1,0 +1,204 @@
+//! Finds hotels in each source, side by side, and merges them into one list.
+
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Brief, OwnFile, amenities, record};
+use crate::domain::{Cause, Failure, Gap, Hit, Lang, Locality, Outcome, Sighting};
+use crate::engine::{File, Job, StepResult, StepSpec};
+use crate::gateway::{Cancelled, Context, Sighted};
+use crate::playbooks::travel::venues::{self, Names, Venue};
+use crate::playbooks::{counted, merged, web};
+use crate::providers::overpass;
+use crate::read::venues::LODGINGS;
+use crate::read::wikitext;
+
+pub const STEP: &str = "hotel-candidates";
+pub const SOURCE: &str = "hotel-source";
+pub const MERGE: &str = "hotel-merge";
+const MAP_METRES: u32 = 3_000;
+
+/// In the order in which their names for a hotel are preferred.
+const SOURCES: [&str; 5] = ["Google Hotels", "trivago", "OpenStreetMap", "Wikivoyage", "Web search"];
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Candidates {
+    pub town: String,
+    pub locality: Option<Locality>,
+    /// Those to be compared.
+    pub hotels: Vec<Venue>,
+    pub found: usize,
+}
+
+impl Candidates {
+    pub fn of(job: &Job) -> Outcome<Self> {
+        job.outputs(MERGE)?.pop().ok_or_else(|| Failure::new(Cause::Invalid, "there are no candidates"))
+    }
+
+    pub fn names(&self) -> Names {
+        Names::new(&self.town)
+    }
+}
+
+pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
+    let brief: Brief = job.input()?;
+    let (locality, gaps) = match venues::locate(&context, &brief.place).await {
+        Ok(locality) => (Some(locality), Vec::new()),
+        Err(failure) if failure.cause == Cause::Invalid && failure.remedy.is_some() => return Err(failure),
+        Err(failure) => {
+            (None, vec![failure.so("the place was not located and OpenStreetMap not asked").about("Photon")])
+        }
+    };
+    let note =
+        format!("Looking for hotels in {}", locality.as_ref().map_or(brief.place.clone(), Locality::label));
+    context.narrate(&note).await;
+    let step = |name: &str| {
+        StepSpec::new(
+            format!("candidates/{}", crate::domain::slug(name)),
+            SOURCE,
+            "candidates",
+            (name, &brief, &locality),
+        )
+        .optional()
+    };
+    let mut next: Vec<StepSpec> = SOURCES.map(step).into();
+    next.push(StepSpec::new("candidates/merge", MERGE, "candidates", (&brief, &locality)).after(&next));
+    Ok(StepResult { next, ..StepResult::new(note, (), gaps) })
+}
+
+/// Asks one source. Its output is the sightings.
+pub async fn source(job: Job, context: Context) -> Outcome<StepResult> {
+    let (name, brief, locality): (String, Brief, Option<Locality>) = job.input()?;
+    let (town, label, mut gaps) = (
+        venues::town(&brief.place, locality.as_ref()).to_owned(),
+        locality.as_ref().map_or(brief.place.clone(), Locality::label),
+        Vec::new(),
+    );
+    let found = match (name.as_str(), &locality) {
+        ("Google Hotels", _) if context.travel().has_google_hotels() => {
+            context.travel().google_hotels(&label, &brief.stay, brief.stars, None).await
+        }
+        ("trivago", _) => context.travel().trivago(&label, &brief.stay, brief.stars).await,
+        ("OpenStreetMap", Some(place)) => {
+            context.travel().venues_around(overpass::LODGINGS, &town, place.point, MAP_METRES).await
+        }
+        ("Wikivoyage", _) => venues::guide_listings(&job, &context, &town, wikitext::SLEEP).await,
+        ("Web search", _) => Ok(on_the_web(&job, &context, &brief, &town, &mut gaps).await),
+        _ => Ok(Sighted::default()),
+    };
+    Ok(match found {
+        Ok(Sighted { sightings, sources }) => StepResult {
+            sources,
+            ..StepResult::new(format!("{name}: {}", counted(sightings.len(), "listing")), sightings, gaps)
+        },
+        Err(failure) => StepResult::failed_about(failure, name),
+    })
+}
+
+async fn on_the_web(job: &Job, context: &Context, brief: &Brief, town: &str, gaps: &mut Vec<Gap>) -> Sighted {
+    let (settings, wants) = (&job.settings, brief.wants.join(" "));
+    let stars = |word: &str| brief.stars.map(|stars| format!("{stars} {word}")).unwrap_or_default();
+    let queries = [
+        (Lang::EN, format!("best {} hotels {wants} {}", stars("star"), brief.place)),
+        (Lang::ES, format!("mejores hoteles {} {wants} {}", stars("estrellas"), brief.place)),
+    ];
+    let queries = queries
+        .map(|(lang, text)| web::query(&crate::domain::shorten(&text, 200), lang, settings, job.today()));
+    let mut lists: Vec<Vec<Hit>> = Vec::new();
+    for searched in
+        futures_util::future::join_all(queries.iter().map(|query| context.search(query, false))).await
+    {
+        gaps.extend(searched.gaps);
+        lists.push(searched.hits);
+    }
+    let hits = web::choose(
+        web::interleave(lists),
+        Default::default(),
+        settings.strategy.effort(settings.depth).pages,
+        settings.strategy.synthesis.pages_per_site,
+    );
+    let own = brief
+        .shortlist
+        .iter()
+        .flat_map(|file| file.listings.iter())
+        .filter_map(|listing| listing.website.clone());
+    let urls: Vec<_> =
+        hits.into_iter().map(|hit| hit.url).filter(|url| !context.is_video(url)).chain(own).collect();
+    let (sighted, unread) = venues::page_listings(context, &urls, LODGINGS, town).await;
+    gaps.extend(unread);
+    sighted
+}
+
+pub async fn merge(job: Job, context: Context) -> Outcome<StepResult> {
+    let (brief, locality): (Brief, Option<Locality>) = job.input()?;
+    let own = brief.shortlist.as_ref().map(|file| file.sighted(&job)).unwrap_or_default();
+    let mut sightings: Vec<Sighting> = job.outputs::<Vec<Sighting>>(SOURCE)?.concat();
+    sightings.retain(|sighting| venues::is_near(sighting.listing.point, &locality));
+    let gaps = merged(job.gaps());
+    if let Some(gap) = gaps
+        .iter()
+        .find(|gap| gap.cause.may_pass() || gap.cause == Cause::Offline)
+        .filter(|_| sightings.is_empty() && own.sightings.is_empty())
+    {
+        let listed: String = gaps.iter().map(|gap| format!("\n- {gap}")).collect();
+        return Err(Failure::new(gap.cause, format!("No hotel was found, since sources failed.{listed}"))
+            .remedy("Mend one of these, or name hotels with --shortlist."));
+    }
+    sightings.splice(0..0, own.sightings);
+    let town = venues::town(&brief.place, locality.as_ref()).to_owned();
+    let work = move |_: Cancelled<'_>| {
+        let mut hotels = venues::merge(sightings, &Names::new(&town));
+        hotels.retain(|hotel| brief.shortlist.is_none() || hotel.sightings[0].by == OwnFile::BY);
+        hotels.sort_by_cached_key(|hotel| Reverse(promise(hotel, &brief, &locality)));
+        let top = if brief.shortlist.is_some() { hotels.len() } else { brief.top };
+        let listed = hotels.iter().enumerate().map(|(place, hotel)| record::entry(hotel, place < top));
+        let file =
+            File::Json(json!({"schema": 1, "place": locality, "candidates": listed.collect::<Vec<_>>()}));
+        let found = hotels.len();
+        hotels.truncate(top);
+        (Candidates { town, locality, hotels, found }, file)
+    };
+    let (candidates, file) = context.compute(work).await?;
+    let note =
+        format!("Found {}, and comparing {}", counted(candidates.found, "hotel"), candidates.hotels.len());
+    context.narrate(&note).await;
+    Ok(StepResult {
+        sources: own.sources,
+        files: vec![("candidates.json".to_owned(), file)],
+        ..StepResult::new(note, candidates, Vec::new())
+    })
+}
+
+/// How likely a hotel is to be worth comparing: within the limits, bookable, as wanted, well known and central.
+fn promise(hotel: &Venue, brief: &Brief, locality: &Option<Locality>) -> impl Ord + use<> {
+    let stars = brief
+        .stars
+        .and_then(|least| hotel.all(|listing| listing.stars).map(|(_, stars)| stars >= least.into()).max());
+    let offers = || hotel.sightings.iter().flat_map(|sighting| &sighting.listing.offers);
+    let totals = offers().filter(|offer| offer.currency == brief.stay.currency).filter_map(|offer| {
+        offer.stay.or(offer.night.map(|night| night * rust_decimal::Decimal::from(brief.stay.nights())))
+    });
+    let is_too_dear = brief
+        .budget
+        .as_ref()
+        .zip(totals.min())
+        .is_some_and(|(budget, total)| total > budget.for_the_stay(&brief.stay));
+    let wanted = amenities::matched(hotel, &brief.wants).map_or(0, |has| has.len());
+    let rating = hotel.first(|listing| listing.rating).map_or(0, |rating| (rating.share() * 20.) as u32);
+    let metres = hotel
+        .point()
+        .zip(locality.as_ref())
+        .map_or(u32::MAX, |(point, place)| point.metres_to(place.point) as u32);
+    (
+        stars != Some(false),
+        !is_too_dear,
+        offers().next().is_some(),
+        stars.is_some(),
+        wanted,
+        rating,
+        hotel.sightings.len(),
+        Reverse(metres),
+    )
+}

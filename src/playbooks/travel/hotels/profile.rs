@@ -1,0 +1,61 @@
+//! One hotel's facts, each with its source, and with any disagreement shown.
+
+use std::collections::BTreeMap;
+
+use super::{Brief, amenities};
+use crate::domain::{Claim, Listing, Locality};
+use crate::playbooks::travel::venues::Venue;
+
+/// As in "4 by trivago; 5 by Google Hotels". Each value comes once, with all who give it.
+fn told(
+    hotel: &Venue,
+    fact: &str,
+    value: impl Fn(&Listing) -> Option<String>,
+) -> Option<(Vec<String>, Vec<crate::domain::Quote>)> {
+    let (mut by_value, mut heard) = (BTreeMap::<String, Vec<&str>>::new(), std::collections::HashSet::new());
+    let mut quotes = Vec::new();
+    for (sighting, value) in hotel.all(value).filter(|(sighting, _)| heard.insert(&sighting.by)) {
+        by_value.entry(value).or_default().push(&sighting.by);
+        quotes.extend(sighting.quotes(fact));
+    }
+    (!quotes.is_empty()).then(|| {
+        (by_value.into_iter().map(|(value, by)| format!("{value} ({})", by.join(", "))).collect(), quotes)
+    })
+}
+
+pub fn facts(hotel: &Venue, brief: &Brief, centre: Option<&Locality>) -> Vec<Claim> {
+    let stars = told(hotel, "stars", |listing| listing.stars.map(|stars| stars.to_string())).map(
+        |(values, quotes)| {
+            Claim::stated(
+                format!(
+                    "{}: {}.",
+                    if values.len() > 1 { "Sources disagree on its stars" } else { "Stars" },
+                    values.join("; ")
+                ),
+                quotes,
+            )
+        },
+    );
+    let listed = |label: &str, (values, quotes): (Vec<String>, _)| {
+        Claim::stated(format!("{label}: {}.", values.join("; ")), quotes)
+    };
+    let rating = told(hotel, "rating", |listing| listing.rating.map(|rating| rating.to_string()))
+        .map(|told| listed("Rated", told));
+    let range = told(hotel, "price_range", |listing| listing.price_range.clone())
+        .map(|told| listed("Undated price range", told));
+    let distance =
+        centre.and_then(|centre| hotel.distance(&format!("the centre of {}", centre.name), centre.point));
+    [
+        hotel.description(),
+        stars,
+        rating,
+        hotel.address(),
+        distance,
+        amenities::claim(hotel, &brief.wants),
+        range,
+        hotel.website(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
