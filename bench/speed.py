@@ -45,8 +45,26 @@ class Bench:
             run = measure(command, self.scratch / kind)
             used = "then local models" in run.reports()[0]["assumptions"][-1]
             self.targets.at_least(f"report with models, {kind}: they were used", used, 1)
-            self.targets.at_most(f"report with models, {kind}: CPU seconds", run.cpu_seconds, 8)
-            self.targets.at_most(f"report with models, {kind}: MB", run.megabytes, 1200)
+            seconds, megabytes = (4, 700) if kind == "fact" else (8, 1200)
+            self.targets.at_most(f"report with models, {kind}: CPU seconds", run.cpu_seconds, seconds)
+            self.targets.at_most(f"report with models, {kind}: MB", run.megabytes, megabytes)
+
+    def manual_with_models(self) -> None:
+        """Only the manual's text is indexed ahead, so each question also embeds passages."""
+        manual, home = "/usr/share/doc/postgresql-doc-15/html", self.scratch / "manual"
+        measure([self.binary, "index", manual, "--no-models", "--quiet"], home)
+        common = [flag for flag in COMMON if flag != "--no-models"]
+        questions = [
+            "What is the default value of shared_buffers?",
+            "How do I restore a dump?",
+            "What does VACUUM FULL do?",
+            "Can a view be updated?",
+        ]
+        runs = [measure([self.binary, question, "--docs", manual, *common], home) for question in questions]
+        answered = sum(bool(run.reports()[0]["summary"]) for run in runs)
+        self.targets.at_least("PostgreSQL's manual with models: answered", answered, len(questions))
+        slowest = max(run.cpu_seconds for run in runs)
+        self.targets.at_most("PostgreSQL's manual with models: slowest question, CPU seconds", slowest, 4)
 
     def damaged_models(self) -> None:
         """In a folder of its own, one file is cut short and another has a byte changed."""
@@ -131,6 +149,7 @@ def main(binary: str, method: str) -> int:
         bench = Bench(str(Path(binary).resolve()), site, Path(scratch))
         if method == "models":
             bench.with_models()
+            bench.manual_with_models()
             bench.damaged_models()
         else:
             bench.standard_report()

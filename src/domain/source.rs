@@ -132,8 +132,9 @@ impl Source {
         let inside = parts[before.len()..].iter().take_while(|part| part.start < range.end);
         let mut code =
             inside.filter(|part| part.kind == PartKind::Code).map(|part| part.start - range.start).next();
-        // A source that is one block is some service's data, and no code.
-        if parts.len() > 1 && part.is_some_and(|part| part.kind == PartKind::Code && range.start < part.end) {
+        // Plain text that is one block is some service's data, and no code.
+        let is_data = parts.len() == 1 && self.document.format == Format::Text;
+        if !is_data && part.is_some_and(|part| part.kind == PartKind::Code && range.start < part.end) {
             code = Some(0);
         }
         Some(Quote {

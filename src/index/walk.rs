@@ -2,7 +2,11 @@
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::UNIX_EPOCH;
+
+use ignore::{DirEntry, WalkBuilder};
+use parking_lot::Mutex;
 
 use rayon::prelude::*;
 
@@ -26,10 +30,19 @@ pub struct Listing {
     pub gaps: Vec<Gap>,
 }
 
-/// The files at or under `root`. Hidden files, assets and the home's `own` paths are passed over. If `confined`,
-/// so is a link that leads out of `root`.
+/// The files at or under `root`. Hidden files, assets, the home's `own` paths and what a `.gitignore` or `.ignore`
+/// within `root` names are passed over. If `confined`, so is a link that leads out of `root`.
 pub fn walk(root: &Path, own: &[PathBuf], confined: bool) -> Listing {
-    let mut walker = Walker { own, ..Walker::default() };
+    let listing = list(root, Walker { own, obeys_ignore_files: true, ..Walker::default() }, confined);
+    if !listing.files.is_empty() {
+        return listing;
+    }
+    // A folder of private papers often ignores all of itself. Whoever names it wants it read.
+    list(root, Walker { own, ..Walker::default() }, confined)
+}
+
+fn list(root: &Path, mut walker: Walker<'_>, confined: bool) -> Listing {
+    let own = walker.own;
     // Links wait until all else has been seen, so that a file is known by its own name if it has one here.
     walker.links.push_back(root.to_owned());
     while let Some(link) = walker.links.pop_front() {
@@ -45,7 +58,7 @@ pub fn walk(root: &Path, own: &[PathBuf], confined: bool) -> Listing {
             Err(error) => walker.gaps.push(inaccessible(&error).about(path_text(&link))),
         }
     }
-    if walker.seen.iter().any(|path| path.ends_with("_sources")) {
+    if walker.seen.lock().iter().any(|path| path.ends_with("_sources")) {
         let all = walker.files.iter().cloned().collect();
         walker.files.retain(|path| !is_source_twin(path, &all));
     }
@@ -64,8 +77,9 @@ pub fn walk(root: &Path, own: &[PathBuf], confined: bool) -> Listing {
 #[derive(Default)]
 struct Walker<'a> {
     own: &'a [PathBuf],
-    /// The real path of every file and folder so far.
-    seen: foldhash::HashSet<PathBuf>,
+    obeys_ignore_files: bool,
+    /// The real path of every file and folder so far. It is shared with the walk's filter.
+    seen: Arc<Mutex<foldhash::HashSet<PathBuf>>>,
     links: VecDeque<PathBuf>,
     files: Vec<PathBuf>,
     gaps: Vec<Gap>,
@@ -78,40 +92,63 @@ impl Walker<'_> {
             Ok(rest) if !rest.as_os_str().is_empty() => name.join(rest),
             _ => name.to_owned(),
         };
+        if !self.seen.lock().insert(target.to_owned()) {
+            return;
+        }
+        let (own, seen) = (self.own.to_vec(), Arc::clone(&self.seen));
+        // Ignore files above the folder, and Git's own settings, have no say over a folder that the user named.
+        let entries = WalkBuilder::new(target)
+            .standard_filters(false)
+            .ignore(self.obeys_ignore_files)
+            .git_ignore(self.obeys_ignore_files)
+            .require_git(false)
+            .filter_entry(move |entry| {
+                !is_unwanted(entry, &own) && seen.lock().insert(entry.path().to_owned())
+            })
+            .build();
         let mut links = Vec::new();
-        let mut entries = walkdir::WalkDir::new(target).into_iter();
-        while let Some(entry) = entries.next() {
+        for entry in entries {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
-                    let subject = path_text(&named(error.path().unwrap_or(target)));
-                    self.gaps.extend(error.io_error().map(|cause| inaccessible(cause).about(subject)));
+                    // An error without a path in the folder is about an ignore file above it.
+                    if let (Some(path), Some(cause)) = (path_of(&error), error.io_error())
+                        && path.starts_with(target)
+                    {
+                        self.gaps.push(inaccessible(cause).about(path_text(&named(path))));
+                    }
                     continue;
                 }
             };
-            let is_unwanted = entry.depth() > 0 && self.is_unwanted(&entry);
-            if is_unwanted || !self.seen.insert(entry.path().to_owned()) {
-                if entry.file_type().is_dir() {
-                    entries.skip_current_dir();
-                }
-            } else if entry.file_type().is_symlink() {
+            if entry.path_is_symlink() {
                 links.push(named(entry.path()));
-            } else if !entry.file_type().is_dir() {
+            } else if !is_folder(&entry) {
                 self.files.push(named(entry.path()));
             }
         }
         links.sort();
         self.links.extend(links);
     }
+}
 
-    fn is_unwanted(&self, entry: &walkdir::DirEntry) -> bool {
-        let name = entry.file_name().to_string_lossy();
-        let extension =
-            name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
-        let is_asset = ASSETS.contains(&extension.as_str()) && !entry.file_type().is_dir();
-        // `~$` marks the lock file of an open Word document.
-        let is_hidden = name.starts_with('.') || name.starts_with("~$") || name == "node_modules";
-        is_hidden || is_asset || self.own.iter().any(|path| path.as_os_str() == entry.path().as_os_str())
+fn is_unwanted(entry: &DirEntry, own: &[PathBuf]) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
+    let is_asset = ASSETS.contains(&extension.as_str()) && !is_folder(entry);
+    // `~$` marks the lock file of an open Word document.
+    let is_hidden = name.starts_with('.') || name.starts_with("~$") || name == "node_modules";
+    is_hidden || is_asset || own.iter().any(|path| path.as_os_str() == entry.path().as_os_str())
+}
+
+fn is_folder(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_dir())
+}
+
+fn path_of(error: &ignore::Error) -> Option<&Path> {
+    match error {
+        ignore::Error::WithPath { path, .. } => Some(path),
+        ignore::Error::WithDepth { err, .. } => path_of(err),
+        _ => None,
     }
 }
 

@@ -144,6 +144,13 @@ impl Writer {
             Node::Paragraph(line) => each("Normal", std::slice::from_ref(line)),
             Node::List(items) => each("ListBullet", items),
             Node::Numbered(items) => each("ListNumber", items),
+            // Word would number them on from the list of sources, so each carries its number as text.
+            Node::Steps { first, items } => {
+                let step = |(item, number): (&Line<'_>, usize)| {
+                    paragraph("Normal", &(run("", &format!("{number}. ")) + &self.line(item)))
+                };
+                items.iter().zip(*first..).map(step).collect()
+            }
             Node::Table(head, rows) => {
                 table(head, rows.iter().map(|row| row.iter().map(|cell| self.line(cell)).collect()).collect())
             }

@@ -80,6 +80,9 @@ impl<'a> Page<'a> {
             Node::Paragraph(line) => format!("<div class=\"prose\">{}</div>", self.line(line)),
             Node::List(items) => format!("<ul>\n{}</ul>", self.each("li", items)),
             Node::Numbered(items) => format!("<ol class=\"sources\">\n{}</ol>", self.each("li", items)),
+            Node::Steps { first, items } => {
+                format!("<ol start=\"{first}\">\n{}</ol>", self.each("li", items))
+            }
             Node::Table(head, rows) => {
                 let head: String =
                     head.iter().map(|text| format!("<th scope=\"col\">{}</th>", escape(text))).collect();

@@ -35,6 +35,7 @@ fn node(node: &Node<'_>) -> String {
         Node::Lead(inlines) | Node::Paragraph(inlines) => line(inlines),
         Node::List(items) => list(items, &|_| "- ".to_owned()),
         Node::Numbered(items) => list(items, &|n| format!("{}. ", n + 1)),
+        Node::Steps { first, items } => list(items, &|n| format!("{}. ", first + n)),
         Node::Table(head, rows) => {
             let row = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
             let top = [

@@ -19,6 +19,11 @@ pub enum Node<'a> {
     Paragraph(Line<'a>),
     List(Vec<Line<'a>>),
     Numbered(Vec<Line<'a>>),
+    /// Items of a source's numbered list, which keep their own numbers.
+    Steps {
+        first: usize,
+        items: Vec<Line<'a>>,
+    },
     Table(Vec<String>, Vec<Vec<Line<'a>>>),
     Chart(&'a crate::domain::Chart),
     Bars(&'a str, &'a [Bar]),
@@ -134,16 +139,52 @@ impl<'a> Outliner<'a> {
             };
         }
         // With no short answer, the best quote is the answer.
-        let mut summary =
-            report.summary.iter().map(|claim| self.claim(claim)).collect::<Vec<_>>().into_iter();
-        self.nodes.extend(summary.by_ref().take(usize::from(report.answer.is_none())).map(Node::Lead));
-        let announces_the_rest = report.answer.is_none()
-            && report.summary.first().is_some_and(|first| first.text.ends_with([':', '：']));
-        if summary.len() > 0 && announces_the_rest {
-            self.nodes.push(Node::List(summary.collect()));
-        } else if summary.len() > 0 {
-            self.nodes.extend([Node::Heading(2, phrases.summary.clone()), Node::List(summary.collect())]);
+        let mut rest = report.summary.as_slice();
+        let mut goes_on = false;
+        if report.answer.is_none()
+            && let Some((first, others)) = rest.split_first()
+        {
+            goes_on = first.text.ends_with([':', '：'])
+                || rest.iter().take(2).any(|claim| step_number(claim).is_some());
+            if step_number(first).is_none() {
+                self.nodes.push(Node::Lead(self.claim(first)));
+                rest = others;
+            }
         }
+        if !rest.is_empty() && !goes_on {
+            self.nodes.push(Node::Heading(2, phrases.summary.clone()));
+        }
+        self.nodes.extend(self.lists(rest));
+    }
+
+    /// Quotes as bullets, but steps under their own numbers, and code under the item that it follows.
+    fn lists(&self, claims: &'a [Claim]) -> Vec<Node<'a>> {
+        let mut lists: Vec<Node<'a>> = Vec::new();
+        let mut before: Option<&Claim> = None;
+        for claim in claims {
+            let mut line = self.claim(claim);
+            let number = step_number(claim);
+            let is_its_code = before.is_some_and(|before| is_code_after(claim, before));
+            if number.is_some() || is_its_code {
+                line.retain(|inline| !matches!(inline, Inline::Label(_)));
+            }
+            match (lists.last_mut(), number) {
+                (Some(Node::List(items) | Node::Steps { items, .. }), None) if is_its_code => {
+                    line.retain(|inline| matches!(inline, Inline::Code(_)));
+                    if let Some(item) = items.last_mut() {
+                        item.extend(line);
+                    }
+                }
+                (Some(Node::Steps { first, items }), Some(number)) if *first + items.len() == number => {
+                    items.push(line)
+                }
+                (_, Some(first)) => lists.push(Node::Steps { first, items: vec![line] }),
+                (Some(Node::List(items)), None) => items.push(line),
+                (_, None) => lists.push(Node::List(vec![line])),
+            }
+            before = Some(claim);
+        }
+        lists
     }
 
     fn sections(&mut self, closing: bool) {
@@ -329,6 +370,18 @@ impl<'a> Outliner<'a> {
         line.extend(entry.retracted.then(|| Inline::Flag(phrases.retracted.clone())));
         line
     }
+}
+
+/// A quoted item of a numbered list has its number for its context. A longer number is a heading, such as a year.
+fn step_number(claim: &Claim) -> Option<usize> {
+    claim.context.as_ref()?.parse().ok().filter(|number| *number < 1_000)
+}
+
+/// Whether `claim` is a block of code that comes straight after `before` in their source.
+fn is_code_after(claim: &Claim, before: &Claim) -> bool {
+    let ([quote], [earlier]) = (claim.quotes.as_slice(), before.quotes.as_slice()) else { return false };
+    let is_next = (earlier.range().end..=earlier.range().end + 2).contains(&quote.range().start);
+    quote.source() == earlier.source() && is_next && matches!(quote.prose_and_code(), Some(("", _)))
 }
 
 fn joined<'a>(lines: Vec<Line<'a>>, between: impl Fn() -> Inline<'a>) -> Line<'a> {

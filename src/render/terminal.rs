@@ -34,6 +34,11 @@ pub fn terminal(report: &Report, width: usize) -> String {
             .map(|(item, n)| wrap(&line(item), &format!("{n:>2}. ")))
             .collect::<Vec<_>>()
             .join("\n"),
+        Node::Steps { first, items } => {
+            let steps =
+                items.iter().zip(first..).map(|(item, number)| wrap(&line(item), &format!("{number}. ")));
+            steps.collect::<Vec<_>>().join("\n")
+        }
         Node::Table(head, rows) => {
             let row = |cells: &Vec<Vec<Inline<'_>>>| {
                 let filled = head.iter().zip(cells).filter(|(_, cell)| !cell.is_empty());

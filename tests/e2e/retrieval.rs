@@ -128,3 +128,37 @@ fn a_file_that_an_older_reader_read_is_read_again() {
     index.execute("UPDATE files SET reader = 1", []).unwrap();
     assert_eq!([changed(), changed()], [20, 0]);
 }
+
+#[test]
+fn what_a_gitignore_names_is_passed_over_unless_it_is_asked_for() {
+    let sandbox = Sandbox::new();
+    sandbox.write("docs/.gitignore", "build/\n");
+    sandbox.write("docs/port.txt", "The server listens on port 4410.\n");
+    sandbox.write("docs/build/port.txt", "The server listens on port 9000.\n");
+    let read = |docs: &str| {
+        let report = sandbox
+            .run(&["Which port does the server listen on?", "--docs", docs, "--format", "json"])
+            .json();
+        assert_eq!(items(&report["sources"]).len(), 1, "{report}");
+        all(&report["summary"], "text")
+    };
+    assert!(read("docs").contains("4410"));
+    assert!(read("docs/build").contains("9000"));
+    assert!(read("docs/build/port.txt").contains("9000"));
+    sandbox.write("docs/build/.gitignore", "*\n");
+    assert!(read("docs/build").contains("9000"));
+}
+
+#[test]
+fn steps_keep_their_numbers_and_their_code() {
+    let sandbox = Sandbox::new();
+    sandbox.write("docs/pump.md", "# Pump\n\n## Resetting the pump\n\n1. Stop the service.\n2. Clear its state\n\n   ```\n   pumpctl reset --all\n   ```\n\n3. Start it again.\n");
+    let page = sandbox.run(&["How do I reset the pump?", "--docs", "docs", "--format", "md"]).stdout;
+    let lines = [
+        "\n1. “Stop the service.”",
+        "\n2. “Clear its state”",
+        "\n   pumpctl reset --all",
+        "\n3. “Start it again.”",
+    ];
+    assert!(lines.map(|line| page.find(line).expect(&page)).is_sorted(), "{page}");
+}
