@@ -153,7 +153,7 @@ fn what_a_gitignore_names_is_passed_over_unless_it_is_asked_for() {
 fn steps_keep_their_numbers_and_their_code() {
     let sandbox = Sandbox::new();
     sandbox.write("docs/pump.md", "# Pump\n\n## Resetting the pump\n\n1. Stop the service.\n2. Clear its state\n\n   ```\n   pumpctl reset --all\n   ```\n\n3. Start it again.\n");
-    let page = sandbox.run(&["How do I reset the pump?", "--docs", "docs", "--format", "md"]).stdout;
+    let page = sandbox.run(&["How do I reset the pump?", "--docs", "docs", "--format", "md"]).out;
     let lines = [
         "\n1. “Stop the service.”",
         "\n2. “Clear its state”",
