@@ -9,7 +9,7 @@ use crate::engine::Owned;
 use crate::playbooks::audit::{self, Audit};
 use crate::read::Hint;
 use crate::render;
-use crate::verify::citing;
+use crate::verify::{as_markdown, citing};
 
 impl App {
     /// The report's sentences are stored in the task, so the mission does not need the file again.
@@ -31,7 +31,8 @@ impl App {
             parsed.map_err(|error| AppError::Usage(format!("{name}: {error}. {}", error.remedy())))?;
         let (title, docs) =
             (format!("Audit of {name}"), docs.iter().map(|path| existing(path)).collect::<Result<_, _>>()?);
-        let (passages, mission) = (citing(&document.text), render::own_mission(&document.text));
+        let markdown = as_markdown(&document);
+        let (passages, mission) = (citing(&markdown), render::own_mission(&markdown));
         let audit = Audit { title: title.clone(), passages, docs, mission };
         if audit.sentences().next().is_none() {
             return Err(AppError::Usage(format!(

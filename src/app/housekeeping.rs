@@ -127,7 +127,7 @@ pub fn set_trust(path: &Path, is_trusted: bool) -> Result<PathBuf, AppError> {
     let path = full_path(&if path.is_dir() { path.join("corrobora.toml") } else { path.to_owned() });
     let mut trusted = TrustedFiles::read(&home)?;
     if is_trusted {
-        trusted.add(&read_file(&path, crate::read::decode_text)?);
+        trusted.add(&read_file(&path)?);
     } else if !trusted.remove(&path) {
         return Err(AppError::Usage(format!("{} was not trusted", path.display())));
     }

@@ -4,18 +4,20 @@ use std::io::Read;
 use std::path::Path;
 
 use super::AppError;
-use crate::read::decode_text;
+use crate::domain::decode_typed;
 
 const LARGEST_FILE: u64 = 100 << 20;
 
 /// The text of `file`, or of standard input for `-`, in whatever encoding it was saved.
 pub fn read(file: &Path) -> Result<String, AppError> {
-    match bytes(file)? {
-        bytes if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"%PDF") => {
-            Err(AppError::Usage(format!("{} is not a text file. Save it as plain text", file.display())))
-        }
-        bytes => Ok(decode_text(&bytes)),
+    text(&file.display().to_string(), &bytes(file)?)
+}
+
+pub(super) fn text(name: &str, bytes: &[u8]) -> Result<String, AppError> {
+    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"%PDF") {
+        return Err(AppError::Usage(format!("{name} is not a text file. Save it as plain text")));
     }
+    decode_typed(bytes).map_err(|problem| AppError::Usage(format!("{name} {problem}")))
 }
 
 pub fn bytes(file: &Path) -> Result<Vec<u8>, AppError> {

@@ -39,7 +39,11 @@ impl App {
             let context = std::sync::Arc::clone(&context);
             async move {
                 match document(&context, &uri).await {
-                    Ok(Document { title, text, author, published, doi, unread, .. }) => {
+                    Ok(Document { title, text, author, published, doi, unread, skipped, .. }) => {
+                        let unread = unread
+                            .into_iter()
+                            .chain(skipped)
+                            .reduce(|first, second| format!("{first}; {second}"));
                         Read::Text { uri, title, text, author, published, doi, unread }
                     }
                     Err(Failure { message, remedy, .. }) => {

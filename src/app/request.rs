@@ -7,9 +7,8 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{AppError, Lodging, Party, Sheet};
+use super::{App, AppError, Holding, Lodging, Party, Sheet};
 use crate::domain::{MissionId, shorten, slug};
-use crate::read::decode_text;
 
 /// The kinds that can be told what to read.
 const READERS: [&str; 4] = ["ask", "lead", "market", "audit"];
@@ -188,18 +187,18 @@ impl Upload {
         }
     }
 
-    pub fn sheet(self) -> Result<Sheet, AppError> {
-        self.bytes().map(|(path, bytes)| Sheet { path, text: decode_text(&bytes) })
+    pub async fn sheet(self, app: &App, holding: Holding) -> Result<Sheet, AppError> {
+        let (name, bytes) = self.bytes()?;
+        app.sheet(name, bytes, holding).await
     }
 }
 
 impl Hotels {
-    pub fn lodging(self) -> Result<Lodging, AppError> {
+    pub async fn lodging(self, app: &App) -> Result<Lodging, AppError> {
         let Self { place, adults, rooms, currency, stars, budget, weights, .. } = self;
         if stars.is_some_and(|stars| !(1..=5).contains(&stars)) {
             return Err(usage("stars: give a number from 1 to 5"));
         }
-        let sheet = |file: Option<Upload>| file.map(Upload::sheet).transpose();
         Ok(Lodging {
             place,
             party: Party {
@@ -214,11 +213,22 @@ impl Hotels {
             wants: self.wants.unwrap_or_default(),
             budget,
             weights,
-            shortlist: sheet(self.shortlist)?,
-            own_reviews: sheet(self.reviews)?,
-            own_prices: sheet(self.prices)?,
+            shortlist: sheet_if_given(self.shortlist, app, Holding::Hotels).await?,
+            own_reviews: sheet_if_given(self.reviews, app, Holding::Reviews).await?,
+            own_prices: sheet_if_given(self.prices, app, Holding::Prices).await?,
             ..Lodging::default()
         })
+    }
+}
+
+async fn sheet_if_given(
+    file: Option<Upload>,
+    app: &App,
+    holding: Holding,
+) -> Result<Option<Sheet>, AppError> {
+    match file {
+        Some(file) => file.sheet(app, holding).await.map(Some),
+        None => Ok(None),
     }
 }
 

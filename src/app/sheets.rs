@@ -7,10 +7,12 @@ use crate::playbooks::travel::hotels::OwnFile;
 use crate::read::sheet::{self, Row, Table};
 use crate::read::venues::{address, number};
 
-const HOTEL: &str = "hotel,hotel name,venue,restaurant,restaurant name,property,alojamiento,name,nombre";
+pub(super) const PRICE: &str = "price,price per night,price night,rate,amount,precio,night";
+pub(super) const HOTEL: &str =
+    "hotel,hotel name,venue,restaurant,restaurant name,property,alojamiento,name,nombre";
 /// `name` may be the reviewer's and `place` the town, so they come last.
 const VENUE: &str = "hotel,hotel name,venue,restaurant,restaurant name,property,alojamiento,business,business name,name,nombre,place";
-const TEXT: &str =
+pub(super) const TEXT: &str =
     "text,review,comment,review text,body,content,comments,reviews,texto,comentario,resena,opinion";
 
 /// A file's text, and its full path.
@@ -248,7 +250,7 @@ impl Sheet {
         today: chrono::NaiveDate,
     ) -> Result<Vec<PriceSeen>, String> {
         let Table { head, mut rows } = self.table([
-            "price,price per night,price night,rate,amount,precio,night",
+            PRICE,
             HOTEL,
             "date,observed,seen,observed at,fecha",
             "currency,moneda",

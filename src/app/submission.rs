@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 
 use super::request::{self, Options, Sources, Upload, Work, usage};
-use super::{App, AppError, Idea, Question, TripFile};
+use super::{App, AppError, Holding, Idea, Question, TripFile};
 use crate::config::Choice;
 use crate::domain::{Caps, MissionId, cell};
 use crate::engine::Owned;
@@ -131,9 +131,11 @@ impl App {
                 let (name, bytes) = report.bytes()?;
                 self.audit(&name, bytes, &sources.docs, id).await
             }
-            Work::Hotels(hotels) => self.hotels(hotels.lodging()?, id).await,
-            Work::Reviews { file } => self.reviews(file.sheet()?, id).await,
-            Work::Prices { file, currency } => self.prices(file.sheet()?, currency.as_deref(), id).await,
+            Work::Hotels(hotels) => self.hotels(hotels.lodging(self).await?, id).await,
+            Work::Reviews { file } => self.reviews(file.sheet(self, Holding::Reviews).await?, id).await,
+            Work::Prices { file, currency } => {
+                self.prices(file.sheet(self, Holding::Prices).await?, currency.as_deref(), id).await
+            }
             Work::Trip { trip } => {
                 self.trip(&TripFile::read(&Value::Object(trip).to_string()).map_err(usage)?, id).await
             }

@@ -10,14 +10,12 @@ use tokio_util::sync::CancellationToken;
 use super::args::Ask;
 use super::progress::{Progress, interrupt};
 use super::{Exit, Output, running};
-use crate::app::{App, AppError, Question, input};
+use crate::app::{App, AppError, Holding, QUESTION_COLUMN, Question};
 use crate::domain::{MissionId, State, folded, shorten};
 use crate::engine::{Ended, EngineError};
 use crate::read::sheet::{self, Row};
 use crate::read::{check_members, records};
 
-const HEADERS: &str = "question,questions,pregunta,preguntas";
-const LONGEST_HEADER: usize = 500;
 /// Those that a line would most likely be thought to take.
 const SETTINGS: [&str; 5] = ["depth", "model", "max_cost", "include_domains", "exclude_domains"];
 
@@ -55,7 +53,7 @@ pub async fn run(
     name: Option<MissionId>,
     output: &Output,
 ) -> Result<Exit, AppError> {
-    let entries = entries(&input::read(file)?);
+    let entries = entries(&app.open_sheet(file, Holding::Questions).await?.text);
     if entries.is_empty() {
         return Err(AppError::Usage(format!("{} has no questions. Put one on each line", file.display())));
     }
@@ -129,19 +127,22 @@ async fn answer(
 fn entries(text: &str) -> Vec<(usize, Result<Entry, String>)> {
     let plain = |question| Entry { question, ..Entry::default() };
     let mut records = records(text);
-    let is_header = |cell: &str| HEADERS.split(',').any(|name| name == folded(cell));
-    if let Some((line, Ok(Value::String(first)))) = records.first()
-        && first.len() < LONGEST_HEADER
-    {
-        if is_header(first) {
-            records.drain(..1);
-        } else if first.split([',', ';', '\t']).any(is_header) {
+    records.retain(|(_, record)| !matches!(record, Ok(Value::String(line)) if line.starts_with("sep=")));
+    let is_name = |cell: &str| QUESTION_COLUMN.split(',').any(|name| name == folded(cell));
+    let lines = records.iter().map_while(|(_, record)| record.as_ref().ok()?.as_str());
+    // Titles may stand above the header, but no question does.
+    let mut top = lines.take(sheet::MOST_TITLE_ROWS).take_while(|line| !line.ends_with('?'));
+    if let Some(header) = top.position(|line| line.split([',', ';', '\t', '|']).any(is_name)) {
+        let (line, record) = &records[header];
+        let has_one_column = record.as_ref().is_ok_and(|names| names.as_str().is_some_and(is_name));
+        if !has_one_column {
             let row = |Row { line, cells: [question] }| (line, Ok(plain(question)));
-            return sheet::rows(text, [HEADERS]).map_or_else(
+            return sheet::rows(text, [QUESTION_COLUMN]).map_or_else(
                 |problem| vec![(*line, Err(problem))],
                 |rows| rows.into_iter().map(row).collect(),
             );
         }
+        records.drain(..=header);
     }
     let entry = |record| match record {
         Value::String(question) => Ok(plain(question)),

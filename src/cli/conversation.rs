@@ -64,7 +64,7 @@ async fn next_line() -> Option<String> {
         }
         let lines = std::io::BufRead::split(std::io::stdin().lock(), b'\n').map_while(Result::ok);
         let line = lines
-            .map(|line| crate::read::decode_text(&line).trim().to_owned())
+            .map(|line| String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().to_owned())
             .find(|line| is_person || !line.is_empty())?;
         (!["", "exit", "quit"].contains(&line.as_str())).then_some(line)
     };

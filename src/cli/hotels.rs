@@ -7,7 +7,7 @@ use clap::Args;
 use super::flags::Research;
 use super::output::Output;
 use super::{Exit, running};
-use crate::app::{App, AppError, Lodging, Party, Sheet, input};
+use crate::app::{App, AppError, Holding, Lodging, Party};
 use crate::domain::{MissionId, cell};
 
 #[derive(Args)]
@@ -83,15 +83,11 @@ pub struct Hotels {
     pub research: Research,
 }
 
-pub fn sheet(path: &Path) -> Result<Sheet, AppError> {
-    Ok(Sheet {
-        text: input::read(path)?,
-        path: path.canonicalize().unwrap_or(path.to_owned()).display().to_string(),
-    })
-}
-
 pub async fn run(app: &App, asked: Hotels, id: Option<MissionId>, output: &Output) -> Result<Exit, AppError> {
-    let file = |path: Option<PathBuf>| path.as_deref().map(sheet).transpose();
+    let file = async |path: Option<PathBuf>, holding| match path {
+        Some(path) => app.open_sheet(&path, holding).await.map(Some),
+        None => Ok(None),
+    };
     let lodging = Lodging {
         place: asked.place.join(" "),
         party: asked.stay.into(),
@@ -103,15 +99,15 @@ pub async fn run(app: &App, asked: Hotels, id: Option<MissionId>, output: &Outpu
         reviews: asked.max_reviews.map(usize::from),
         only: asked.only,
         from: asked.from,
-        shortlist: file(asked.shortlist)?,
-        own_reviews: file(asked.reviews)?,
-        own_prices: file(asked.prices)?,
+        shortlist: file(asked.shortlist, Holding::Hotels).await?,
+        own_reviews: file(asked.reviews, Holding::Reviews).await?,
+        own_prices: file(asked.prices, Holding::Prices).await?,
     };
     running::one(app, app.hotels(lodging, id), output).await
 }
 
 pub fn each_review(app: &App, file: &Path, output: &Output) -> Result<Exit, AppError> {
-    for review in app.each_review(&sheet(file)?)? {
+    for review in app.each_review(&app.open_sheet(file, Holding::Reviews).await?)? {
         let aspects = review["aspects"]
             .as_array()
             .into_iter()

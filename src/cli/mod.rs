@@ -31,7 +31,7 @@ use std::process::ExitCode;
 use args::{Cli, Command};
 use output::Output;
 
-use crate::app::{App, AppError};
+use crate::app::{App, AppError, Holding};
 use crate::config::{Config, Environment};
 use crate::engine::SavedCopies;
 use crate::store::Request;
@@ -99,7 +99,7 @@ async fn run(cli: Cli, output: &Output) -> Result<Exit, AppError> {
 }
 
 async fn run_configured(cli: Cli, output: &Output) -> Result<Exit, AppError> {
-    let config = Config::resolve(cli.choices(), &Environment::of_process(), read::decode_text)?;
+    let config = Config::resolve(cli.choices(), &Environment::of_process())?;
     if let Some(notice) = &config.notice {
         output.tell(notice);
     }
@@ -137,10 +137,16 @@ async fn run_configured(cli: Cli, output: &Output) -> Result<Exit, AppError> {
         Command::Dogfood { docs } => tuning::dogfood(app, docs, output).await,
         Command::Reviews { file, each: true } => hotels::each_review(app, &file, output),
         Command::Reviews { file, .. } => {
-            running::one(app, app.reviews(hotels::sheet(&file)?, new_id), output).await
+            running::one(app, app.reviews(app.open_sheet(&file, Holding::Reviews).await?, new_id), output)
+                .await
         }
         Command::Prices { file, currency } => {
-            running::one(app, app.prices(hotels::sheet(&file)?, currency.as_deref(), new_id), output).await
+            running::one(
+                app,
+                app.prices(app.open_sheet(&file, Holding::Prices).await?, currency.as_deref(), new_id),
+                output,
+            )
+            .await
         }
         Command::Email { mission, .. } => mailing::email(app, &mission, output).await,
         Command::Outbox { send, resend } => mailing::outbox(app, send, resend, output).await,

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::choices::{KEYS, unknown};
-use super::{Choice, ConfigError, Decode};
+use super::{Choice, ConfigError};
 
 const LARGEST_FILE: u64 = 1 << 20;
 
@@ -17,9 +17,9 @@ pub struct SettingsFile {
     pub(super) choices: Vec<Choice>,
 }
 
-pub fn read_file(path: &Path, decode: Decode) -> Result<SettingsFile, ConfigError> {
+pub fn read_file(path: &Path) -> Result<SettingsFile, ConfigError> {
     let error = |problem| ConfigError { origin: path.display().to_string(), problem };
-    let text = read_text(path, decode).map_err(error)?;
+    let text = read_text(path).map_err(error)?;
     let table = parse_toml(&text).map_err(error)?;
     let mut choices = Vec::new();
     for (key, value) in table {
@@ -71,11 +71,11 @@ fn as_text(value: &toml::Value) -> String {
     }
 }
 
-pub(super) fn read_toml(path: &Path, decode: Decode) -> Result<toml::Table, String> {
-    parse_toml(&read_text(path, decode)?)
+pub(super) fn read_toml(path: &Path) -> Result<toml::Table, String> {
+    parse_toml(&read_text(path)?)
 }
 
-pub(super) fn read_text(path: &Path, decode: Decode) -> Result<String, String> {
+pub(super) fn read_text(path: &Path) -> Result<String, String> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)
         .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
@@ -85,7 +85,7 @@ pub(super) fn read_text(path: &Path, decode: Decode) -> Result<String, String> {
             "is larger than {} MB, which no file of settings is. Check the path",
             LARGEST_FILE >> 20
         )),
-        false => Ok(decode(&bytes)),
+        false => crate::domain::decode_typed(&bytes),
     }
 }
 

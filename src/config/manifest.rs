@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ConfigError, Decode, file};
+use super::{ConfigError, file};
 use crate::domain::did_you_mean;
 
 /// The newest version of the action protocol that this program speaks.
@@ -66,12 +66,12 @@ pub struct Limits {
 impl Manifest {
     /// The file at `path`, or the built-in one. What a file leaves out is as in the built-in one,
     /// except that it must name its protocol and its capabilities.
-    pub fn read(path: Option<&Path>, decode: Decode) -> Result<Self, ConfigError> {
+    pub fn read(path: Option<&Path>) -> Result<Self, ConfigError> {
         let read = || {
             let mut table: toml::Table =
                 toml::from_str(BUILT_IN_MANIFEST).map_err(|error| error.to_string())?;
             if let Some(path) = path {
-                overlay(&mut table, own_values(path, decode)?)?;
+                overlay(&mut table, own_values(path)?)?;
             }
             let manifest: Self = table
                 .try_into()
@@ -88,8 +88,8 @@ impl Manifest {
     }
 }
 
-fn own_values(path: &Path, decode: Decode) -> Result<toml::Table, String> {
-    let mut own = file::read_toml(path, decode)?;
+fn own_values(path: &Path) -> Result<toml::Table, String> {
+    let mut own = file::read_toml(path)?;
     match own.get("protocol").and_then(toml::Value::as_integer) {
         Some(1..=PROTOCOL) => {}
         Some(other) => {
@@ -108,8 +108,7 @@ fn own_values(path: &Path, decode: Decode) -> Result<toml::Table, String> {
     }
     if let Some(name) = own.remove("prompt_file") {
         let file = path.with_file_name(name.as_str().ok_or("`prompt_file` must be a file's name")?);
-        let prompt =
-            file::read_text(&file, decode).map_err(|problem| format!("{} {problem}", file.display()))?;
+        let prompt = file::read_text(&file).map_err(|problem| format!("{} {problem}", file.display()))?;
         own.insert("prompt".to_owned(), prompt.replace("\r\n", "\n").into());
     }
     Ok(own)

@@ -49,9 +49,6 @@ pub struct ConfigError {
     pub problem: String,
 }
 
-/// Turns a text file, in whatever encoding it was saved, into a string.
-pub type Decode = fn(&[u8]) -> String;
-
 #[derive(Debug, Clone)]
 pub struct Config {
     pub home: PathBuf,
@@ -83,7 +80,6 @@ pub struct Config {
     pub settings: Settings,
     /// What was said for this very run, and so also overrides a stored mission's settings.
     explicit: Vec<Choice>,
-    decode: Decode,
 }
 
 #[derive(Debug, Clone)]
@@ -106,7 +102,7 @@ impl Default for Network {
 }
 
 impl Config {
-    pub fn resolve(flags: Vec<Choice>, env: &Environment, decode: Decode) -> Result<Self, ConfigError> {
+    pub fn resolve(flags: Vec<Choice>, env: &Environment) -> Result<Self, ConfigError> {
         env.check()?;
         let home = env.home()?;
 
@@ -129,7 +125,6 @@ impl Config {
             lifetimes: BTreeMap::new(),
             settings: Settings::default(),
             explicit: Vec::new(),
-            decode,
         };
         let installed = config.home.join(INSTALLED_STRATEGY);
         // Another may be named in its place, and `gepa rollback` has to work when it is broken.
@@ -138,13 +133,13 @@ impl Config {
                 origin: "the installed strategy".to_owned(),
                 problem: format!("{problem}. Mend it, or run `corrobora gepa rollback`"),
             };
-            config.settings.strategy = Strategy::read(&installed, decode).map_err(unusable)?.into();
+            config.settings.strategy = Strategy::read(&installed).map_err(unusable)?.into();
         }
         let from_env = env.choices();
         let later = [from_env.as_slice(), &flags].concat();
         let own_file = config.home.join(choices::FILE_NAME);
         if own_file.is_file() {
-            let file = read_file(&own_file, decode)?;
+            let file = read_file(&own_file)?;
             config.apply_trusted(&file.choices)?;
             config.files.push(file.path);
         }
@@ -170,7 +165,7 @@ impl Config {
         if !is_named && !path.is_file() {
             return Ok(());
         }
-        let file = read_file(&path, self.decode)?;
+        let file = read_file(&path)?;
         if self.files.contains(&file.path) {
             return Ok(());
         }
@@ -208,7 +203,7 @@ impl Config {
     pub fn overriding(&self, mut stored: Settings) -> Result<Settings, ConfigError> {
         let earlier_model = stored.model.name.clone();
         for choice in &self.explicit {
-            stored.apply(choice, self.decode).map_err(|problem| choice.error(problem))?;
+            stored.apply(choice).map_err(|problem| choice.error(problem))?;
         }
         if stored.model.name != earlier_model {
             // The stored price was that of the other model, and might let this one pass a cap on money.
@@ -229,7 +224,7 @@ impl Config {
     }
 
     pub fn manifest(&self, path: Option<&std::path::Path>) -> Result<Manifest, ConfigError> {
-        Manifest::read(path, self.decode)
+        Manifest::read(path)
     }
 
     /// The settings for a new mission, with the first of `models` if the user named none.
@@ -290,7 +285,7 @@ impl Config {
             ("redis" | "redis_url", "") => {
                 let url = agents::redis_address(value)?;
                 self.secrets.conceal(url.password());
-                self.settings.apply(choice, self.decode)?;
+                self.settings.apply(choice)?;
                 self.redis = Some(url);
             }
             ("worker_wait", "") => self.worker_wait = values::positive_duration(value)?,
@@ -310,7 +305,7 @@ impl Config {
                 self.lifetimes.insert(values::one_of(name, &known)?, values::duration(value)?);
             }
             _ => {
-                if !self.settings.apply(choice, self.decode)? {
+                if !self.settings.apply(choice)? {
                     return Err(choices::unknown(&choice.key));
                 }
                 if choice.is_endpoint() {
@@ -338,7 +333,7 @@ mod tests {
         let home = [("CORROBORA_HOME", home.path().to_str().unwrap())];
         let env = env.iter().chain(&home).map(|(k, v)| (k.to_string(), v.to_string())).collect();
         let flags = flags.iter().map(|(key, value)| Choice::flag(key, value)).collect();
-        Config::resolve(flags, &env, |bytes| String::from_utf8_lossy(bytes).into_owned())
+        Config::resolve(flags, &env)
     }
 
     #[test]

@@ -101,7 +101,7 @@ impl Overlay<'_> {
             self.later.iter().filter(|choice| choice.key.starts_with("model") || choice.is_endpoint())
         {
             // A wrong value is reported when it is applied for good.
-            let _ = settings.apply(choice, before.decode);
+            let _ = settings.apply(choice);
         }
         let usual = settings
             .model()

@@ -11,7 +11,7 @@ use url::Url;
 use super::agents::{self, Profile};
 use super::model::{self, ModelSettings};
 use super::travel::TravelSettings;
-use super::{Choice, ConfigError, Decode, Strategy, values};
+use super::{Choice, ConfigError, Strategy, values};
 use crate::domain::{Caps, Filters, Lang};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,7 +107,7 @@ impl Default for Settings {
 
 impl Settings {
     /// Returns whether the choice is one of a mission's settings.
-    pub(super) fn apply(&mut self, choice: &Choice, decode: Decode) -> Result<bool, String> {
+    pub(super) fn apply(&mut self, choice: &Choice) -> Result<bool, String> {
         const DEPTHS: [(&str, Depth); 3] =
             [("quick", Depth::Quick), ("standard", Depth::Standard), ("deep", Depth::Deep)];
         let value = choice.value.trim();
@@ -149,7 +149,7 @@ impl Settings {
                 self.caps.seconds = values::cap(value, seconds)?;
             }
             "strategy" if value == "built-in" => self.strategy = Strategy::built_in(),
-            "strategy" => self.strategy = Arc::new(Strategy::read(Path::new(value), decode)?),
+            "strategy" => self.strategy = Arc::new(Strategy::read(Path::new(value))?),
             "redis" | "redis_url" => self.redis = Some(agents::without_login(agents::redis_address(value)?)),
             key => match key.split_once('.') {
                 Some(("endpoints", provider)) => self.set_endpoint(provider, value)?,

@@ -91,27 +91,12 @@ pub fn interval(rate: &str) -> Result<Duration, String> {
 /// A day; or the first day of a year or month, unless `last`; or a time ago, such as `30d`.
 pub fn date(value: &str, last: bool) -> Result<NaiveDate, String> {
     let wrong = || format!("{value:?} is not a date: write 2026-03-31, 2026-03, 2026, or an age such as 30d");
-    let spelt = ["%d %B %Y", "%B %d, %Y", "%B %d %Y"]
-        .iter()
-        .find_map(|form| NaiveDate::parse_from_str(value, form).ok());
-    if let Some(day) = spelt.filter(|day| chrono::Datelike::year(day) >= 1000) {
-        return Ok(day);
-    } else if value.ends_with(['d', 'w', 'y']) {
+    if value.ends_with(['d', 'w', 'y']) && !value.contains(' ') {
         let days = duration(value).map_err(|_| wrong())?.as_secs() / 86_400;
         return Utc::now().date_naive().checked_sub_days(Days::new(days)).ok_or_else(wrong);
     }
-    let numbers: Option<Vec<u32>> = value.split(['-', '/', '.']).map(|n| n.parse().ok()).collect();
-    let (year, month, day, months) = match numbers.as_deref() {
-        Some(&[year @ 1000..=9999]) => (year, 1, 1, 12),
-        Some(&[year @ 1000..=9999, month]) => (year, month, 1, 1),
-        Some(&[year @ 1000..=9999, month, day]) => (year, month, day, 0),
-        _ => return Err(wrong()),
-    };
-    let first = NaiveDate::from_ymd_opt(year as i32, month, day).ok_or_else(wrong)?;
-    if !last || months == 0 {
-        return Ok(first);
-    }
-    first.checked_add_months(Months::new(months)).and_then(|next| next.pred_opt()).ok_or_else(wrong)
+    let date = crate::domain::PartialDate::parse(value, None).map_err(|_| wrong())?;
+    Ok(if last { date.last_day() } else { date.first_day() })
 }
 
 pub fn list(value: &str) -> impl Iterator<Item = String> {

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Location, Locator};
+
 /// The kind of file a text was read from, as told by its bytes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -14,10 +16,36 @@ pub enum Format {
     Epub,
     Markdown,
     Csv,
+    Xlsx,
+    Xls,
+    Ods,
+    Pptx,
+    Odp,
+    Odt,
+    Rtf,
+    /// One message, or a mailbox of them.
+    Mail,
+    Captions,
+    Notebook,
+    Json,
+    /// A picture whose words were recognised.
+    Image,
     /// Also one that a later release's worker knows and this does not.
     #[default]
     #[serde(other)]
     Text,
+}
+
+impl Format {
+    /// Whether people write whole statements in it without a full stop. On a page, such a line is a caption or a menu.
+    pub fn holds_notes(self) -> bool {
+        !matches!(self, Self::Html | Self::Pdf | Self::Epub | Self::Csv)
+    }
+
+    /// Whether a few words in it are all that is said of a matter, as in a slide's bullet.
+    pub fn is_terse(self) -> bool {
+        matches!(self, Self::Pptx | Self::Odp | Self::Json | Self::Image | Self::Xlsx | Self::Xls | Self::Ods)
+    }
 }
 
 /// The main text of a file or page, with what it says about itself.
@@ -36,9 +64,42 @@ pub struct Document {
     pub parts: Vec<Part>,
     /// What could not be read of an otherwise readable file, such as its scanned pages.
     pub unread: Option<String>,
+    /// Lesser things that were not read, such as pictures, with their places. Most documents have some.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<String>,
+    /// In order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub locations: Vec<Location>,
+    /// In order and never overlapping. They are kept only when the reader is asked to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
+}
+
+/// Words of a [`Document`] that lead somewhere. There may be none, as for a footnote's mark.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    pub start: usize,
+    pub end: usize,
+    pub target: LinkTarget,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LinkTarget {
+    Address(String),
+    /// The note of this name, within the document.
+    Note(String),
+    /// The note of this name begins here.
+    Anchor(String),
 }
 
 impl Document {
+    /// The locator that holds at this byte of the text.
+    pub fn locator_at(&self, offset: usize) -> Option<&Locator> {
+        let passed = self.locations.partition_point(|location| location.start <= offset);
+        self.locations[..passed].last().map(|location| &location.locator)
+    }
+
     /// Whether the parts are in order, lie on character boundaries and leave out only white space.
     pub fn is_well_formed(&self) -> bool {
         let is_blank = |gap: Option<&str>| gap.is_some_and(|gap| gap.trim().is_empty());
@@ -96,7 +157,7 @@ pub struct Part {
     /// The page of the original on which the part starts, from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub page: Option<u32>,
-    /// The line of the original on which the part starts, from 1.
+    /// The line of the original on which the part starts, or its row in a sheet, from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
     /// A heading's level, from 1 for the highest, or an item's number in a numbered list.
@@ -121,7 +182,7 @@ pub enum PartKind {
     Term,
     /// The row that names a table's columns. Cells are joined by ` | `.
     TableHead,
-    /// A row of a table. Cells are joined by ` | `, or in a PDF by spaces.
+    /// A row of a table. Cells are joined by ` | `.
     TableRow,
     Code,
     /// A footnote or an endnote.

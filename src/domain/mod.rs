@@ -6,8 +6,10 @@
 
 mod agent;
 mod bulk;
+mod charset;
 mod chat;
 mod claim;
+mod date;
 mod document;
 mod embedding;
 mod event;
@@ -15,6 +17,7 @@ mod failure;
 mod industry;
 mod lang;
 mod listing;
+mod locator;
 mod market;
 mod mission;
 mod money;
@@ -31,15 +34,18 @@ mod zone;
 
 pub use agent::{AgentCard, Cost, Findings, JobResult, Order, PROTOCOL, Snapshot};
 pub use bulk::Bulk;
+pub use charset::{decode_declared, decode_text, decode_typed, unix_newlines};
 pub use chat::{BYTES_A_TOKEN, Completion, Ending, Prompt, schema};
 pub use claim::{Claim, Verdict};
-pub use document::{Document, Format, Part, PartKind};
+pub use date::{DateError, PartialDate};
+pub use document::{Document, Format, Link, LinkTarget, Part, PartKind};
 pub use embedding::{Embedding, ModelFamily};
 pub use event::{CallStatus, Event, EventKind, StepStatus};
 pub use failure::{Cause, Failure, Gap, Outcome, Trouble};
 pub use industry::Industry;
 pub use lang::Lang;
 pub use listing::{Listing, Locality, Offer, Point, PriceSeen, Rating, Review, Sighting, Stay};
+pub use locator::{Location, Locator};
 pub use market::{Amount, DomainStatus, Measure, Registration, Statistic, Trend};
 pub use mission::{MissionId, State};
 pub use money::{Money, Rates, currency_code, decimal, is_a_price, known_currency};

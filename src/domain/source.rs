@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Document, Format, PartKind, sha256_hex};
+use super::{Document, Format, Locator, PartKind, sha256_hex};
 
 /// Derived from a source's address and content, so the same snapshot always has the same id.
 #[derive(
@@ -58,8 +58,13 @@ impl Source {
     pub fn new(uri: String, origin: Origin, document: Document, at: DateTime<Utc>) -> Self {
         let sha256 = sha256_hex(&document.text);
         let described = [&document.title, &document.author, &document.published, &document.doi];
-        let identity = serde_json::to_vec(&(&uri, &origin, &sha256, described, &document.parts));
-        let id = SourceId(format!("s{}", &sha256_hex(identity.unwrap_or_default())[..15]));
+        let mut identity =
+            serde_json::to_vec(&(&uri, &origin, &sha256, described, &document.parts)).unwrap_or_default();
+        // A source without locations keeps the id that stored reports know it by.
+        if !document.locations.is_empty() {
+            identity.extend(serde_json::to_vec(&document.locations).unwrap_or_default());
+        }
+        let id = SourceId(format!("s{}", &sha256_hex(identity)[..15]));
         Self { id, uri, origin, sha256, retrieved_at: at, document }
     }
 
@@ -137,14 +142,22 @@ impl Source {
         if !is_data && part.is_some_and(|part| part.kind == PartKind::Code && range.start < part.end) {
             code = Some(0);
         }
+        let mut locator = self.document.locator_at(range.start).cloned();
+        let is_in_sheet = locator.as_ref().is_some_and(|locator| locator.sheet.is_some());
+        if is_in_sheet && let Some(first) = line {
+            let last = parts[..parts.partition_point(|part| part.start < range.end)].last();
+            let last = last.and_then(|part| part.line).unwrap_or(first);
+            locator = locator.map(|locator| locator.in_rows(first, last.max(first)));
+        }
         Some(Quote {
             code,
+            locator: locator.map(Box::new),
             source: self.id.clone(),
             text: text.to_owned(),
             start: range.start,
             end: range.end,
             page: part.and_then(|part| part.page),
-            line: line.filter(|_| self.origin == Origin::File),
+            line: line.filter(|_| self.origin == Origin::File && !is_in_sheet),
             section: heading.and_then(|part| self.text().get(part.range())).map(str::to_owned),
         })
     }
@@ -185,7 +198,19 @@ impl Source {
 
     /// Splits off the text, which a store keeps once however many sources share it.
     pub fn without_text(&self) -> Self {
-        let Document { format, title, author, published, doi, parts, unread, text: _ } = &self.document;
+        let Document {
+            format,
+            title,
+            author,
+            published,
+            doi,
+            parts,
+            unread,
+            skipped,
+            locations,
+            links,
+            text: _,
+        } = &self.document;
         let document = Document {
             format: *format,
             text: String::new(),
@@ -195,6 +220,9 @@ impl Source {
             doi: doi.clone(),
             parts: parts.clone(),
             unread: unread.clone(),
+            skipped: skipped.clone(),
+            locations: locations.clone(),
+            links: links.clone(),
         };
         Self {
             id: self.id.clone(),
@@ -229,6 +257,9 @@ pub struct Quote {
     line: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     section: Option<String>,
+    /// Its place in a file that has no pages or lines to go by, such as a workbook.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    locator: Option<Box<Locator>>,
     /// Where, within `text`, a block of code begins.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     code: Option<usize>,
@@ -253,6 +284,10 @@ impl Quote {
 
     pub fn line(&self) -> Option<u32> {
         self.line
+    }
+
+    pub fn locator(&self) -> Option<&Locator> {
+        self.locator.as_deref()
     }
 
     /// The last place where this quote has `words`, as a quote of its own.

@@ -220,11 +220,19 @@ impl Context {
             // A parser may have been killed from outside, as when memory is short.
             Err(
                 error @ (ReadError::Scanned
+                | ReadError::Picture
                 | ReadError::ParserUnavailable(_)
                 | ReadError::Crashed
                 | ReadError::OcrFailed(_)),
             ) => {
                 return once_more(files::unreadable(error));
+            }
+            // Nobody expects a photograph among their papers to be read, so it is no gap.
+            Err(error @ ReadError::NoWords) => {
+                return (
+                    stamp,
+                    Entry::Failed(Failure::new(Cause::Policy, error.to_string()).remedy(error.remedy())),
+                );
             }
             Err(error) => return (stamp, Entry::Failed(files::unreadable(error))),
         };

@@ -74,7 +74,7 @@ impl Context {
                 return Err(no_copy());
             }
             let content_type = response.header("content-type").map(str::to_owned);
-            let hint = Hint { name: Some(url.to_string()), content_type, keep_links: false, whole };
+            let hint = Hint { name: Some(url.to_string()), content_type, whole, ..Hint::default() };
             let document = self.gateway.parse(response.body, hint).await.map_err(unreadable)?;
             if is_robot_check(&document) {
                 return Err(Failure::new(

@@ -15,8 +15,8 @@ use crate::read::READER_VERSION;
 use crate::store::FileStamp;
 
 /// What saved pages and manuals bring along. Nobody expects these to be read.
-const ASSETS: [&str; 14] =
-    ["css", "js", "map", "svg", "ico", "gif", "png", "webp", "woff", "woff2", "ttf", "otf", "eot", "pyc"];
+const ASSETS: [&str; 11] = ["css", "js", "map", "svg", "ico", "woff", "woff2", "ttf", "otf", "eot", "pyc"];
+const PICTURES: [&str; 6] = ["png", "jpg", "jpeg", "gif", "webp", "bmp"];
 
 pub struct FoundFile {
     pub path: PathBuf,
@@ -62,6 +62,7 @@ fn list(root: &Path, mut walker: Walker<'_>, confined: bool) -> Listing {
         let all = walker.files.iter().cloned().collect();
         walker.files.retain(|path| !is_source_twin(path, &all));
     }
+    drop_pictures_of_pages(root, &mut walker.files);
     let mut listing = Listing { files: Vec::new(), gaps: walker.gaps };
     // Asking for each file's size and time is most of the cost of a question about a large folder.
     for described in walker.files.into_par_iter().map(describe).collect::<Vec<_>>() {
@@ -72,6 +73,27 @@ fn list(root: &Path, mut walker: Walker<'_>, confined: bool) -> Listing {
     }
     listing.files.par_sort_unstable_by(|a, b| a.stamp.path.cmp(&b.stamp.path));
     listing
+}
+
+/// Recognising words takes seconds for each picture, and those in a subfolder beside web pages only illustrate them.
+fn drop_pictures_of_pages(root: &Path, files: &mut Vec<PathBuf>) {
+    let is_one_of = |path: &Path, extensions: &[&str]| {
+        path.extension()
+            .is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+    };
+    if !files.iter().any(|path| is_one_of(path, &PICTURES)) {
+        return;
+    }
+    let pages = files.iter().filter(|path| is_one_of(path, &["html", "htm"]));
+    let sites: foldhash::HashSet<PathBuf> =
+        pages.filter_map(|page| page.parent().map(Path::to_owned)).collect();
+    files.retain(|path| {
+        let is_in_site = || {
+            path.parent() != Some(root)
+                && path.ancestors().skip(1).take(3).any(|folder| sites.contains(folder))
+        };
+        !is_one_of(path, &PICTURES) || !is_in_site()
+    });
 }
 
 #[derive(Default)]

@@ -70,7 +70,7 @@ impl Builder {
     /// Checks the settings, and opens the store.
     pub async fn open(self) -> Result<Corrobora, Error> {
         let environment = Environment::of_process().with_home(self.home.as_deref());
-        let config = Config::resolve(self.choices, &environment, crate::read::decode_text).map_err(told)?;
+        let config = Config::resolve(self.choices, &environment).map_err(told)?;
         let app = App::new(config, self.parser, self.extensions).map_err(told)?;
         MissionQueue::open(&app, None, Sources::default(), Limits::default())
             .await

@@ -11,6 +11,7 @@ pub mod queue;
 mod redis;
 mod resolver;
 pub mod smtp;
+mod tesseract;
 
 pub use address::{Reach, is_loopback};
 pub use client::Client;

@@ -1,15 +1,15 @@
-//! Reads scanned PDFs with `pdftoppm` and `tesseract`, when both are installed.
+//! Reads pictures with `tesseract`, and scanned PDFs with `pdftoppm` as well, when those are installed.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use tokio::process::Command;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 
 use super::program::{confined, on_path};
+use super::tesseract::{Language, Tesseract};
 use crate::domain::Document;
-use crate::read::{self, ReadError};
+use crate::read::{ReadError, recognised};
 
 const MAX_PAGES: u32 = 50;
 /// For one document. The pages read by then are kept.
@@ -18,6 +18,8 @@ const DEADLINE: Duration = Duration::from_secs(180);
 const IMAGE_PIXELS: &str = "3000";
 /// How `pdftoppm` exits when asked for a page after the last.
 const NO_SUCH_PAGE: i32 = 99;
+/// If tesseract is sure of a smaller share of a picture's words, they are specks in a photograph.
+const LEAST_SURENESS: f32 = 0.3;
 
 #[derive(Debug)]
 pub(super) struct Ocr {
@@ -30,48 +32,80 @@ impl Ocr {
     }
 
     /// Fails with [`ReadError::Scanned`] if the programs are not installed.
-    pub async fn read(&self, pdf: &[u8]) -> Result<Document, ReadError> {
+    pub async fn read_scan(&self, pdf: &[u8]) -> Result<Document, ReadError> {
         let tools = Tools::find().ok_or(ReadError::Scanned)?;
         let _slot = self.slots.acquire().await.map_err(failed)?;
         tools.read(pdf, MAX_PAGES).await
+    }
+
+    /// Fails with [`ReadError::Picture`] if tesseract is not installed.
+    pub async fn read_picture(&self, picture: &[u8]) -> Result<Document, ReadError> {
+        // tesseract takes any other file for a list of pictures to fetch.
+        let tesseract =
+            Tesseract::find().filter(|_| crate::read::is_picture(picture)).ok_or(ReadError::Picture)?;
+        let _slot = self.slots.acquire().await.map_err(failed)?;
+        let file = tempfile::NamedTempFile::new().map_err(failed)?;
+        tokio::fs::write(file.path(), picture).await.map_err(failed)?;
+        let mut language = Language::default();
+        let outcome =
+            timeout_at(Instant::now() + DEADLINE, tesseract.recognise(file.path(), &mut language)).await;
+        let table = outcome.map_err(|_| failed("time ran out"))?.map_err(failed)?;
+        let document =
+            Document { unread: language.shortfall(), ..recognised::picture(&recognised::pages(&table)) };
+        if recognised::sureness(&table) < LEAST_SURENESS || document.parts.is_empty() {
+            return Err(ReadError::NoWords);
+        }
+        Ok(document)
     }
 }
 
 struct Tools {
     pdftoppm: PathBuf,
-    tesseract: PathBuf,
+    tesseract: Tesseract,
 }
 
 impl Tools {
     fn find() -> Option<Self> {
-        Some(Self { pdftoppm: on_path("pdftoppm")?, tesseract: on_path("tesseract")? })
+        Some(Self { pdftoppm: on_path("pdftoppm")?, tesseract: Tesseract::find()? })
     }
 
     async fn read(&self, pdf: &[u8], max_pages: u32) -> Result<Document, ReadError> {
         let folder = tempfile::tempdir().map_err(failed)?;
         let folder = folder.path();
         tokio::fs::write(folder.join("scan.pdf"), pdf).await.map_err(failed)?;
-        let mut pages = Vec::new();
+        let (mut pages, mut language) = (Vec::new(), Language::default());
         let deadline = Instant::now() + DEADLINE;
-        let outcome = timeout_at(deadline, self.read_pages(folder, max_pages, &mut pages)).await;
+        let outcome =
+            timeout_at(deadline, self.read_pages(folder, max_pages, &mut pages, &mut language)).await;
         let stopped = outcome.unwrap_or_else(|_| Err("time ran out".to_owned())).err();
-        let mut document = read::recognised(&pages);
+        let mut document = recognised::scan(&pages);
         if document.parts.is_empty() {
             return Err(failed(stopped.as_deref().unwrap_or("no words were found")));
         }
         let next = pages.len() + 1;
-        document.unread = stopped.map(|why| format!("scanned pages from {next} on ({why})"));
+        let stopped = stopped.map(|why| format!("scanned pages from {next} on ({why})"));
+        document.unread = stopped
+            .into_iter()
+            .chain(language.shortfall())
+            .reduce(|first, second| format!("{first}; {second}"));
         Ok(document)
     }
 
     /// Adds each page's text to `pages`, or says why it stopped before the last.
-    async fn read_pages(&self, folder: &Path, max_pages: u32, pages: &mut Vec<String>) -> Result<(), String> {
+    async fn read_pages(
+        &self,
+        folder: &Path,
+        max_pages: u32,
+        pages: &mut Vec<String>,
+        language: &mut Language,
+    ) -> Result<(), String> {
         let mut page = 1;
         while self.render(folder, page).await? {
             if page > max_pages {
                 return Err(format!("at most {max_pages} pages are recognised"));
             }
-            pages.push(self.recognise(folder).await?);
+            let table = self.tesseract.recognise(&folder.join("page.pgm"), language).await?;
+            pages.push(recognised::pages(&table).concat());
             page += 1;
         }
         Ok(())
@@ -83,29 +117,13 @@ impl Tools {
         let mut command = confined(&self.pdftoppm);
         command.args(["-gray", "-singlefile", "-scale-to", IMAGE_PIXELS]);
         command.args(["-f", &page, "-l", &page]).arg(folder.join("scan.pdf")).arg(folder.join("page"));
-        match run(command, "pdftoppm").await?.status.code() {
+        let output = command.output().await.map_err(|error| format!("pdftoppm did not start: {error}"))?;
+        match output.status.code() {
             Some(0) => Ok(true),
             Some(NO_SUCH_PAGE) => Ok(false),
             _ => Err("pdftoppm could not draw the page".to_owned()),
         }
     }
-
-    async fn recognise(&self, folder: &Path) -> Result<String, String> {
-        let mut command = confined(&self.tesseract);
-        command.arg(folder.join("page.pgm")).arg("stdout");
-        // Its threads spin while they wait, which is ruinous on a busy machine.
-        command.env("OMP_THREAD_LIMIT", "1");
-        command.envs(std::env::var_os("TESSDATA_PREFIX").map(|path| ("TESSDATA_PREFIX", path)));
-        let output = run(command, "tesseract").await?;
-        if !output.status.success() {
-            return Err("tesseract failed; is its English data installed?".to_owned());
-        }
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-    }
-}
-
-async fn run(mut command: Command, name: &str) -> Result<std::process::Output, String> {
-    command.output().await.map_err(|error| format!("{name} did not start: {error}"))
 }
 
 fn failed(cause: impl ToString) -> ReadError {
@@ -119,10 +137,7 @@ mod tests {
 
     #[tokio::test]
     async fn synthetic_pages_are_recognised_up_to_the_cap() {
-        let Some(tools) = Tools::find() else {
-            eprintln!("skipped: tesseract and pdftoppm are not both installed");
-            return;
-        };
+        let tools = Tools::find().expect("scripts/install-tools installs tesseract and pdftoppm");
         let page = show(72, 700, 14, &["The bridge opened in 1987."]);
         let whole = tools.read(&pdf(&[String::new(), page.clone()]), 2).await.unwrap();
         assert_eq!(whole.text, "The bridge opened in 1987.");

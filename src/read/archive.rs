@@ -2,16 +2,22 @@
 
 use std::io::{Cursor, Read};
 
+use percent_encoding::percent_decode_str;
+use roxmltree::Node;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::{MEGABYTE, ReadError, decode_text};
+use super::{MEGABYTE, ReadError};
 
 /// How much may be unpacked from one archive in all.
 const MAX_EXPANDED_BYTES: usize = 64 * MEGABYTE;
+/// A workbook's XML is read as a stream, so it may be larger.
+const MAX_STREAMED_BYTES: usize = 512 * MEGABYTE;
 const MAX_XML_DEPTH: usize = 100;
 
 pub(super) struct Archive<'a> {
+    /// The archive as it was given.
+    pub bytes: &'a [u8],
     zip: ZipArchive<Cursor<&'a [u8]>>,
     allowance: usize,
 }
@@ -19,7 +25,7 @@ pub(super) struct Archive<'a> {
 impl<'a> Archive<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, ReadError> {
         let zip = ZipArchive::new(Cursor::new(bytes)).map_err(ReadError::damaged)?;
-        Ok(Self { zip, allowance: MAX_EXPANDED_BYTES })
+        Ok(Self { bytes, zip, allowance: MAX_EXPANDED_BYTES })
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -28,32 +34,52 @@ impl<'a> Archive<'a> {
 
     /// Unpacks a text entry. Archives inside the archive are never opened.
     pub fn text(&mut self, name: &str) -> Result<String, ReadError> {
-        let entry = self.zip.by_name(name).map_err(|error| match error {
-            ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => ReadError::PasswordProtected,
-            ZipError::FileNotFound => ReadError::Damaged(format!("{name} is missing")),
-            error => ReadError::damaged(error),
-        })?;
+        let entry = self.zip.by_name(name).map_err(|error| unopened(name, error))?;
         // The size an entry declares may be a lie, so count what comes out.
         let mut bytes = Vec::new();
         entry.take(self.allowance as u64 + 1).read_to_end(&mut bytes).map_err(ReadError::damaged)?;
         let remaining = self.allowance.checked_sub(bytes.len());
         self.allowance = remaining.unwrap_or(0);
         remaining.ok_or_else(|| ReadError::over_limit(MAX_EXPANDED_BYTES))?;
-        Ok(decode_text(&bytes))
+        // XML in these archives is UTF-8, or UTF-16 with a byte order mark, which `decode` obeys.
+        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     }
 
-    /// Names an archive that is neither DOCX nor EPUB.
-    pub fn unsupported(&self) -> ReadError {
-        ReadError::unsupported(if self.has("xl/workbook.xml") {
-            "a spreadsheet (.xlsx)"
-        } else if self.has("ppt/presentation.xml") {
-            "a presentation (.pptx)"
-        } else if self.has("content.xml") {
-            "an OpenDocument file"
-        } else {
-            "a ZIP archive"
-        })
+    /// Refuses a workbook that says that it unpacks to too much. One that lies meets the parser's deadline.
+    pub fn check_streamed_size(&self) -> Result<(), ReadError> {
+        match self.zip.decompressed_size() {
+            Some(size) if size > MAX_STREAMED_BYTES as u128 => Err(ReadError::over_limit(MAX_STREAMED_BYTES)),
+            _ => Ok(()),
+        }
     }
+
+    pub fn stream(&mut self, name: &str) -> Result<impl Read, ReadError> {
+        self.check_streamed_size()?;
+        self.zip.by_name(name).map_err(|error| unopened(name, error))
+    }
+}
+
+fn unopened(name: &str, error: ZipError) -> ReadError {
+    match error {
+        ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => ReadError::PasswordProtected,
+        ZipError::FileNotFound => ReadError::Damaged(format!("{name} is missing")),
+        error => ReadError::damaged(error),
+    }
+}
+
+/// The entry that `href` names, seen from the entry `base`.
+pub(super) fn resolve(base: &str, href: &str) -> String {
+    let href = percent_decode_str(href.split('#').next().unwrap_or(href)).decode_utf8_lossy();
+    let mut path: Vec<&str> = if href.starts_with('/') { Vec::new() } else { base.split('/').collect() };
+    path.pop();
+    for segment in href.split('/') {
+        match segment {
+            ".." => drop(path.pop()),
+            "." | "" => {}
+            name => path.push(name),
+        }
+    }
+    path.join("/")
 }
 
 /// Parses XML that is shallow enough to be walked by recursion.
@@ -80,14 +106,35 @@ pub(super) fn xml(text: &str) -> Result<roxmltree::Document<'_>, ReadError> {
 
 /// The elements under `node` that have this name, in any namespace.
 pub(super) fn elements<'a, 'input>(
-    node: roxmltree::Node<'a, 'input>,
+    node: Node<'a, 'input>,
     name: &'static str,
-) -> impl Iterator<Item = roxmltree::Node<'a, 'input>> {
+) -> impl Iterator<Item = Node<'a, 'input>> {
     node.descendants().filter(move |node| node.tag_name().name() == name)
 }
 
+/// The children of `parent` that have this name, in any namespace.
+pub(super) fn children<'a, 'input>(
+    parent: Node<'a, 'input>,
+    name: &'static str,
+) -> impl Iterator<Item = Node<'a, 'input>> {
+    parent.children().filter(move |node| node.tag_name().name() == name)
+}
+
+pub(super) fn child<'a, 'input>(parent: Node<'a, 'input>, name: &'static str) -> Option<Node<'a, 'input>> {
+    children(parent, name).next()
+}
+
+/// In any namespace.
+pub(super) fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
+    node.attributes().find(|attribute| attribute.name() == name).map(|attribute| attribute.value())
+}
+
+pub(super) fn number(node: Node, name: &str) -> Option<usize> {
+    attribute(node, name)?.parse().ok()
+}
+
 /// The text of the first element with this name.
-pub(super) fn element_text(node: roxmltree::Node, name: &'static str) -> Option<String> {
+pub(super) fn element_text(node: Node, name: &'static str) -> Option<String> {
     super::metadata::field(elements(node, name).next()?.text()?)
 }
 

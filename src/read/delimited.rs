@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::builder::{Builder, LineCounter, Place, join_cells, opening_heading};
+use super::builder::{Builder, LineCounter, Place, opening_heading};
+use super::tables::join_cells;
 use super::typography::{ends_sentence, squeeze};
 use crate::domain::{Document, Format, PartKind};
 
@@ -52,7 +53,7 @@ pub(super) fn read(text: &str) -> Document {
             _ => {
                 let is_head = !in_table && row.could_be_head();
                 let kind = if is_head { PartKind::TableHead } else { PartKind::TableRow };
-                builder.push(kind, &join_cells(&row.cells), place);
+                builder.push(kind, &join_cells(row.cells.iter().map(String::as_str)), place);
                 in_table = true;
             }
         }

@@ -2,17 +2,15 @@
 
 use std::collections::HashMap;
 
-use percent_encoding::percent_decode_str;
-
-use super::archive::{Archive, element_text, elements, xml};
+use super::archive::{Archive, element_text, elements, resolve, xml};
 use super::builder::{Builder, Place};
-use super::{ReadError, html, metadata};
+use super::{Hint, ReadError, html, metadata};
 use crate::domain::{Document, Format};
 
 /// The entry that makes an archive an EPUB.
 pub(super) const CONTAINER: &str = "META-INF/container.xml";
 
-pub(super) fn read(archive: &mut Archive) -> Result<Document, ReadError> {
+pub(super) fn read(archive: &mut Archive, _: &Hint) -> Result<Document, ReadError> {
     let container = archive.text(CONTAINER)?;
     let package_path = elements(xml(&container)?.root(), "rootfile")
         .find_map(|file| file.attribute("full-path").map(str::to_owned))
@@ -24,7 +22,6 @@ pub(super) fn read(archive: &mut Archive) -> Result<Document, ReadError> {
     let encrypted = archive.text("META-INF/encryption.xml").unwrap_or_default();
 
     let mut builder = Builder::new(Format::Epub);
-    let mut missing = 0;
     for href in chapters(package) {
         let path = resolve(&package_path, href);
         if encrypted.contains(&path) {
@@ -33,7 +30,7 @@ pub(super) fn read(archive: &mut Archive) -> Result<Document, ReadError> {
         match archive.text(&path) {
             Ok(chapter) => html::check_nesting(&chapter)
                 .map(|()| html::append_whole(&chapter, Place::default(), &mut builder))?,
-            Err(ReadError::Damaged(_)) => missing += 1,
+            Err(ReadError::Damaged(_)) => builder.unread.add("chapters missing or damaged", path),
             Err(error) => return Err(error),
         }
     }
@@ -43,7 +40,6 @@ pub(super) fn read(archive: &mut Archive) -> Result<Document, ReadError> {
         author: metadata::field(&authors.join(", ")),
         published: element_text(package, "date").and_then(|date| metadata::date(&date)),
         doi: elements(package, "identifier").find_map(|id| metadata::doi(id.text()?)),
-        unread: (missing > 0).then(|| format!("chapters missing or damaged: {missing}")),
         ..builder.finish()
     })
 }
@@ -55,21 +51,6 @@ fn chapters<'a>(package: roxmltree::Node<'a, '_>) -> Vec<&'a str> {
         .collect();
     // Taking each file out reads it once, however often the spine names it.
     elements(package, "itemref").filter_map(|entry| files.remove(entry.attribute("idref")?)).collect()
-}
-
-/// The entry that `href` names, seen from the entry `base`.
-fn resolve(base: &str, href: &str) -> String {
-    let href = percent_decode_str(href.split('#').next().unwrap_or(href)).decode_utf8_lossy();
-    let mut path: Vec<&str> = base.split('/').collect();
-    path.pop();
-    for segment in href.split('/') {
-        match segment {
-            ".." => drop(path.pop()),
-            "." | "" => {}
-            name => path.push(name),
-        }
-    }
-    path.join("/")
 }
 
 #[cfg(test)]

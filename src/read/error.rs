@@ -15,7 +15,11 @@ pub enum ReadError {
     PasswordProtected,
     #[error("the PDF is scanned and has no text layer")]
     Scanned,
-    #[error("the PDF is scanned, and text recognition failed: {0}")]
+    #[error("it is a picture, and reading one needs tesseract")]
+    Picture,
+    #[error("no words were found in the picture")]
+    NoWords,
+    #[error("it has no text layer, and text recognition failed: {0}")]
     OcrFailed(String),
     #[error("the file is damaged: {0}")]
     Damaged(String),
@@ -38,13 +42,18 @@ impl ReadError {
     pub fn remedy(&self) -> String {
         match self {
             Self::Empty => "Check that it was saved or downloaded in full.",
+            Self::Unsupported(what) if what.contains("UTF-16") => "If it is text, save it as UTF-8.",
             Self::Unsupported(_) => return format!("Convert it to {}.", super::format_names("or")),
             Self::PasswordProtected => "Open it and save a copy without the protection.",
             Self::Scanned => {
                 "Install tesseract and pdftoppm (packages tesseract-ocr and poppler-utils), \
                  and scanned pages will be read."
             }
-            Self::OcrFailed(_) => "Add a text layer with an OCR tool such as ocrmypdf.",
+            Self::Picture => "Install it (package tesseract-ocr), and pictures will be read.",
+            Self::NoWords => "If it does show text, scan it upright and at 300 dots an inch.",
+            Self::OcrFailed(_) => {
+                "Mend that, or make a PDF with a text layer with an OCR tool such as ocrmypdf."
+            }
             Self::Damaged(_) => "Download or export it again.",
             Self::TooLarge(_) => "Split it into smaller files.",
             Self::NoMainText => "Open it, and save or print it anew. A page may need JavaScript or a login.",

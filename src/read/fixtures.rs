@@ -51,6 +51,47 @@ span = 410
 1. Roe (2001). Bridges.
 "#;
 
+pub const RTF: &str = r"{\rtf1\ansi\deff0{\fonttbl{\f0 Times;}{\f1\fcharset2 Symbol;}{\f2\fcharset204 Arial;}}
+{\stylesheet{\s1 heading 1;}}{\*\generator none}\pard\s1 Varde Bridge\par
+\pard Caf\'e9 gaps are {\strike 9 }12{\f1\'b1}3 {\f1 m}m in 10{\super 6} spans: {\f2\'ec\'ee\'f1\'f2}.{\footnote In winter.}\par
+{\listtext 2.1\tab}Buses pay \u8364?4.\par
+\trowd\cellx900\cellx1800\intbl Kind\cell Toll\cell\row\intbl Car\cell 2\cell\row\pard}";
+
+/// The reply comes first, and quotes one sentence of the other message and one of a message that is not there.
+pub const MAILBOX: &str = "From b Tue Mar  3 10:00:00 2026
+From: Bo Doe <bo@example.org>
+Date: Tue, 3 Mar 2026 10:00:00 +0100
+Subject: Re: Tolls
+Content-Type: multipart/mixed; boundary=x
+
+--x
+Content-Type: text/plain; charset=utf-8
+
+Make that 5 euros.
+
+On 2 March 2026, Ann Roe wrote:
+> The toll for a café van
+> is €4 from June.
+>> Buses stay free all year.
+--x
+Content-Type: text/csv
+Content-Disposition: attachment; filename=tolls.csv
+
+Kind,Toll
+Car,2
+--x--
+
+From a Mon Mar  2 09:00:00 2026
+From: Ann Roe <ann@example.org>
+Date: Mon, 2 Mar 2026 09:00:00 +0100
+Subject: Tolls
+Content-Type: text/plain; charset=iso-8859-15
+Content-Transfer-Encoding: quoted-printable
+
+The toll for a caf=E9 van is =A44 fr=
+om June.
+";
+
 /// PDF instructions that fill the page with a picture of one pixel.
 pub const PICTURE: &str = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q";
 
@@ -79,7 +120,7 @@ pub const DOCX_BODY: &str = r#"<document><body>
 <p><pPr><pStyle val="berschrift1"/></pPr><r><t>Varde Bridge</t></r></p>
 <p><r><t>It weighs </t></r><del><r><t>about </t></r></del><ins><r><t>10</t></r></ins>
    <r><rPr><vertAlign val="superscript"/></rPr><t>6</t></r><r><t> kg.</t></r></p>
-<p><pPr><numPr/></pPr><r><t>four lanes</t></r></p>
+<p><pPr><numPr><numId val="1"/></numPr></pPr><r><t>four lanes</t></r></p>
 <tbl><tr><tc><p><r><t>Kind</t></r></p></tc><tc><p><r><t>Toll</t></r></p></tc></tr>
 <tr><tc><p><r><t>Car</t></r></p></tc><tc><p><r><t>2</t></r></p></tc></tr>
 <tr><tc><tcPr><vMerge/></tcPr><p/></tc><tc><p><r><t>3</t></r></p></tc></tr></tbl>

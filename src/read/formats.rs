@@ -1,7 +1,10 @@
 //! The table of formats: what each is called, how it is told from the others, and its reader.
 
 use super::archive::Archive;
-use super::{Hint, ReadError, delimited, docx, epub, html, markdown, pdf, text};
+use super::{
+    Hint, ReadError, captions, delimited, docx, epub, html, json, mail, markdown, notebook, opendocument,
+    pdf, pptx, rtf, sniff, text, workbook,
+};
 use crate::domain::{Document, Format};
 
 pub(super) struct FileFormat {
@@ -11,11 +14,13 @@ pub(super) struct FileFormat {
     pub reader: Reader,
 }
 
+type Read = Result<Document, ReadError>;
+
 pub(super) enum Reader {
-    /// A binary format, told by its first bytes.
-    Binary { is_one: fn(&[u8]) -> bool, read: fn(&[u8]) -> Result<Document, ReadError> },
+    /// A format that is not text in one encoding, told by its first bytes. They are tried in the table's order.
+    Bytes { is_one: fn(&[u8], &Hint) -> bool, read: fn(&[u8], &Hint) -> Read },
     /// A ZIP archive, told by the files in it.
-    Archive { is_one: fn(&Archive<'_>) -> bool, read: fn(&mut Archive<'_>) -> Result<Document, ReadError> },
+    Archive { is_one: fn(&mut Archive<'_>) -> bool, read: fn(&mut Archive<'_>, &Hint) -> Read },
     /// Text, told by its extension or a part of its media type. `sniff` lets markup overrule those.
     Text {
         extensions: &'static [&'static str],
@@ -28,16 +33,50 @@ pub(super) const FORMATS: &[FileFormat] = &[
     FileFormat {
         format: Format::Html,
         name: "HTML",
-        reader: Reader::Text {
-            extensions: &[],
-            media_types: &[],
-            read: |text, hint| if hint.whole { html::read_whole(text) } else { html::read(text) },
+        reader: Reader::Text { extensions: &[], media_types: &[], read: html::read_as_asked },
+    },
+    FileFormat {
+        format: Format::Mail,
+        name: "EML, mbox",
+        reader: Reader::Bytes { is_one: mail::is_mime, read: mail::read_mime },
+    },
+    FileFormat {
+        format: Format::Mail,
+        name: "MSG",
+        reader: Reader::Bytes {
+            is_one: |bytes, _| sniff::has_stream(bytes, "__properties_version1.0"),
+            read: mail::read_outlook,
+        },
+    },
+    FileFormat {
+        format: Format::Xls,
+        name: "XLS",
+        reader: Reader::Bytes {
+            is_one: |bytes, _| sniff::has_stream(bytes, "Workbook"),
+            read: workbook::read_xls,
+        },
+    },
+    FileFormat {
+        format: Format::Rtf,
+        name: "RTF",
+        reader: Reader::Bytes {
+            is_one: |bytes, _| sniff::without_padding(bytes).starts_with(b"{\\rtf"),
+            read: rtf::read,
+        },
+    },
+    FileFormat {
+        format: Format::Image,
+        name: "PNG, JPEG, TIFF",
+        // Whoever called the parser runs tesseract, since nothing here starts a program.
+        reader: Reader::Bytes {
+            is_one: |bytes, _| sniff::is_picture(bytes),
+            read: |_, _| Err(ReadError::Picture),
         },
     },
     FileFormat {
         format: Format::Pdf,
         name: "PDF",
-        reader: Reader::Binary { is_one: super::sniff::is_pdf, read: pdf::read },
+        reader: Reader::Bytes { is_one: |bytes, _| sniff::is_pdf(bytes), read: |bytes, _| pdf::read(bytes) },
     },
     FileFormat {
         format: Format::Epub,
@@ -47,10 +86,73 @@ pub(super) const FORMATS: &[FileFormat] = &[
     FileFormat {
         format: Format::Docx,
         name: "DOCX",
+        reader: Reader::Archive { is_one: |archive| docx::body_name(archive).is_some(), read: docx::read },
+    },
+    FileFormat {
+        format: Format::Xlsx,
+        name: "XLSX",
         reader: Reader::Archive {
-            is_one: |archive| docx::body_name(archive).is_some(),
-            read: |archive| {
-                docx::read(archive, docx::body_name(archive).ok_or_else(|| archive.unsupported())?)
+            is_one: |archive| archive.has(workbook::XLSX_ENTRY),
+            read: workbook::read_xlsx,
+        },
+    },
+    FileFormat {
+        format: Format::Pptx,
+        name: "PPTX",
+        reader: Reader::Archive { is_one: |archive| archive.has(pptx::PRESENTATION), read: pptx::read },
+    },
+    FileFormat {
+        format: Format::Odt,
+        name: "ODT",
+        reader: Reader::Archive {
+            is_one: |archive| opendocument::is_kind(archive, "text"),
+            read: |archive, hint| opendocument::read(archive, hint, Format::Odt),
+        },
+    },
+    FileFormat {
+        format: Format::Ods,
+        name: "ODS",
+        reader: Reader::Archive {
+            is_one: |archive| opendocument::is_kind(archive, "spreadsheet"),
+            read: workbook::read_ods,
+        },
+    },
+    FileFormat {
+        format: Format::Odp,
+        name: "ODP",
+        reader: Reader::Archive {
+            is_one: |archive| opendocument::is_kind(archive, "presentation"),
+            read: |archive, hint| opendocument::read(archive, hint, Format::Odp),
+        },
+    },
+    FileFormat {
+        format: Format::Captions,
+        name: "VTT, SRT",
+        reader: Reader::Text {
+            extensions: &["vtt", "srt"],
+            media_types: &["text/vtt", "subrip"],
+            read: |text, _| captions::read(text).unwrap_or_else(|| text::plain(text)),
+        },
+    },
+    FileFormat {
+        format: Format::Notebook,
+        name: "Jupyter notebooks",
+        reader: Reader::Text {
+            extensions: &["ipynb"],
+            media_types: &["ipynb"],
+            read: |text, _| notebook::read(text).unwrap_or_else(|| text::plain(text)),
+        },
+    },
+    FileFormat {
+        format: Format::Json,
+        name: "JSON",
+        reader: Reader::Text {
+            extensions: &["json", "jsonl", "ndjson"],
+            media_types: &["json"],
+            read: |text, hint| {
+                let structured =
+                    if hint.whole { None } else { notebook::read(text).or_else(|| json::read(text)) };
+                structured.unwrap_or_else(|| text::plain(text))
             },
         },
     },

@@ -1,14 +1,19 @@
 //! Markdown without its markup. Soft line breaks stay, so that a quote's line can be counted.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use gray_matter::Pod;
+use gray_matter::engine::{Engine, YAML};
+use pulldown_cmark::{Event, MetadataBlockKind, Options, Parser, Tag, TagEnd};
+use serde_json::Value;
 
-use super::builder::{Builder, LineCounter, Place, join_cells, opening_heading};
+use super::builder::{Builder, LineCounter, Place, opening_heading};
+use super::runs::{Shift, shifted_after};
+use super::tables::join_cells;
 use super::typography::squeeze;
-use super::{html, metadata};
+use super::{html, marks, metadata};
 use crate::domain::{Document, Format, PartKind};
 
 pub(super) fn read(text: &str) -> Document {
-    let (front_matter, body_start) = front_matter(text).unwrap_or_default();
+    let FrontMatter { values, end: body_start } = front_matter(text).unwrap_or_default();
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_STRIKETHROUGH
@@ -23,7 +28,7 @@ pub(super) fn read(text: &str) -> Document {
         reader.take(event, lines.line_at(body_start + range.start));
     }
     let mut document = reader.builder.finish();
-    let value = |keys: &[&str]| keys.iter().find_map(|key| front_matter_value(front_matter, key));
+    let value = |keys: &[&str]| keys.iter().find_map(|key| metadata::field(&in_words(values.get(key)?)));
     document.title = value(&["title"]).or_else(|| opening_heading(&document));
     document.author = value(&["author", "authors"]);
     document.published = value(&["date", "published", "year"]).and_then(|date| metadata::date(&date));
@@ -45,6 +50,8 @@ struct Reader {
     cells: Vec<String>,
     /// How many images and struck-out spans are open: their text is not the author's claim.
     muted: usize,
+    /// Where the text within an open `<sup>` or `<sub>` begins.
+    shifted_from: Option<usize>,
 }
 
 impl Reader {
@@ -58,12 +65,22 @@ impl Reader {
             line: None,
             cells: Vec::new(),
             muted: 0,
+            shifted_from: None,
         }
     }
 
     fn take(&mut self, event: Event, line: u32) {
         match event {
-            Event::Start(Tag::Image { .. } | Tag::Strikethrough) => self.muted += 1,
+            Event::Start(Tag::Image { .. }) => {
+                // Within a sentence, a picture stands for a sign or a formula.
+                if self.text.trim_end_matches(' ').ends_with(char::is_alphanumeric)
+                    && self.kind() != PartKind::Heading
+                {
+                    self.text = format!("{} {} ", self.text.trim_end(), marks::PICTURE);
+                }
+                self.muted += 1;
+            }
+            Event::Start(Tag::Strikethrough) => self.muted += 1,
             Event::End(TagEnd::Image | TagEnd::Strikethrough) => {
                 self.muted = self.muted.saturating_sub(1);
             }
@@ -82,7 +99,7 @@ impl Reader {
                 match tag {
                     TagEnd::HtmlBlock => self.flush_html(),
                     TagEnd::TableHead | TagEnd::TableRow => {
-                        self.text = join_cells(&std::mem::take(&mut self.cells));
+                        self.text = join_cells(std::mem::take(&mut self.cells).iter().map(String::as_str));
                     }
                     _ => {}
                 }
@@ -91,10 +108,31 @@ impl Reader {
             }
             Event::Text(text) | Event::Code(text) | Event::Html(text) if self.muted == 0 => {
                 self.line.get_or_insert(line);
-                self.text.push_str(&text);
+                // Leaving out what stood between two spaces must not leave both.
+                let is_doubled = self.text.ends_with(' ') && self.kind() != PartKind::Code;
+                self.text.push_str(if is_doubled { text.trim_start_matches(' ') } else { &text });
             }
             Event::SoftBreak | Event::HardBreak if !self.text.is_empty() => self.text.push('\n'),
-            Event::InlineHtml(tag) if tag.starts_with("<br") => self.text.push(' '),
+            Event::InlineHtml(tag) => self.take_tag(&tag.to_ascii_lowercase()),
+            _ => {}
+        }
+    }
+
+    fn take_tag(&mut self, tag: &str) {
+        match tag.trim_matches(['<', '>']).split([' ', '\n']).next().unwrap_or_default() {
+            "br" | "br/" => self.text.push(' '),
+            "del" | "s" | "strike" => self.muted += 1,
+            "/del" | "/s" | "/strike" => self.muted = self.muted.saturating_sub(1),
+            "sup" | "sub" => self.shifted_from = Some(self.text.len()),
+            end @ ("/sup" | "/sub") => {
+                let Some(start) = self.shifted_from.take().filter(|start| self.text.is_char_boundary(*start))
+                else {
+                    return;
+                };
+                let shifted = self.text.split_off(start);
+                let shift = if end == "/sup" { Shift::Raised } else { Shift::Lowered };
+                self.text += &shifted_after(&self.text, &shifted, shift);
+            }
             _ => {}
         }
     }
@@ -141,6 +179,8 @@ impl Reader {
             self.builder.push_ranked(self.kind(), rank, &self.text, place);
         }
         self.text.clear();
+        // A tag that is never closed, as in "<s>" meant as a placeholder, ends with its block.
+        (self.muted, self.shifted_from) = (0, None);
     }
 
     fn flush_html(&mut self) {
@@ -149,36 +189,47 @@ impl Reader {
     }
 }
 
-/// The YAML or TOML that opens a file, and the offset of what follows it.
-fn front_matter(text: &str) -> Option<(&str, usize)> {
-    let fence = ["---", "+++"].into_iter().find(|fence| text.starts_with(fence))?;
-    let rest = text[fence.len()..].strip_prefix('\n')?;
-    let (matter, body) = rest.split_once(&format!("\n{fence}"))?;
-    // Otherwise the fences are two horizontal rules.
-    let first_line = matter.lines().find(|line| !line.starts_with('#'))?;
-    first_line.contains([':', '=']).then_some((matter, text.len() - body.len()))
+#[derive(Default)]
+struct FrontMatter {
+    values: Value,
+    /// Where the text after it begins.
+    end: usize,
 }
 
-/// A top-level scalar, or a list or folded block joined into one line.
-fn front_matter_value(matter: &str, key: &str) -> Option<String> {
-    let unquote = |value: &str| value.trim().trim_matches(['"', '\'']).to_owned();
-    let mut lines = matter.lines();
-    let value = lines.find_map(|line| {
-        let (name, value) = line.split_once([':', '='])?;
-        name.trim_end().eq_ignore_ascii_case(key).then_some(value.trim())
-    })?;
-    let nested = lines.take_while(|line| line.starts_with([' ', '-'])).map(str::trim);
-    let joined = if let Some(list) = value.strip_prefix('[').and_then(|list| list.strip_suffix(']')) {
-        list.split(',').map(unquote).collect::<Vec<_>>().join(", ")
-    } else if value.starts_with(['>', '|']) {
-        nested.collect::<Vec<_>>().join(" ")
-    } else if value.is_empty() {
-        let items = nested.filter_map(|line| line.strip_prefix("- "));
-        items.map(|item| unquote(item.trim_start_matches("name:"))).collect::<Vec<_>>().join(", ")
-    } else {
-        unquote(value)
+/// The YAML or TOML that opens a file.
+fn front_matter(text: &str) -> Option<FrontMatter> {
+    let options =
+        Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS;
+    if !text.trim_start().starts_with(['-', '+']) {
+        return None;
+    }
+    let (Event::Start(Tag::MetadataBlock(kind)), range) =
+        Parser::new_ext(text, options).into_offset_iter().next()?
+    else {
+        return None;
     };
-    metadata::field(&joined)
+    let (_, fenced) = text[range.clone()].trim_end().split_once('\n')?;
+    let (matter, _) = fenced.rsplit_once('\n')?;
+    let values = match kind {
+        MetadataBlockKind::YamlStyle => YAML::parse(matter).ok().and_then(|pod: Pod| pod.deserialize().ok()),
+        MetadataBlockKind::PlusesStyle => super::structured(matter).ok(),
+    };
+    // Prose between two horizontal rules is valid YAML too. Settings with a slip in them are still settings.
+    let opens_with_key =
+        matter.split_once([':', '=']).is_some_and(|(key, _)| !key.trim().contains([' ', '\n']));
+    let values: Value = values.unwrap_or_default();
+    (values.is_object() || opens_with_key).then_some(FrontMatter { values, end: range.end })
+}
+
+/// A name or a date, or a list of them on one line.
+fn in_words(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Number(number) => number.to_string(),
+        Value::Array(items) => items.iter().map(in_words).collect::<Vec<_>>().join(", "),
+        Value::Object(members) => members.get("name").map(in_words).unwrap_or_default(),
+        _ => String::new(),
+    }
 }
 
 #[cfg(test)]
@@ -205,6 +256,14 @@ mod tests {
         assert_eq!(parts(&document), expected);
         let lines: Vec<_> = document.parts.iter().flat_map(|part| part.line).collect();
         assert_eq!(lines, [9, 11, 14, 15, 17, 19, 22, 25, 27]);
+    }
+
+    #[test]
+    fn tags_within_a_line_change_no_figure() {
+        let text =
+            read("--- \ndraft: true \n--- \n\nIt bears 10<sup>6</sup> kg for <del>60</del> ~~50~~ 45 years.")
+                .text;
+        assert_eq!(text, "It bears 10⁶ kg for 45 years.");
     }
 
     #[test]

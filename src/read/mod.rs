@@ -6,51 +6,64 @@
 mod archive;
 mod builder;
 pub mod captions;
-mod charset;
+mod counters;
 mod delimited;
 mod docx;
 mod epub;
+mod equations;
 mod error;
 #[cfg(test)]
 pub(crate) mod fixtures;
 mod formats;
 pub mod gtfs;
 mod html;
-mod linked;
+mod json;
+mod links;
+mod mail;
 mod markdown;
+mod marks;
 mod metadata;
 mod model_reply;
+mod notebook;
+mod office;
+mod opendocument;
 mod pdf;
+mod pptx;
 #[cfg(test)]
 mod properties;
+pub mod recognised;
 mod records;
 mod references;
+mod rtf;
+mod runs;
 pub mod sheet;
+mod slides;
 mod sniff;
+mod symbols;
+mod tables;
 mod text;
 mod typography;
 pub mod venues;
 pub mod visa_table;
 pub mod wikitext;
+mod workbook;
 
-pub use charset::decode_text;
 pub use error::ReadError;
 pub use formats::format_names;
 use formats::{FORMATS, Reader};
 pub use html::strip_markup;
 pub use model_reply::model_reply;
-pub use pdf::recognised;
 pub use records::{check_members, check_size, records, structured};
 use serde::{Deserialize, Serialize};
-use sniff::Container;
+pub use sniff::{is_binary, is_picture, is_workbook};
 pub use text::plain;
 
-use crate::domain::Document;
+use crate::domain::{Document, Format, decode_declared};
 
 const MEGABYTE: usize = 1024 * 1024;
 
 /// Raise it whenever a file's text, parts or passages come out differently, and indexed files are read again.
-pub const READER_VERSION: u32 = 2;
+pub const READER_VERSION: u32 = 3;
 /// The largest file that is read.
 pub const MAX_BYTES: usize = 100 * MEGABYTE;
 
@@ -65,6 +78,10 @@ pub struct Hint {
     pub keep_links: bool,
     /// Of a page, give all the text and its linked data, as a page of prices or a venue's needs it.
     pub whole: bool,
+    /// Of a workbook, give each sheet as one part in CSV, as a file of prices, reviews or questions is read.
+    pub sheets_as_csv: bool,
+    /// How many messages it is attached within.
+    pub depth: u8,
 }
 
 /// Reads the main text of a file or page of any supported format.
@@ -72,42 +89,55 @@ pub fn parse(bytes: &[u8], hint: &Hint) -> Result<Document, ReadError> {
     if bytes.len() > MAX_BYTES {
         return Err(ReadError::over_limit(MAX_BYTES));
     }
-    let document = match sniff::container(bytes)? {
-        _ if hint.keep_links => plain(&linked::text(bytes, hint)?),
-        Container::Binary(read) => read(bytes)?,
-        Container::Zip => read_archive(bytes)?,
-        Container::Text => read_text(bytes, hint)?,
-    };
+    let document = read_any(bytes, hint)?;
     if document.parts.is_empty() {
         return Err(ReadError::NoMainText);
     }
     Ok(document)
 }
 
-fn read_archive(bytes: &[u8]) -> Result<Document, ReadError> {
+fn read_any(bytes: &[u8], hint: &Hint) -> Result<Document, ReadError> {
+    if sniff::is_zip(bytes) {
+        return read_archive(bytes, hint);
+    }
+    for entry in FORMATS {
+        if let Reader::Bytes { is_one, read } = entry.reader
+            && is_one(bytes, hint)
+        {
+            return read(bytes, hint);
+        }
+    }
+    sniff::check_text(bytes)?;
+    read_text(&decode_declared(bytes, hint.content_type.as_deref()), hint)
+}
+
+fn read_archive(bytes: &[u8], hint: &Hint) -> Result<Document, ReadError> {
     let mut archive = archive::Archive::open(bytes)?;
     for entry in FORMATS {
         if let Reader::Archive { is_one, read } = entry.reader
-            && is_one(&archive)
+            && is_one(&mut archive)
         {
-            return read(&mut archive);
+            return read(&mut archive, hint);
         }
     }
-    Err(archive.unsupported())
+    Err(ReadError::unsupported("a ZIP archive"))
 }
 
-fn read_text(bytes: &[u8], hint: &Hint) -> Result<Document, ReadError> {
-    let text = charset::decode(bytes, hint.content_type.as_deref());
+fn read_text(text: &str, hint: &Hint) -> Result<Document, ReadError> {
     if text.trim().is_empty() {
         return Err(ReadError::Empty);
     }
-    let format = sniff::syntax(&text, hint)?;
+    let format = sniff::syntax(text, hint)?;
+    // Markdown and plain text have their links in them already.
+    if hint.keep_links && format != Format::Html {
+        return Ok(plain(text));
+    }
     for entry in FORMATS {
         if let Reader::Text { read, .. } = entry.reader
             && entry.format == format
         {
-            return Ok(read(&text, hint));
+            return Ok(read(text, hint));
         }
     }
-    Ok(plain(&text))
+    Ok(plain(text))
 }

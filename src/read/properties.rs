@@ -1,7 +1,7 @@
 //! Seeded property tests: whatever the input, no panic, and parts that fit the text.
 
-use super::fixtures::{DOCX_BODY, MARKDOWN, PAGE, docx, epub, named, pdf, show, zip};
-use super::{parse, plain, recognised, strip_markup};
+use super::fixtures::{DOCX_BODY, MAILBOX, MARKDOWN, PAGE, RTF, docx, epub, named, pdf, show, zip};
+use super::{parse, plain, strip_markup};
 
 const PIECES: &[&str] = &[
     "\n",
@@ -33,6 +33,16 @@ const PIECES: &[&str] = &[
     "Published 2021",
     "10.1000/",
     "A word. ",
+    "{",
+    "}",
+    "\\u-9999 ",
+    "\\cell ",
+    "> ",
+    "<sup>",
+    "</sup>",
+    "\u{fff9}",
+    "\u{fffa}>",
+    "\u{fffb}",
 ];
 
 fn mutate(seed: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
@@ -64,6 +74,10 @@ fn mutated_files_yield_an_error_or_a_sound_document() {
         ("a.md", MARKDOWN.into()),
         ("a.txt", MARKDOWN.into()),
         ("a.csv", b"Tolls\n\nKind;Toll\n\"Car\";2,5\n".to_vec()),
+        ("a.rtf", RTF.into()),
+        ("a.mbox", MAILBOX.into()),
+        ("a.json", br#"{"a": [{"b": 1, "c": "x"}, {"b": 2}], "d": {"e": [[1], "f"]}}"#.to_vec()),
+        ("a.srt", b"1\n00:00:01,000 --> 00:00:02,000\n<v A>It is long.\n".to_vec()),
         ("a.docx", docx()),
         ("a.epub", epub()),
         ("a.pdf", pdf(&[page.clone(), page.clone()])),
@@ -89,7 +103,6 @@ fn any_text_stays_verbatim_and_is_covered_by_its_parts() {
         let document = plain(&text);
         assert_eq!(document.text, text.replace("\r\n", "\n").replace('\r', "\n"));
         assert!(document.is_well_formed(), "{document:?}");
-        assert!(recognised(&[text.clone(), text.clone()]).is_well_formed());
         assert!(!strip_markup(&text).contains('\n'));
         for name in ["a.html", "a.md", "a.csv"] {
             check(text.as_bytes(), name);

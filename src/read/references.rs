@@ -67,10 +67,14 @@ fn ends_list(part: &Part, text: &str) -> bool {
     (part.kind == PartKind::Heading && !looks_like_entry) || list_heading(part, text).is_some()
 }
 
+/// Whether a footnote gives a source, and so says nothing of its own.
+pub(super) fn names_a_work(note: &str) -> bool {
+    ["http", "www.", "doi:", "DOI", "ISBN", "et al", "pp."].iter().any(|sign| note.contains(sign))
+}
+
 fn is_citation(entry: &str) -> bool {
-    let signs = ["http", "www.", "doi:", "DOI", "ISBN", "et al", "pp."];
     let is_dated = has_year(entry) && (entry.len() < 500 || entry.contains("., "));
-    is_dated || entry.starts_with(['[', '↑', '^']) || signs.iter().any(|sign| entry.contains(sign))
+    is_dated || entry.starts_with(['[', '↑', '^']) || names_a_work(entry)
 }
 
 #[cfg(test)]

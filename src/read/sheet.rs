@@ -7,10 +7,10 @@ use chrono::{Datelike, Days, NaiveDate};
 use serde_json::Value;
 
 use super::delimited;
-use crate::domain::{folded, near_miss, shorten};
+use crate::domain::{DateError, PartialDate, folded, near_miss, shorten};
 
 /// A header may lie below this many rows of titles and notes.
-const MOST_TITLE_ROWS: usize = 20;
+pub const MOST_TITLE_ROWS: usize = 20;
 /// Shorter names are one letter away from too many other words.
 const SHORTEST_SLIP: usize = 5;
 const LONGEST_NAME: usize = 200;
@@ -43,6 +43,13 @@ pub fn table<const N: usize>(text: &str, columns: [&str; N]) -> Result<Table<N>,
 
 pub fn rows<const N: usize>(text: &str, columns: [&str; N]) -> Result<Vec<Row<N>>, String> {
     table(text, columns).map(|table| table.rows)
+}
+
+/// Whether one of the first rows is a header that has this column.
+pub fn has_column(text: &str, names: &str) -> bool {
+    let top: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).take(MOST_TITLE_ROWS).collect();
+    let is_header = |cells: &[String]| place(cells, names).is_some();
+    delimited::readings(&top.join("\n")).any(|rows| rows.iter().any(|(_, cells)| is_header(cells)))
 }
 
 /// "Price (EUR)" and "Prices" are both the column "price".
@@ -212,48 +219,22 @@ fn objects(text: &str) -> Result<Option<Vec<Object>>, String> {
 
 /// Whether a column's dates put the day first, if any of them tells.
 pub fn is_day_first<'a>(cells: impl IntoIterator<Item = &'a str>) -> Option<bool> {
-    cells.into_iter().find_map(|cell| match numbers(cell)?[..] {
-        [13..=31, ..=12, _] => Some(true),
-        [..=12, 13..=31, _] => Some(false),
-        _ => None,
-    })
-}
-
-fn numbers(cell: &str) -> Option<Vec<u32>> {
-    cell.trim().split([' ', 'T']).next()?.split(['-', '/', '.']).map(|part| part.parse().ok()).collect()
+    cells.into_iter().find_map(PartialDate::is_day_first)
 }
 
 /// A date in any usual spelling. `03/04/2027` is refused unless it is known which comes first.
 pub fn date(cell: &str, is_day_first: Option<bool>) -> Result<NaiveDate, String> {
     let shown = shorten(cell, 40);
-    let ymd = |year: u32, month, day| {
-        NaiveDate::from_ymd_opt(if year < 100 { year + 2000 } else { year } as i32, month, day)
-    };
-    let spelt = || {
-        let formats =
-            ["%d %B %Y", "%B %d, %Y", "%B %d %Y", "%d-%b-%y", "%d-%b-%Y", "%A, %B %d, %Y", "%A, %d %B %Y"];
-        formats.iter().find_map(|format| NaiveDate::parse_from_str(cell.trim(), format).ok())
-    };
-    let date = match numbers(cell).unwrap_or_default()[..] {
-        [year @ 1000..=9999, month, day] => ymd(year, month, day),
-        [first, second, year] => match is_day_first
-            .or(self::is_day_first([cell]))
-            .or((first == second || cell.contains('.')).then_some(true))
-        {
-            Some(true) => ymd(year, second, first),
-            Some(false) => ymd(year, first, second),
-            None => {
-                return Err(format!(
-                    "{shown:?} could have its day or its month first. Write dates as in 2027-03-05"
-                ));
-            }
-        },
-        [packed @ 19_000_000..22_000_000] => ymd(packed / 10_000, packed / 100 % 100, packed % 100),
+    let date = match (cell.trim().parse::<f64>(), PartialDate::parse(cell, is_day_first)) {
         // A spreadsheet's own count of days.
-        [serial @ 30_000..80_000] => {
-            ymd(1899, 12, 30).and_then(|origin| origin.checked_add_days(Days::new(serial.into())))
+        (Ok(serial @ 30_000.0..80_000.0), _) => NaiveDate::from_ymd_opt(1899, 12, 30)
+            .and_then(|origin| origin.checked_add_days(Days::new(serial as u64))),
+        (_, Err(DateError::DayOrMonthFirst)) => {
+            return Err(format!(
+                "{shown:?} could have its day or its month first. Write dates as in 2027-03-05"
+            ));
         }
-        _ => spelt(),
+        (_, parsed) => parsed.ok().and_then(PartialDate::day),
     };
     date.filter(|date| (1990..2200).contains(&date.year()))
         .ok_or(format!("{shown:?} is not a date. Write it as in 2027-03-05"))

@@ -1,105 +1,88 @@
-//! Tells a file's type from its bytes. The name only separates Markdown, CSV and plain text.
+//! Tells a file's type from its bytes. The name only separates kinds of text.
 
-use super::charset::is_unprintable;
-use super::formats::{self, FORMATS, Reader};
-use super::{Hint, ReadError};
-use crate::domain::{Document, Format};
+use std::io::Cursor;
 
-pub(super) enum Container {
-    /// With its reader.
-    Binary(fn(&[u8]) -> Result<Document, ReadError>),
-    Zip,
-    Text,
-}
+use infer::MatcherType;
 
-const IMAGE: &str = "an image";
-const ARCHIVE: &str = "a compressed archive";
-const MEDIA: &str = "audio or video";
-const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
+use super::archive::Archive;
+use super::{Hint, ReadError, formats, opendocument, workbook};
+use crate::domain::Format;
 
-/// Offset, magic bytes and description of types that are recognised only to be named.
-const UNSUPPORTED: &[(usize, &[u8], &str)] = &[
-    (0, b"\x89PNG", IMAGE),
-    (0, b"\xff\xd8\xff", IMAGE),
-    (0, b"GIF87a", IMAGE),
-    (0, b"GIF89a", IMAGE),
-    (0, b"II*\0", IMAGE),
-    (0, b"MM\0*", IMAGE),
-    (8, b"WEBPVP8", IMAGE),
-    (4, b"ftypheic", IMAGE),
-    (4, b"ftypavif", IMAGE),
-    (3, b"\x18ftyp", MEDIA),
-    (4, b"ftypisom", MEDIA),
-    (4, b"ftypmp4", MEDIA),
-    (8, b"WAVEfmt", MEDIA),
-    (0, b"ID3\x03", MEDIA),
-    (0, b"ID3\x04", MEDIA),
-    (0, b"OggS\0", MEDIA),
-    (0, b"\x1a\x45\xdf\xa3", MEDIA),
-    (0, b"\x1f\x8b", ARCHIVE),
-    (0, b"\xfd7zXZ", ARCHIVE),
-    (0, b"7z\xbc\xaf", ARCHIVE),
-    (0, b"Rar!\x1a", ARCHIVE),
-    (0, b"\x28\xb5\x2f\xfd", ARCHIVE),
-    (4, b"1AY&SY", ARCHIVE),
-    (257, b"ustar\0", "a tar archive"),
-    (257, b"ustar  \0", "a tar archive"),
-    (0, b"{\\rtf", "an RTF document"),
-    (0, b"%!PS", "a PostScript file"),
-    (60, b"BOOKMOBI", "a Kindle book"),
-    (0, b"SQLite format 3\0", "a database"),
-    (0, b"\x7fELF", "a program"),
-    (0, b"MZ\x90\0", "a program"),
-];
+/// How far into a file the signs of its type are looked for.
+const HEAD_BYTES: usize = 4096;
+const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
 
 const HTML_TAGS: &[&str] = &[
     "html", "head", "body", "title", "meta", "link", "script", "style", "div", "p", "h1", "h2", "h3",
     "table", "article", "main", "section", "ul", "ol", "span", "a", "b", "br", "center",
 ];
 
-pub(super) fn container(bytes: &[u8]) -> Result<Container, ReadError> {
-    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06") {
-        return Ok(Container::Zip);
+pub(super) fn is_zip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
+}
+
+/// Whether tesseract can open it.
+pub fn is_picture(bytes: &[u8]) -> bool {
+    use infer::image::{is_bmp, is_gif, is_jpeg, is_png, is_tiff, is_webp};
+    // A text may begin with "BM" or "GIF" too.
+    is_jpeg(bytes)
+        || ([is_png, is_tiff, is_webp, is_gif, is_bmp].iter().any(|is_one| is_one(bytes)) && is_binary(bytes))
+}
+
+/// Whether it is XLSX, XLS or ODS.
+pub fn is_workbook(bytes: &[u8]) -> bool {
+    let is_one = |mut archive: Archive| {
+        archive.has(workbook::XLSX_ENTRY) || opendocument::is_kind(&mut archive, "spreadsheet")
+    };
+    has_stream(bytes, "Workbook") || (is_zip(bytes) && Archive::open(bytes).is_ok_and(is_one))
+}
+
+/// Office wraps its old formats, Outlook's messages and its encrypted new formats in a compound file of named streams.
+pub(super) fn has_stream(bytes: &[u8], name: &str) -> bool {
+    bytes.starts_with(b"\xd0\xcf\x11\xe0")
+        && cfb::CompoundFile::open(Cursor::new(bytes)).is_ok_and(|file| file.is_stream(name))
+}
+
+/// From the first byte that is neither a byte order mark nor white space.
+pub(super) fn without_padding(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(UTF8_MARK).unwrap_or(bytes).trim_ascii_start()
+}
+
+/// Whether it opens with more control characters than a text has.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    let head = &bytes[..bytes.len().min(HEAD_BYTES)];
+    let controls = head.iter().filter(|byte| matches!(byte, 0..=8 | 0x0e..=0x19)).count();
+    encoding_rs::Encoding::for_bom(bytes).is_none() && controls > 2 && controls * 50 > head.len()
+}
+
+/// Names what a file is, if no reader has taken it and it is no text either.
+pub(super) fn check_text(bytes: &[u8]) -> Result<(), ReadError> {
+    if bytes.starts_with(b"%!PS") {
+        return Err(ReadError::unsupported("a PostScript file"));
+    } else if !is_binary(bytes) {
+        return Ok(());
+    } else if has_stream(bytes, "EncryptedPackage") {
+        return Err(ReadError::PasswordProtected);
     }
-    if bytes.starts_with(COMPOUND_FILE) {
-        return Err(compound_file(bytes));
-    }
-    for &(offset, magic, looks_like) in UNSUPPORTED {
-        if bytes.get(offset..offset + magic.len()) == Some(magic) {
-            return Err(ReadError::unsupported(looks_like));
-        }
-    }
-    for entry in FORMATS {
-        if let Reader::Binary { is_one, read } = entry.reader
-            && is_one(bytes)
-        {
-            return Ok(Container::Binary(read));
-        }
-    }
-    Ok(Container::Text)
+    let Some(known) = infer::get(bytes) else {
+        return Err(ReadError::unsupported("binary data, or UTF-16 without a byte order mark"));
+    };
+    let kind = match known.matcher_type() {
+        MatcherType::Image => "an image",
+        MatcherType::Audio | MatcherType::Video => "audio or video",
+        MatcherType::Archive => "an archive",
+        MatcherType::Doc => "an old or damaged Office file",
+        MatcherType::App => "a program",
+        MatcherType::Book => "an e-book",
+        _ => "binary data",
+    };
+    Err(ReadError::Unsupported(format!("{kind} (.{})", known.extension())))
 }
 
 pub(super) fn is_pdf(bytes: &[u8]) -> bool {
     // Servers sometimes put junk before a PDF's header, and notes sometimes mention one.
     let head = &bytes[..bytes.len().min(1024)];
     head.starts_with(b"%PDF-") || (contains(head, b"%PDF-") && contains(bytes, b"endobj"))
-}
-
-/// Office wraps both its old formats and its encrypted new ones in a compound file.
-fn compound_file(bytes: &[u8]) -> ReadError {
-    let has_stream = |name: &str| {
-        let name: Vec<u8> = name.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        contains(bytes, &name)
-    };
-    if has_stream("EncryptedPackage") {
-        ReadError::PasswordProtected
-    } else if has_stream("WordDocument") {
-        ReadError::unsupported("an old Word document (.doc)")
-    } else if has_stream("Workbook") {
-        ReadError::unsupported("a spreadsheet (.xls)")
-    } else {
-        ReadError::unsupported("an old Office file")
-    }
 }
 
 fn contains(bytes: &[u8], needle: &[u8]) -> bool {
@@ -116,10 +99,9 @@ pub(super) fn syntax(text: &str, hint: &Hint) -> Result<Format, ReadError> {
 
 fn guess(text: &str, hint: &Hint) -> Result<Format, ReadError> {
     let text = text.trim_start();
-    let head = text[..text.floor_char_boundary(4096)].to_ascii_lowercase();
-    let unprintable = head.chars().filter(|&c| is_unprintable(c)).count();
-    if unprintable > 2 && unprintable * 20 > head.chars().count() {
-        return Err(ReadError::unsupported("binary data"));
+    let head = text[..text.floor_char_boundary(HEAD_BYTES)].to_ascii_lowercase();
+    if text.starts_with("WEBVTT") {
+        return Ok(Format::Captions);
     }
     let extension = extension(hint);
     let media_type = hint.content_type.as_deref().unwrap_or_default();
@@ -129,13 +111,14 @@ fn guess(text: &str, hint: &Hint) -> Result<Format, ReadError> {
         return Ok(Format::Html);
     }
     if first_tag == Some("svg") {
-        return Err(ReadError::unsupported(IMAGE));
+        return Err(ReadError::unsupported("a drawing (.svg)"));
     }
     let is_served_as_html = media_type.contains("html");
     // Markdown may open with an HTML tag, so its name counts for more than a fragment does.
     let named = formats::named(if is_served_as_html { "" } else { &extension }, &media_type);
-    if named == Some(Format::Markdown) {
-        return Ok(Format::Markdown);
+    // JSON may hold a whole page in a string.
+    if let Some(format @ (Format::Markdown | Format::Json | Format::Notebook)) = named {
+        return Ok(format);
     }
     let opens_as_html = first_tag.is_some_and(|tag| HTML_TAGS.contains(&tag));
     let said_html = is_served_as_html || extension.contains("htm");
@@ -143,9 +126,8 @@ fn guess(text: &str, hint: &Hint) -> Result<Format, ReadError> {
     if opens_as_html || (said_html && has_tags) || (head.contains("<html") && head.contains("<head")) {
         return Ok(Format::Html);
     }
-    // A server may call a CSV file HTML, which its lack of tags has disproved by now.
-    let is_csv = formats::named(&extension, "") == Some(Format::Csv);
-    Ok(if is_csv { Format::Csv } else { named.unwrap_or(Format::Text) })
+    // A server may call any file HTML, which its lack of tags has disproved by now.
+    Ok(formats::named(&extension, "").or(named).unwrap_or(Format::Text))
 }
 
 /// The name of the element that opens the text, after any comments and declarations.
@@ -160,7 +142,7 @@ fn first_tag(mut head: &str) -> Option<&str> {
     }
 }
 
-fn extension(hint: &Hint) -> String {
+pub(super) fn extension(hint: &Hint) -> String {
     let mut name = hint.name.as_deref().unwrap_or_default();
     if name.contains("://") {
         name = name.split(['?', '#']).next().unwrap_or(name);
@@ -195,8 +177,10 @@ mod tests {
     fn unreadable_files_say_what_they_are() {
         let noise: Vec<u8> = (0..=255).cycle().take(2000).collect();
         let cases = [
-            (b"\x89PNG\r\n\x1a\n".to_vec(), "an image"),
-            (zip(&[("xl/workbook.xml", "<a/>")]), "a spreadsheet"),
+            (b"\x89PNG\r\n\x1a\n\0\0\0\r".to_vec(), "a picture"),
+            (b"\x1f\x8b\x08\0\0\0\0\0".to_vec(), "an archive (.gz)"),
+            (b"I\0t\0 \0i\0s\0".to_vec(), "UTF-16 without a byte order mark"),
+            (zip(&[("xl/workbook.xml", "<a/>")]), "damaged"),
             (zip(&[("notes.txt", "Hello.")]), "archive"),
             (noise, "binary data"),
             (b" \n".to_vec(), "empty"),

@@ -1,9 +1,8 @@
 //! Plain text, kept verbatim: only its parts have to be guessed.
 
-use super::charset::unix_newlines;
 use super::typography::{after_bullet, ends_in_punctuation, ends_sentence, is_numbered, width};
 use super::{metadata, references};
-use crate::domain::{Document, Part, PartKind};
+use crate::domain::{Document, Part, PartKind, unix_newlines};
 
 const MAX_HEADING_WIDTH: usize = 80;
 const MAX_TITLE_WIDTH: usize = 250;

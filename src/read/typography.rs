@@ -47,7 +47,7 @@ pub(super) fn width(text: &str) -> usize {
 /// The rest of a line that opens with a bullet.
 pub(super) fn after_bullet(line: &str) -> Option<&str> {
     // The last two are what Word's Symbol and Wingdings bullets decode to.
-    let symbols = ['•', '◦', '▪', '■', '●', '‣', '\u{f0b7}', '\u{f0a7}'];
+    let symbols = ['•', '·', '◦', '▪', '■', '●', '‣', '\u{f0b7}', '\u{f0a7}'];
     line.strip_prefix(symbols)
         .or_else(|| line.strip_prefix("- "))
         .or_else(|| line.strip_prefix("* "))
@@ -70,8 +70,21 @@ pub(super) fn superscript(text: &str) -> Option<String> {
         .map(|c| match c {
             '-' | '−' | '–' => Some('⁻'),
             '+' => Some('⁺'),
+            '(' => Some('⁽'),
+            ')' => Some('⁾'),
             ',' | ' ' => Some(c),
             _ => c.to_digit(10).map(|digit| SUPERSCRIPT_DIGITS[digit as usize]),
         })
         .collect()
+}
+
+pub(super) fn subscript(text: &str) -> Option<String> {
+    let lowered =
+        |c: char| if c == ' ' { Some(c) } else { char::from_u32(u32::from('₀') + c.to_digit(10)?) };
+    text.chars().map(lowered).collect()
+}
+
+/// Whether a line set wholly in bold is a heading, and not a sentence that is stressed.
+pub(super) fn may_be_heading(text: &str) -> bool {
+    text.len() <= 100 && !ends_in_punctuation(text)
 }

@@ -18,7 +18,7 @@ pub fn bibtex(report: &Report) -> String {
             // The inner braces keep a title's capitals, and keep an author's name in one piece.
             ("title", Some(format!("{{{}}}", escape(&source.title)))),
             ("author", source.author.as_ref().map(|author| format!("{{{}}}", escape(author)))),
-            ("year", year(source).map(str::to_owned)),
+            ("year", year(source)),
             ("date", source.published.as_deref().map(escape)),
             ("doi", source.doi.as_deref().map(verbatim)),
             ("url", link(source, &[]).as_deref().map(verbatim)),
@@ -34,8 +34,8 @@ pub fn bibtex(report: &Report) -> String {
     entries.collect::<Vec<_>>().join("\n")
 }
 
-fn year(source: &SourceEntry) -> Option<&str> {
-    source.published.as_ref()?.get(..4).filter(|year| year.bytes().all(|byte| byte.is_ascii_digit()))
+fn year(source: &SourceEntry) -> Option<String> {
+    crate::domain::PartialDate::find(source.published.as_ref()?).map(|date| date.year().to_string())
 }
 
 fn key(source: &SourceEntry) -> String {

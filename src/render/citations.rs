@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use url::Url;
 
-use crate::domain::{Origin, Phrases, Quote, Report, SourceEntry, SourceId, fill, shorten};
+use crate::domain::{Locator, Origin, Phrases, Quote, Report, SourceEntry, SourceId, fill, shorten};
 
 /// The most passages that one link highlights.
 const HIGHLIGHTS: usize = 3;
@@ -58,15 +58,40 @@ impl<'a> Citations<'a> {
     }
 }
 
-/// Where in its source a quote is: the page, or in a local file the line or else the heading.
+/// Where in its source a quote is: the cell, slide, time or message; the page; or in a local file the line or else the
+/// heading.
 pub fn locator(quote: &Quote, entry: &SourceEntry, phrases: &Phrases) -> Option<String> {
     let page = quote.page().map(|n| fill(&phrases.page, &[("n", &n)]));
     let line = quote.line().map(|n| fill(&phrases.line, &[("n", &n)]));
+    if let Some(locator) = quote.locator() {
+        let mut places = places(locator, phrases);
+        places.extend(page.or(line));
+        return Some(places.join(", "));
+    }
     let heading = quote
         .section()
         .filter(|_| entry.origin == Origin::File)
         .map(|heading| format!("§ {}", shorten(heading, 40)));
     page.or(line).or(heading).or(quote.section().filter(|_| entry.origin == Origin::Video).map(str::to_owned))
+}
+
+/// From the widest to the narrowest.
+fn places(locator: &Locator, phrases: &Phrases) -> Vec<String> {
+    let mut places = Vec::new();
+    if let Some(message) = &locator.message {
+        let quoted = || fill(&phrases.quoted_by, &[("message", message)]);
+        places.push(if locator.quoted { quoted() } else { message.clone() });
+    }
+    places.extend(locator.attachment.clone());
+    if let Some(sheet) = &locator.sheet {
+        places.push(locator.cells.as_ref().map_or(sheet.clone(), |cells| format!("{sheet}!{cells}")));
+    }
+    let slide = if locator.notes { &phrases.slide_notes } else { &phrases.slide };
+    places.extend(locator.slide.map(|n| fill(slide, &[("n", &n)])));
+    places.extend(locator.time.clone());
+    places.extend(locator.cell.map(|n| fill(&phrases.notebook_cell, &[("n", &n)])));
+    places.extend(locator.path.clone());
+    places.iter().map(|place| shorten(place, 80)).collect()
 }
 
 /// `None` for an address that is neither a web page nor a file, as one from a bundle might be.
@@ -79,6 +104,8 @@ pub fn link(entry: &SourceEntry, quotes: &[&Quote]) -> Option<String> {
         return moment(&entry.uri, first).as_ref().and_then(super::web_address);
     }
     let fragment = match quotes.first().and_then(|quote| quote.page()) {
+        // A browser cannot open a workbook at a cell, or a message at a page of its attachment.
+        _ if quotes.first().is_some_and(|quote| quote.locator().is_some()) => None,
         Some(page) => Some(format!("page={page}")),
         None if quotes.is_empty() || entry.origin == Origin::File => None,
         // A data service's rows are not on its page as we set them out.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::domain::{Document, Format, Lang, Part, PartKind, shorten};
+use crate::domain::{Document, Lang, Part, PartKind, shorten};
 use crate::text::sentences;
 
 /// Parts are joined into one passage up to this size, which the models read whole.
@@ -80,13 +80,24 @@ pub fn chunk(document: &Document, lang: Lang) -> Vec<Passage> {
         if document.text.get(part.range()).is_none() {
             continue;
         }
-        if document.format == Format::Pdf && before.is_none_or(|before| before.page != part.page) {
+        if before.and_then(|before| before.page) != part.page {
             chunker.turn_page(&document.parts[number..]);
+        }
+        if before.is_some_and(|before| lie_apart(document, before, part)) {
+            chunker.is_open = false;
         }
         chunker.take(part, before, lang);
         before = Some(part);
     }
     chunker.passages
+}
+
+/// A quote has one locator, so a passage must not run from a slide into its notes, or from a message into its history.
+fn lie_apart(document: &Document, first: &Part, second: &Part) -> bool {
+    match (document.locator_at(first.start), document.locator_at(second.start)) {
+        (Some(a), Some(b)) => a.notes != b.notes || a.quoted != b.quoted,
+        _ => false,
+    }
 }
 
 struct Heading {
@@ -113,7 +124,7 @@ impl Chunker<'_> {
         self.is_open = false;
         let mut on_the_page = parts
             .iter()
-            .take_while(|part| part.page == parts[0].page)
+            .take_while(|part| part.page.is_some() && part.page == parts[0].page)
             .filter(|part| part.kind != PartKind::Apparatus);
         self.page_top = on_the_page.next().and_then(|first| {
             let short = std::iter::once(first)

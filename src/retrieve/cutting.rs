@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::chunk::{Passage, chunk};
-use crate::domain::{Document, Format, Lang, Part, PartKind};
+use crate::domain::{Document, Lang, Part, PartKind};
 use crate::text::sentences::{self, Ending};
 use crate::text::{language, words};
 
@@ -90,13 +90,13 @@ fn pieces<'a>(
     let piece = |range: Range<usize>| {
         let sentence = &text[range.clone()];
         let ending = sentences::ending(sentence);
-        // People leave the full stop off their own notes; on a page, such a line is a caption or a menu.
-        let is_note = range.len() == text.len()
-            && matches!(document.format, Format::Text | Format::Markdown | Format::Docx);
+        let is_note = range.len() == text.len() && document.format.holds_notes();
+        let is_bullet = range.len() == text.len() && document.format.is_terse() && ending == Ending::None;
         let alone = only_text && range.start == 0;
         let is_long_run = ending == Ending::None && sentence.len() >= MIN_RUN_BYTES;
         let whole = part.kind == PartKind::Code
             || is_long_run
+            || (is_bullet && sentence.contains(' '))
             || is_statement(sentence, ending, part.kind, alone, is_note);
         let resumed = after_cut && !sentence.starts_with(char::is_uppercase);
         after_cut = ending == Ending::CutOff;
@@ -139,7 +139,7 @@ fn is_statement(sentence: &str, ending: Ending, kind: PartKind, alone: bool, is_
         (_, PartKind::TableRow) => 2,
         (Ending::Stop | Ending::LeadIn, _) => 3,
         (Ending::None, _) if alone || (is_note && sentence.contains(": ")) => 3,
-        (Ending::None, PartKind::Item) => 5,
+        (Ending::None, PartKind::Item | PartKind::Note) => 5,
         (Ending::None, _) if is_note => 8,
         (Ending::None, _) => return false,
     };

@@ -11,6 +11,8 @@ use crate::text::words;
 
 pub const LONGEST_EXCERPT: usize = 700;
 const LONGEST_LABEL: usize = 90;
+/// A row's last cell means nothing without the last of the heads.
+const LONGEST_TABLE_HEAD: usize = 500;
 /// A label is shown if it adds this much of the question to the quoted words.
 const LABEL_WORTH: f32 = 0.25;
 
@@ -108,7 +110,9 @@ pub fn label(ranked: &Ranked<'_>, sentences: Range<usize>, needed: bool) -> Opti
             .max_by(|a, b| a.1.total_cmp(&b.1))
             .map(|(text, _)| text)
     };
+    let longest =
+        if parts[sentence.part].kind == PartKind::TableRow { LONGEST_TABLE_HEAD } else { LONGEST_LABEL };
     term.map(|(text, _)| text)
         .or_else(best)
-        .map(|text| shorten(text.trim_end_matches([' ', '#', '¶']), LONGEST_LABEL))
+        .map(|text| shorten(text.trim_end_matches([' ', '#', '¶']), longest))
 }

@@ -129,7 +129,11 @@ pub async fn submit(State(server): Server, headers: HeaderMap, body: Body) -> Re
     let bytes = read
         .map_err(|_| Problem(StatusCode::REQUEST_TIMEOUT, "the request took too long to arrive".to_owned()))?
         .map_err(|_| too_large())?;
-    let text = crate::read::decode_text(&bytes);
+    // JSON is UTF-8. A body with a byte order mark, as Windows writes them, is taken at its word.
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        return Err(Problem::wrong("the body must be JSON in UTF-8".to_owned()));
+    }
     crate::read::check_size(&text, MOST_VALUES)
         .map_err(|problem| Problem::wrong(format!("the body will not do: {problem}")))?;
     let mut request: Map<String, Value> = serde_json::from_str(&text)

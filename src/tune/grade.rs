@@ -230,9 +230,7 @@ mod tests {
     async fn each_check_grades_the_real_report_and_fails_one_spoiled_in_its_respect() {
         let home = tempfile::tempdir().unwrap();
         let environment = Environment::from_iter([]).with_home(Some(home.path()));
-        let config =
-            Config::resolve(vec![Choice::flag("no_models", "true")], &environment, crate::read::decode_text)
-                .unwrap();
+        let config = Config::resolve(vec![Choice::flag("no_models", "true")], &environment).unwrap();
         let app = App::new(config, None, Default::default()).unwrap();
         for task in Set::default().for_eval(&app, home.path()).unwrap() {
             let (report, sources) = app

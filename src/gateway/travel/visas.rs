@@ -5,12 +5,13 @@ use std::sync::Arc;
 use chrono::{DateTime, NaiveDate, Utc};
 
 use super::Travel;
+use crate::domain::decode_text;
 use crate::domain::{Capability, Document, Lang, Origin, Outcome, Place, Source};
 use crate::gateway::call::{Answer, Call};
 use crate::gateway::files;
 use crate::net::Response;
 use crate::providers::{govuk, passport_index};
-use crate::read::{Hint, decode_text};
+use crate::read::Hint;
 
 pub struct VisaTable {
     /// The whole table. As a source it is stored once, however many missions read it.

@@ -66,7 +66,7 @@ impl ParserPool {
         }
     }
 
-    /// Reads a document, by OCR if it is a scanned PDF. Dropping the future stops the work.
+    /// Reads a document, by OCR if it is a picture or a scanned PDF. Dropping the future stops the work.
     pub async fn parse(&self, bytes: Vec<u8>, hint: Hint) -> Result<Document, ReadError> {
         if bytes.len() > read::MAX_BYTES {
             return Err(ReadError::over_limit(read::MAX_BYTES));
@@ -81,7 +81,8 @@ impl ParserPool {
         self.busy_micros.fetch_add(started.elapsed().as_micros() as u64, Relaxed);
         drop(slot);
         match parsed.unwrap_or(Err(ReadError::TimedOut)) {
-            Err(ReadError::Scanned) => self.ocr.read(&bytes).await,
+            Err(ReadError::Scanned) => self.ocr.read_scan(&bytes).await,
+            Err(ReadError::Picture) => self.ocr.read_picture(&bytes).await,
             parsed => parsed,
         }
     }

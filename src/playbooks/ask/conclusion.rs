@@ -96,11 +96,10 @@ fn footing(phrases: &Phrases, draft: &Draft, entries: &[SourceEntry], read: usiz
         json!({"sources": quoted, "read": read}),
     );
 
-    let dated = entries
-        .iter()
-        .filter(|entry| quoted.contains(&entry.id))
-        .filter_map(|entry| entry.published.as_deref()?.get(..4));
-    let years: BTreeSet<&str> = dated.collect();
+    let dated = entries.iter().filter(|entry| quoted.contains(&entry.id)).filter_map(|entry| {
+        Some(crate::domain::PartialDate::find(entry.published.as_deref()?)?.year().to_string())
+    });
+    let years: BTreeSet<String> = dated.collect();
     let dates = years.first().zip(years.last()).filter(|_| quoted.len() > 1).map(|(from, to)| {
         let template = if from == to { &phrases.dated_one } else { &phrases.dated_range };
         let text = fill(template, &[("year", from), ("from", from), ("to", to)]);

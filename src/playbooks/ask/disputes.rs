@@ -49,7 +49,8 @@ impl AnswerContext<'_> {
     /// The latest year in which any of them was published.
     pub fn newest(&self, side: &[Candidate]) -> Option<i32> {
         let year = |candidate: &Candidate| {
-            self.corpus.sources()[candidate.source].document().published.as_deref()?.get(..4)?.parse().ok()
+            let published = self.corpus.sources()[candidate.source].document().published.as_deref()?;
+            crate::domain::PartialDate::find(published).map(|date| date.year())
         };
         side.iter().filter_map(year).max()
     }

@@ -92,6 +92,14 @@ fn assemble(job: &Job, plan: &Plan, mut draft: Draft, gathered: Gathered) -> Rep
     if !gathered.stats.named.is_empty() {
         assumptions.push(fill(&phrases.named_files, &[("names", &gathered.stats.named.join(", "))]));
     }
+    // The answer may be in a picture of the very source that came closest.
+    let quotes = || draft.summary.iter().chain(&draft.closest).flat_map(|claim| &claim.quotes);
+    for source in gathered.sources.iter().filter(|source| quotes().any(|quote| quote.source() == source.id()))
+    {
+        if let Some(skipped) = &source.document().skipped {
+            assumptions.push(fill(&phrases.skipped, &[("name", &source.title()), ("things", skipped)]));
+        }
+    }
     Report {
         answer: draft.answer,
         data,

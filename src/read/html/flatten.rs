@@ -5,9 +5,14 @@ use std::ops::Range;
 use dom_query::{NodeData, NodeRef};
 
 use super::labels::{self, Label};
-use super::table;
-use crate::domain::PartKind;
-use crate::read::typography::{ends_in_punctuation, push_squeezed, squeeze, superscript, width};
+use super::presentation::Presentation;
+use super::{attribute, mathml, table};
+use crate::domain::{LinkTarget, PartKind};
+use crate::read::counters::Numerals;
+use crate::read::runs::{Shift, shifted_after};
+use crate::read::symbols::Font;
+use crate::read::typography::{ends_in_punctuation, push_squeezed, width};
+use crate::read::{equations, links, marks, references, tables};
 
 /// Deeper elements are read as bare text, which bounds the recursion.
 const MAX_DEPTH: usize = 200;
@@ -20,7 +25,7 @@ pub(super) struct Page {
     pub regions: Vec<Region>,
 }
 
-pub(super) struct Block {
+pub(in crate::read) struct Block {
     pub kind: PartKind,
     /// A heading's level, or an item's number.
     pub rank: Option<u32>,
@@ -31,6 +36,8 @@ pub(super) struct Block {
     pub width: usize,
     pub linked: usize,
     pub is_h1: bool,
+    /// It lies in a `<blockquote>`.
+    pub is_quoted: bool,
     /// The innermost region around the block.
     pub region: usize,
 }
@@ -51,6 +58,8 @@ struct Context {
     in_link: bool,
     in_bold: bool,
     in_h1: bool,
+    in_quotation: bool,
+    font: Font,
     /// Inside a table cell or a heading, where nested blocks only add a space.
     one_line: bool,
 }
@@ -72,8 +81,17 @@ struct Flattener {
     run: Run,
     /// The level or number that the next block takes.
     rank: Option<u32>,
-    /// For each open list, the number of its next item, if it is numbered.
-    lists: Vec<Option<u32>>,
+    /// Each open list, if it is numbered.
+    lists: Vec<Option<NumberedList>>,
+    /// What the next words are to begin with: an item's letter, or the anchor of a note.
+    prefix: String,
+    presentation: Presentation,
+    keep_links: bool,
+}
+
+struct NumberedList {
+    next: u32,
+    numerals: Numerals,
 }
 
 const TOP: Context = Context {
@@ -83,11 +101,22 @@ const TOP: Context = Context {
     in_link: false,
     in_bold: false,
     in_h1: false,
+    in_quotation: false,
+    font: Font::Ordinary,
     one_line: false,
 };
 
 pub(super) fn flatten(root: NodeRef) -> Page {
-    let mut flattener = Flattener::default();
+    page_of(root, false)
+}
+
+pub(super) fn flatten_with_links(root: NodeRef) -> Page {
+    page_of(root, true)
+}
+
+fn page_of(root: NodeRef, keep_links: bool) -> Page {
+    let mut flattener =
+        Flattener { presentation: Presentation::of(root), keep_links, ..Flattener::default() };
     flattener.page.regions.push(Region { parent: 0, blocks: 0..0, label: Label::None });
     flattener.children(root, TOP);
     flattener.flush(TOP);
@@ -117,10 +146,10 @@ impl Flattener {
     }
 
     fn text_node(&mut self, node: NodeRef, context: Context) {
-        node.query(|node| {
-            if let NodeData::Text { contents } = &node.data {
-                self.text(contents, context);
-            }
+        node.query(|node| match &node.data {
+            NodeData::Text { contents } if context.font == Font::Ordinary => self.text(contents, context),
+            NodeData::Text { contents } => self.text(&context.font.spell(contents), context),
+            _ => {}
         });
     }
 
@@ -130,19 +159,33 @@ impl Flattener {
         };
         let tag = &*element.name.local;
         if tag == "math" {
-            return self.text(&formula(node), context);
+            return self.equation(node, context);
         }
-        if labels::is_never_text(&element) {
+        let look = self.presentation.look(&element);
+        if labels::is_never_text(&element) || look.is_struck || (self.keep_links && tag == "nav") {
             return;
+        }
+        if look.font != Font::Ordinary {
+            context.font = look.font;
         }
         match tag {
             "br" if context.kind == PartKind::Code && !context.one_line => self.run.text.push('\n'),
             "br" => self.run.breaks += 1,
-            "sup" => self.raised(node, context),
+            "img" => self.picture(node, context),
+            "a" if self.keep_links => self.link(node, context),
+            _ if look.shift != Shift::None && !labels::is_block(tag) => {
+                self.shifted(node, look.shift, context)
+            }
             _ if labels::is_block(tag) && !context.one_line => {
-                self.block(node, tag, labels::label(&element), context);
+                let label = labels::label(&element, || self.presentation.is_panel(&element));
+                self.block(node, tag, label, context);
             }
             _ if labels::is_block(tag) => {
+                // The rows of a table or the items of a list within a cell must not run together.
+                let follows_words = !self.run.text.is_empty() && !ends_in_punctuation(&self.run.text);
+                if matches!(tag, "tr" | "li") && follows_words && node.prev_element_sibling().is_some() {
+                    self.run.text = format!("{};", self.run.text.trim_end());
+                }
                 self.text(" ", context);
                 self.children(node, context);
                 self.text(" ", context);
@@ -171,19 +214,29 @@ impl Flattener {
         let kind = match tag {
             _ if label == Label::References || outer.kind == PartKind::Apparatus => PartKind::Apparatus,
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "caption" | "summary" => PartKind::Heading,
+            _ if label == Label::Footnotes || outer.kind == PartKind::Note => PartKind::Note,
             "li" => PartKind::Item,
             "dt" => PartKind::Term,
             "dd" => PartKind::Paragraph,
             "pre" => PartKind::Code,
             _ => outer.kind,
         };
-        let context = Context { kind, region, in_h1: outer.in_h1 || tag == "h1", ..outer };
+        let in_quotation = outer.in_quotation || tag == "blockquote";
+        let context = Context { kind, region, in_h1: outer.in_h1 || tag == "h1", in_quotation, ..outer };
+        if let Some(name) = self.presentation.tab_name(node) {
+            self.text(&name, context);
+            self.flush(Context { kind: PartKind::Heading, ..context });
+        }
         self.note_rank(node, tag);
+        if self.keep_links && matches!(tag, "li" | "p" | "dd") {
+            self.note_anchor(node);
+        }
         match (tag == "table").then(|| table::data_rows(node)).flatten() {
             Some(rows) => self.table(node, &rows, context),
             None => self.children(node, context),
         }
         self.flush(context);
+        self.prefix.clear();
         if matches!(tag, "ol" | "ul") {
             self.lists.pop();
         }
@@ -198,17 +251,84 @@ impl Flattener {
         match tag {
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => self.rank = tag[1..].parse().ok(),
             "ol" => {
-                self.lists.push(Some(node.attr("start").and_then(|start| start.parse().ok()).unwrap_or(1)))
+                let numerals = Numerals::like(node.attr("type").as_deref().unwrap_or("1"));
+                self.lists.push(Some(NumberedList {
+                    next: attribute(node, "start").parse().unwrap_or(1),
+                    numerals,
+                }));
             }
             "ul" => self.lists.push(None),
             "li" => {
                 self.rank = None;
-                if let Some(Some(next)) = self.lists.last_mut() {
-                    self.rank = Some(*next);
-                    *next = next.saturating_add(1);
+                if let Some(Some(list)) = self.lists.last_mut() {
+                    let number = attribute(node, "value").parse().unwrap_or(list.next);
+                    list.next = number.saturating_add(1);
+                    // An audit finds a reference by its number, which must then be in the text.
+                    if list.numerals == Numerals::Digits && !self.keep_links {
+                        self.rank = Some(number);
+                    } else {
+                        self.prefix = format!("{}. ", list.numerals.write(number));
+                    }
                 }
             }
             _ => {}
+        }
+    }
+
+    /// A block that the page links to, and that gives an address, is a note.
+    fn note_anchor(&mut self, node: NodeRef) {
+        let id = attribute(node, "id");
+        if self.presentation.link_targets.contains(&id) && node.inner_html().contains("http") {
+            self.prefix.insert_str(0, &links::point(&LinkTarget::Anchor(id)));
+        }
+    }
+
+    fn link(&mut self, node: NodeRef, context: Context) {
+        let (address, words) = (attribute(node, "href"), node.text());
+        match address.strip_prefix('#') {
+            None if address.starts_with("http") => {
+                self.text(links::OPEN, context);
+                self.children(node, context);
+                self.text(&links::close(&LinkTarget::Address(address)), context);
+            }
+            // A short link within the page is a note's mark if its text is one, and else its way back.
+            Some(name) if words.len() < 8 => {
+                if words.contains(char::is_alphanumeric) {
+                    self.text(&links::point(&LinkTarget::Note(name.to_owned())), context);
+                }
+            }
+            _ => self.children(node, context),
+        }
+    }
+
+    fn equation(&mut self, math: NodeRef, context: Context) {
+        let text = mathml::text(math);
+        let mut joined = self.run.text.rsplit(' ').next().unwrap_or_default().to_owned();
+        let before = joined.len();
+        equations::append(&mut joined, &text);
+        self.text(
+            &if text == marks::EQUATION { format!(" {text} ") } else { joined.split_off(before) },
+            context,
+        );
+    }
+
+    /// Most pictures on a page only illustrate it. Those that stand for a sign, a formula or a table do not.
+    fn picture(&mut self, image: NodeRef, context: Context) {
+        let (words, class) = (attribute(image, "alt"), attribute(image, "class"));
+        let is_formula =
+            class.split([' ', '-']).any(|word| ["math", "tex", "latex", "equation"].contains(&word));
+        let is_sign = words.chars().count() == 1 && !self.run.text.is_empty();
+        let first_word = words.split([' ', ':']).next().unwrap_or_default().to_lowercase();
+        if is_formula
+            && image.parent().is_some_and(|parent| parent.descendants_it().any(|node| node.has_name("math")))
+        {
+            // It is the stand-in for MathML that has been read.
+        } else if is_formula || is_sign {
+            self.text(if words.is_empty() { marks::EQUATION } else { &words }, context);
+        } else if ["table", "chart", "tabla", "tabelle", "tableau"].contains(&first_word.as_str()) {
+            self.text(&format!(" {} ", marks::PICTURE), context);
+        } else if self.run.text.ends_with(|c: char| c.is_ascii_digit()) {
+            self.text(" ", context);
         }
     }
 
@@ -217,29 +337,38 @@ impl Flattener {
             self.element(caption, context);
         }
         let mut grid = table::Grid::default();
+        let mut runs = Vec::new();
         for row in rows {
             for &cell in &row.cells {
-                self.children(cell, Context { one_line: true, ..context });
+                if !cell.element_ref().is_some_and(|cell| self.presentation.look(&cell).is_struck) {
+                    self.children(cell, Context { one_line: true, ..context });
+                }
                 grid.add(cell, std::mem::take(&mut self.run.text).trim_end());
             }
-            self.run.text = grid.finish_row();
-            let kind = if row.is_head { PartKind::TableHead } else { PartKind::TableRow };
-            let kind = if context.kind == PartKind::Apparatus { context.kind } else { kind };
+            let run = std::mem::take(&mut self.run);
+            grid.finish_row(row.is_head || (runs.is_empty() && !run.has_regular_weight));
+            runs.push(run);
+        }
+        tables::close_up(&mut grid.rows);
+        for line in tables::lay_out(&grid.rows) {
+            self.run = Run { text: line.text, ..std::mem::take(&mut runs[line.row]) };
+            let kind = if context.kind == PartKind::Apparatus { context.kind } else { line.kind };
             self.flush(Context { kind, ..context });
         }
     }
 
     /// Drops a footnote's marker, and keeps an exponent from joining the number before it.
-    fn raised(&mut self, node: NodeRef, context: Context) {
+    fn shifted(&mut self, node: NodeRef, shift: Shift, context: Context) {
         let is_link = context.in_link || node.descendants_it().take(8).any(|node| node.has_name("a"));
         let text = node.text();
-        let text = text.trim();
-        if text.len() <= 24 && (is_link || text.starts_with('[')) {
-            return;
-        }
-        match superscript(text) {
-            Some(raised) => self.text(&raised, context),
-            None => self.children(node, context),
+        if text.trim().len() > 24 {
+            self.children(node, context);
+        } else if shift == Shift::Raised && (is_link || text.trim().starts_with('[')) {
+            if self.keep_links {
+                self.children(node, context);
+            }
+        } else {
+            self.text(&shifted_after(&self.run.text, &text, shift), context);
         }
     }
 
@@ -251,6 +380,7 @@ impl Flattener {
                 self.run.opening.push_str(&words[..words.floor_char_boundary(OPENING_BYTES)]);
             }
             self.run.has_regular_weight |= !context.in_bold;
+            self.run.text += &std::mem::take(&mut self.prefix);
         }
         let start = self.run.text.len();
         if context.kind == PartKind::Code && !context.one_line {
@@ -288,6 +418,7 @@ impl Flattener {
             PartKind::Paragraph if !has_regular_weight && width <= 80 && !ends_in_punctuation(&text) => {
                 PartKind::Heading
             }
+            PartKind::Note if references::names_a_work(&text) => PartKind::Apparatus,
             // An unclosed or misused heading.
             PartKind::Heading if width > 250 => PartKind::Paragraph,
             kind => kind,
@@ -304,17 +435,8 @@ impl Flattener {
             width,
             linked: linked.min(width),
             is_h1: context.in_h1,
+            is_quoted: context.in_quotation,
             region: context.region,
         });
     }
-}
-
-/// MathML as its author typed it, if that was kept; its bare symbols otherwise.
-fn formula(math: NodeRef) -> String {
-    let typed = math
-        .attr("alttext")
-        .or_else(|| math.descendants_it().find(|node| node.has_name("annotation")).map(|node| node.text()));
-    let typed = squeeze(&typed.unwrap_or_else(|| math.text()));
-    let bare = typed.strip_prefix("{\\displaystyle ").and_then(|inner| inner.strip_suffix('}'));
-    bare.unwrap_or(&typed).to_owned()
 }

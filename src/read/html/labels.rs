@@ -16,6 +16,7 @@ pub(super) enum Label {
     /// A cookie notice or other pop-up: however long, never the point of a page.
     Notice,
     References,
+    Footnotes,
 }
 
 /// Words of a class or id that mark furniture when they stand alone.
@@ -193,7 +194,16 @@ fn hides(name: &str, value: &str) -> bool {
     }
 }
 
-pub(super) fn label(element: &Element) -> Label {
+/// `is_panel` says whether it is hidden only until the reader opens it.
+pub(super) fn label(element: &Element, is_panel: impl Fn() -> bool) -> Label {
+    let says = |name, words: &[&str]| {
+        element.attr(name).is_some_and(|value| value.split(' ').any(|word| words.contains(&word)))
+    };
+    if says("role", &["doc-footnote", "doc-endnotes"])
+        || says("class", &["footnote", "footnotes", "footnote-list"])
+    {
+        return Label::Footnotes;
+    }
     let mut label = match &*element.name.local {
         "body" => return Label::None,
         "main" => return Label::Main,
@@ -219,14 +229,14 @@ pub(super) fn label(element: &Element) -> Label {
                 "navigation" | "banner" | "contentinfo" | "complementary" | "menu" | "search" => {
                     return Label::Furniture("role");
                 }
-                "doc-bibliography" | "doc-endnotes" => Label::References,
+                "doc-bibliography" => Label::References,
                 _ => Label::None,
             },
             "itemprop" if value == "articleBody" => return Label::Body,
             "id" if has_topical_id && value != "comments" => Label::None,
             "id" if !value.contains(char::is_lowercase) => Label::None,
             "class" | "id" => value.split_ascii_whitespace().map(label_of_name).fold(Label::None, stronger),
-            name if hides(name, value) => Label::Furniture("hidden"),
+            name if hides(name, value) && !is_panel() => Label::Furniture("hidden"),
             _ => Label::None,
         };
         label = stronger(label, said);
@@ -239,7 +249,7 @@ fn stronger(a: Label, b: Label) -> Label {
         Label::None => 0,
         Label::Main => 1,
         Label::Furniture(_) => 2,
-        Label::References => 3,
+        Label::References | Label::Footnotes => 3,
         Label::Comments | Label::Notice => 4,
         Label::Body => 5,
     })
@@ -265,7 +275,9 @@ fn label_of_name(name: &str) -> Label {
         Label::Comments
     } else if CONSENT_STEMS.iter().any(|stem| joined.contains(stem)) {
         Label::Notice
-    } else if ["references", "reflist", "bibliography", "footnotes"].contains(&joined.as_str()) {
+    } else if joined == "footnotes" {
+        Label::Footnotes
+    } else if ["references", "reflist", "bibliography"].contains(&joined.as_str()) {
         Label::References
     } else if let Some(word) = word_among(FURNITURE_WORDS).or_else(stem) {
         Label::Furniture(word)

@@ -1,18 +1,22 @@
 //! Web pages. A page is flattened into blocks of text, and the blocks of its main text are chosen.
 
+mod embedded;
 mod flatten;
 mod labels;
+mod mathml;
 mod meta;
+mod presentation;
 mod select;
 mod table;
 
 use std::borrow::Cow;
 
 use dom_query::NodeRef;
-use flatten::{Block, flatten};
+pub(super) use flatten::Block;
+use flatten::{flatten, flatten_with_links};
 
 use super::builder::{Builder, LineCounter, Place};
-use super::{ReadError, metadata};
+use super::{Hint, ReadError, metadata};
 use crate::domain::{Document, Format, PartKind};
 
 const VOID_ELEMENTS: [&str; 8] = ["br", "hr", "img", "meta", "link", "input", "col", "wbr"];
@@ -46,14 +50,30 @@ pub(super) fn check_nesting(source: &str) -> Result<(), ReadError> {
     Ok(())
 }
 
-pub(super) fn read(source: &str) -> Document {
+pub(super) fn read_as_asked(source: &str, hint: &Hint) -> Document {
+    if hint.keep_links {
+        read_with_links(source)
+    } else if hint.whole {
+        read_whole(source)
+    } else {
+        read(source)
+    }
+}
+
+fn read(source: &str) -> Document {
     let is_xhtml = source.trim_start().starts_with("<?xml");
     let dom = parse(source, is_xhtml);
     let page = flatten(dom.root());
     let mut builder = Builder::new(Format::Html);
     let mut locator = Locator::new(source);
-    for block in select::main_text(&page) {
-        builder.push_ranked(block.kind, block.rank, &block.text, locator.place_of(block));
+    let shown = select::main_text(&page);
+    match embedded::article(dom.root(), shown.iter().map(|block| block.width).sum()) {
+        Some(article) => append_whole(&article, Place::default(), &mut builder),
+        None => {
+            for block in shown {
+                builder.push_ranked(block.kind, block.rank, &block.text, locator.place_of(block));
+            }
+        }
     }
     let mut document = builder.finish();
     meta::fill(&mut document, dom.root(), &page);
@@ -61,16 +81,19 @@ pub(super) fn read(source: &str) -> Document {
     document
 }
 
+/// A report that is to be audited: every block, with its links.
+fn read_with_links(source: &str) -> Document {
+    let mut builder = Builder::new(Format::Html);
+    for block in flatten_with_links(parse(source, false).root()).blocks {
+        builder.push_ranked(block.kind, block.rank, &block.text, Place::default());
+    }
+    builder.finish()
+}
+
 /// Every block. Then, as code, each piece of JSON-LD, and the links by which something is booked.
-pub(super) fn read_whole(source: &str) -> Document {
+fn read_whole(source: &str) -> Document {
     const BOOKING: [&str; 4] = ["reserv", "book", "resy.com", "opentable."];
     let (dom, mut builder) = (parse(source, false), Builder::new(Format::Html));
-    // A price that is struck out is not the price.
-    dom.root()
-        .descendants()
-        .iter()
-        .filter(|node| ["del", "s", "strike"].iter().any(|name| node.has_name(name)))
-        .for_each(NodeRef::remove_from_parent);
     let page = flatten(dom.root());
     page.blocks.iter().for_each(|block| builder.push(block.kind, &block.text, Place::default()));
     for node in dom.root().descendants_it() {
@@ -96,9 +119,13 @@ pub(super) fn read_whole(source: &str) -> Document {
 
 /// Appends all the text of HTML that has no boilerplate to remove, such as a book's chapter.
 pub(super) fn append_whole(source: &str, place: Place, builder: &mut Builder) {
-    for block in flatten(parse(source, true).root()).blocks {
+    for block in blocks(source) {
         builder.push_ranked(block.kind, block.rank, &block.text, place);
     }
+}
+
+pub(super) fn blocks(source: &str) -> Vec<Block> {
+    flatten(parse(source, true).root()).blocks
 }
 
 /// An HTML fragment, such as a search snippet or an abstract, as one line of plain text.
@@ -207,6 +234,34 @@ mod tests {
         assert_eq!(lines, [4, 5, 7, 8, 9, 10, 11, 12, 13, 15]);
         assert_eq!(document.title.as_deref(), Some("Tolls"));
         assert_eq!(document.published, None, "a copyright line is not a date");
+    }
+
+    #[test]
+    fn what_is_shown_is_what_is_read() {
+        let cases = [
+            (
+                "<style>.was{text-decoration:line-through}</style><p>It is <b class=was>6</b> <s>5</s> 4.",
+                "It is 4.",
+            ),
+            (
+                "<p>It is 10<span style='vertical-align: super'>2.5</span> <font face=Symbol>m</font>m.",
+                "It is 10^2.5 μm.",
+            ),
+            ("<p>Of 1<math><mfrac><mn>2</mn><mn>3</mn></mfrac></math>.", "Of 1 2/3."),
+            ("<ol type=a start=2><li>Buses</ol>", "b. Buses"),
+            (
+                "<button role=tab aria-controls=n>Night</button><div id=n hidden><p>It is 1 euro.</p></div>",
+                "Night\n\nIt is 1 euro.",
+            ),
+            ("<p>It is free.<p role=doc-footnote>But not for vans.", "It is free.\n\nBut not for vans."),
+            (
+                "<table><tr><th>Spans<td><table><tr><td>Main<td>410<tr><td>Side<td>90</table><tr><th>Owner<td>Varde</table>",
+                "Spans | Main 410; Side 90\nOwner | Varde",
+            ),
+        ];
+        for (page, expected) in cases {
+            assert_eq!(read(page).text, expected);
+        }
     }
 
     #[test]

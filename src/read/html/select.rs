@@ -58,7 +58,7 @@ fn is_bare_document(page: &Page, kept: &[&Block]) -> bool {
         match region.label {
             Label::Furniture(word) => drop(kinds.insert(word)),
             Label::Main | Label::Body | Label::Comments | Label::Notice => return false,
-            Label::None | Label::References => {}
+            Label::None | Label::References | Label::Footnotes => {}
         }
     }
     // Menus that carry no label still show as links at the very top or as a mass of them.
@@ -72,7 +72,7 @@ fn prose_weight(block: &Block) -> f64 {
     let factor = match block.kind {
         _ if is_link(block) => 0.0,
         PartKind::Code | PartKind::TableRow => 0.7,
-        PartKind::Heading | PartKind::Apparatus => 0.3,
+        PartKind::Heading | PartKind::Apparatus | PartKind::Note => 0.3,
         _ if is_prose(block) => 1.0,
         _ => 0.5,
     };

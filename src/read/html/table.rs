@@ -3,11 +3,9 @@
 use dom_query::NodeRef;
 
 use super::attribute;
-use crate::read::builder::join_cells;
+use crate::read::tables;
 
 const MAX_COLUMNS: usize = 200;
-/// A longer cell is not repeated in the rows that it spans.
-const MAX_REPEATED_BYTES: usize = 200;
 /// Without column names, a cell this long is a column of a page.
 const MAX_CELL_CHARS: usize = 600;
 
@@ -30,7 +28,8 @@ pub(super) fn data_rows<'a>(table: NodeRef<'a>) -> Option<Vec<Row<'a>>> {
             rows.push(Row { is_head: section.has_name("thead") || names_columns, cells });
         }
     }
-    let has_head = rows.iter().any(|row| row.is_head);
+    // An infobox names its rows and not its columns.
+    let has_head = rows.iter().any(|row| row.is_head || (row.cells.len() > 1 && row.cells[0].has_name("th")));
     let holds_a_page = |cell: &NodeRef| {
         cell.descendants_it().any(|node| ["table", "h1", "pre"].iter().any(|tag| node.has_name(tag)))
             || cell.normalized_char_count() > MAX_CELL_CHARS
@@ -43,38 +42,42 @@ pub(super) fn data_rows<'a>(table: NodeRef<'a>) -> Option<Vec<Row<'a>>> {
 /// Places cells in columns, repeating those that span rows so that each row stands alone.
 #[derive(Default)]
 pub(super) struct Grid {
-    row: Vec<String>,
-    /// For each column, a text and the number of further rows that it covers.
-    spanning: Vec<(String, usize)>,
+    pub rows: Vec<tables::Row>,
+    row: tables::Row,
+    /// For each column, the cell that begins in it and reaches further down.
+    spanning: Vec<Spanning>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Spanning {
+    rows_left: usize,
+    columns: usize,
 }
 
 impl Grid {
     pub fn add(&mut self, cell: NodeRef, text: &str) {
         self.fill_spanned();
         let span = |name| attribute(cell, name).parse().unwrap_or(1_usize).max(1);
-        let room = MAX_COLUMNS.saturating_sub(self.row.len()).max(1);
-        let rows_below = span("rowspan") - 1;
-        for offset in 0..span("colspan").min(room) {
-            let text = if offset == 0 { text } else { "" };
-            let column = self.row.len();
-            if rows_below > 0 && column < MAX_COLUMNS {
-                self.spanning.resize(self.spanning.len().max(column + 1), (String::new(), 0));
-                let repeated = if text.len() <= MAX_REPEATED_BYTES { text } else { "" };
-                self.spanning[column] = (repeated.to_owned(), rows_below);
-            }
-            self.row.push(text.to_owned());
+        let column = self.row.cells.len();
+        let columns = span("colspan").min(MAX_COLUMNS.saturating_sub(column));
+        if column < MAX_COLUMNS {
+            self.spanning.resize(self.spanning.len().max(column + 1), Spanning::default());
+            self.spanning[column] = Spanning { rows_left: span("rowspan") - 1, columns };
         }
+        self.row.add(text.to_owned(), columns);
     }
 
-    pub fn finish_row(&mut self) -> String {
+    pub fn finish_row(&mut self, is_head: bool) {
         self.fill_spanned();
-        join_cells(&std::mem::take(&mut self.row))
+        self.rows.push(tables::Row { is_head, ..std::mem::take(&mut self.row) });
     }
 
     fn fill_spanned(&mut self) {
-        while let Some((text, rows @ 1..)) = self.spanning.get_mut(self.row.len()) {
-            *rows -= 1;
-            self.row.push(text.clone());
+        while let Some(spanning) =
+            self.spanning.get_mut(self.row.cells.len()).filter(|cell| cell.rows_left > 0)
+        {
+            spanning.rows_left -= 1;
+            self.row.add_from_above(self.rows.last(), spanning.columns);
         }
     }
 }

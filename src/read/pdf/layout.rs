@@ -1,35 +1,46 @@
 //! Puts the spans of a page into lines, in reading order: column by column, top to bottom.
 
+use super::hyphens::Hyphens;
+use super::rules::{Rules, between};
 use super::spans::{Span, WORD_GAP};
+use super::tables;
+use crate::read::tables::is_figure;
 use crate::read::typography::{after_bullet, width};
 
-/// In ems: a gap this wide within a line separates the cells of a table.
-const CELL_GAP: f32 = 1.2;
+/// In ems: a line with a gap this wide in it is no running text.
+const WIDE_GAP: f32 = 1.2;
 /// Each side of a gutter must have this many lines of prose.
 const MIN_COLUMN_LINES: usize = 3;
+/// Where lines cross the gutter as often as once in so many lines of text, they part the rows of a table.
+const LINES_PER_RULE: usize = 12;
 const MAX_SPLITS: usize = 3;
 /// How many left edges are tried as the gutter.
 const MAX_CANDIDATES: usize = 200;
 
 pub(super) struct Line {
     pub span: Span,
-    pub cells: usize,
+    pub has_wide_gap: bool,
     /// Where the lines of its column end, when they are full.
     pub column_right: f32,
     pub opens_column: bool,
 }
 
-pub(super) fn lines(mut spans: Vec<Span>) -> Vec<Line> {
+pub(super) fn lines(mut spans: Vec<Span>, rules: &Rules, hyphens: &Hyphens) -> Vec<Line> {
     spans.sort_by(|a, b| a.y.total_cmp(&b.y));
+    tables::replace_ruled(&mut spans, rules, hyphens);
+    let mut columns = Vec::new();
+    order(spans, rules, MAX_SPLITS, &mut columns);
     let mut lines = Vec::new();
-    order(spans, MAX_SPLITS, &mut lines);
+    for column in columns {
+        push_column(tables::replace_aligned(&column, rules, hyphens), &mut lines);
+    }
     lines
 }
 
 /// Spans that cross the gutter, such as a title or a wide table, cut the page into bands.
-fn order(spans: Vec<Span>, splits_left: usize, lines: &mut Vec<Line>) {
+fn order(spans: Vec<Span>, rules: &Rules, splits_left: usize, columns: &mut Vec<Vec<Span>>) {
     let Some(gutter) = gutter(&spans).filter(|_| splits_left > 0) else {
-        return push_column(spans, lines);
+        return columns.push(spans);
     };
     let crosses = |span: &Span| span.left < gutter && span.right > gutter;
     let rows: Vec<&[Span]> = rows(&spans).collect();
@@ -37,16 +48,45 @@ fn order(spans: Vec<Span>, splits_left: usize, lines: &mut Vec<Line>) {
     let mut undivided = Vec::new();
     for band in rows.chunk_by(|a, b| is_wide(a) == is_wide(b)) {
         let band = band.concat();
-        if is_wide(&band) || band.iter().filter(|span| is_prose(span)).count() < MIN_COLUMN_LINES {
+        if is_wide(&band) || !is_in_columns(&band, gutter, rules) {
             undivided.extend(band);
             continue;
         }
-        push_column(std::mem::take(&mut undivided), lines);
+        columns.push(std::mem::take(&mut undivided));
         let (left, right) = band.into_iter().partition(|span| span.left < gutter);
-        order(left, splits_left - 1, lines);
-        order(right, splits_left - 1, lines);
+        order(left, rules, splits_left - 1, columns);
+        order(right, rules, splits_left - 1, columns);
     }
-    push_column(undivided, lines);
+    columns.push(undivided);
+}
+
+/// Whether the text on the two sides of the gutter is to be read in turn. A table's long cells look much the same.
+fn is_in_columns(band: &[Span], gutter: f32, rules: &Rules) -> bool {
+    let (Some(first), Some(last)) = (band.first(), band.last()) else { return false };
+    let prose = band.iter().filter(|span| is_prose(span)).count();
+    let crossing = between(&rules.level, first.y, last.y)
+        .iter()
+        .filter(|rule| rule.from < gutter - 20.0 && rule.to > gutter + 20.0);
+    let is_ruled = crossing.count() * LINES_PER_RULE >= rows(band).count().max(LINES_PER_RULE + 1);
+    prose >= MIN_COLUMN_LINES && !is_ruled && !is_labels_and_figures(band, gutter)
+}
+
+/// Whether there are labels on the left, and nothing but their figures on the right. A chart's scale beside running
+/// text looks the same, but most of that text's lines begin within a sentence.
+fn is_labels_and_figures(band: &[Span], gutter: f32) -> bool {
+    let (mut labelled, mut running_on) = (0, 0);
+    for row in rows(band) {
+        let (left, right): (Vec<&Span>, Vec<&Span>) = row.iter().partition(|span| span.left < gutter);
+        let is_figures = !right.is_empty()
+            && right.iter().all(|span| is_figure(&span.text) || !span.text.contains(char::is_alphanumeric));
+        match left.iter().min_by(|a, b| a.left.total_cmp(&b.left)) {
+            Some(label) if is_figures && label.text.starts_with(char::is_lowercase) => running_on += 1,
+            Some(_) if is_figures => labelled += 1,
+            _ => {}
+        }
+    }
+    let prose_on_right = band.iter().filter(|span| span.left >= gutter && is_prose(span)).count();
+    labelled > 2 * running_on && labelled * 2 >= prose_on_right
 }
 
 /// The x that has the most prose on its emptier side. A table's cells are too short to count.
@@ -67,7 +107,8 @@ fn gutter(spans: &[Span]) -> Option<f32> {
 }
 
 fn is_prose(span: &Span) -> bool {
-    span.right - span.left >= span.size * 10.0
+    span.row.is_none()
+        && span.right - span.left >= span.size * 10.0
         && span.text.chars().filter(|c| c.is_alphabetic()).count() * 2 > span.text.chars().count()
 }
 
@@ -75,7 +116,9 @@ fn is_prose(span: &Span) -> bool {
 pub(super) fn rows(mut spans: &[Span]) -> impl Iterator<Item = &[Span]> {
     std::iter::from_fn(move || {
         let first = spans.first()?;
-        let is_level = |span: &&Span| span.y - first.y <= span.size.min(first.size) * 0.55;
+        let is_level = |span: &&Span| {
+            span.y - first.y <= span.size.min(first.size) * 0.55 && span.row.or(first.row).is_none()
+        };
         let (row, rest) = spans.split_at(spans.iter().take_while(is_level).count().max(1));
         spans = rest;
         Some(row)
@@ -102,11 +145,11 @@ pub(super) fn join_row(row: &[Span]) -> Option<Line> {
     let longest = row.iter().max_by_key(|span| span.text.len())?;
     let (first, rest) = row.split_first()?;
     let mut span = Span { size: longest.size, y: longest.y, ..(*first).clone() };
-    let mut cells = 1;
+    let mut has_wide_gap = false;
     for (index, next) in rest.iter().enumerate() {
         let gap = (next.left - span.right) / span.size;
         let follows_marker = index == 0 && is_marker(&span.text);
-        cells += usize::from(gap > CELL_GAP && !follows_marker);
+        has_wide_gap |= gap > WIDE_GAP && !follows_marker;
         if gap.abs() > WORD_GAP {
             span.text.push(' ');
         }
@@ -114,11 +157,11 @@ pub(super) fn join_row(row: &[Span]) -> Option<Line> {
         span.right = span.right.max(next.right);
         span.bold &= next.bold;
     }
-    Some(Line { column_right: span.right, span, cells, opens_column: false })
+    Some(Line { column_right: span.right, span, has_wide_gap, opens_column: false })
 }
 
 /// A bullet, or the number of an item, a section or a line.
-fn is_marker(text: &str) -> bool {
+pub(super) fn is_marker(text: &str) -> bool {
     after_bullet(text).is_some()
         || (width(text) <= 6 && text.chars().filter(|c| c.is_alphabetic()).count() <= 1)
 }

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::layout::{join_row, rows};
-use super::spans::{Sheet, Span};
+use super::page::Sheet;
+use super::spans::Span;
 
 /// How many lines at each end of a page may be running text.
 const DEPTH: usize = 3;
@@ -22,6 +23,8 @@ struct Candidate {
     key: (String, i32),
     /// Whether blank space parts it from the next line inwards.
     stands_apart: bool,
+    /// It has more pieces than a running line's left, middle and right, as a table's head does on each of its pages.
+    has_columns: bool,
 }
 
 /// Removes each page's running text, and returns it.
@@ -43,7 +46,7 @@ pub(super) fn take(pages: &mut [Sheet]) -> Vec<Margins> {
     let running = |side: &[Candidate]| {
         let is_running = |line: &&Candidate| {
             let repeats = pages_with.get(&line.key).is_some_and(|&(count, _)| count >= repeats_needed);
-            is_page_number(&line.text) || (repeats && !line.key.0.is_empty())
+            is_page_number(&line.text) || (repeats && !line.key.0.is_empty() && !line.has_columns)
         };
         // Rows of a table can repeat too, but nothing parts them from the rest.
         let count = side.iter().take_while(is_running).count();
@@ -73,6 +76,7 @@ fn candidates<'a>(rows: impl Iterator<Item = &'a [Span]>) -> Vec<Candidate> {
     let candidate = |(index, (line, spans)): (usize, &(Span, usize))| Candidate {
         text: line.text.clone(),
         spans: *spans,
+        has_columns: *spans > 3,
         key: (line.text.chars().filter(|c| c.is_alphabetic()).collect(), (line.y / 10.0) as i32),
         stands_apart: match lines.get(index + 1) {
             Some((inner, _)) => (inner.y - line.y).abs() > line.size.min(inner.size) * 1.7,

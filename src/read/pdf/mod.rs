@@ -1,25 +1,34 @@
 //! PDF. A page only places glyphs, so spans, lines, columns and paragraphs are rebuilt in turn.
 
+mod annotations;
+mod direction;
+mod drawing;
+mod hyphens;
 mod layout;
+mod letters;
+mod line_numbers;
 mod margins;
+mod page;
 mod paragraphs;
+mod rules;
 mod spans;
 mod stitch;
+mod tables;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use hayro_interpret::InterpreterCache;
 use hayro_interpret::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
-use paragraphs::{Hyphens, Paragraph};
+use hyphens::Hyphens;
+use page::Sheet;
+use paragraphs::Paragraph;
 
 use super::builder::{Builder, Place};
 use super::typography::{ends_in_punctuation, squeeze, width};
-use super::{ReadError, decode_text, metadata};
+use super::{ReadError, marks, metadata};
 use crate::domain::{Document, Format, PartKind};
 
 const MAX_PAGES: usize = 3000;
-/// A page with a picture and less text than this is taken to be a scan.
-const MIN_PAGE_WIDTH: usize = 25;
 
 pub(super) fn read(bytes: &[u8]) -> Result<Document, ReadError> {
     let pdf = Pdf::new(bytes.to_vec()).map_err(|error| match error {
@@ -29,36 +38,50 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document, ReadError> {
         _ => ReadError::damaged("its PDF structure cannot be read"),
     })?;
     let cache = InterpreterCache::new();
-    let mut pages: Vec<spans::Sheet> = pdf
-        .pages()
-        .iter()
-        .take(MAX_PAGES)
+    let mut pages = Vec::new();
+    for page in pdf.pages().iter().take(MAX_PAGES) {
         // A page that defeats the interpreter costs only itself.
-        .map(|page| catch_unwind(AssertUnwindSafe(|| spans::of_page(page, &cache))))
-        .map(|sheet| sheet.unwrap_or_else(|_| spans::Sheet::illegible()))
-        .collect();
-    let margins = margins::take(&mut pages);
-    let scanned: Vec<usize> =
-        (1..).zip(&pages).filter(|(_, page)| is_scan(page)).map(|(number, _)| number).collect();
+        let sheet = catch_unwind(AssertUnwindSafe(|| page::read(page, &cache)));
+        pages.push(sheet.unwrap_or_else(|_| Sheet { is_damaged: true, ..Sheet::default() }));
+    }
+    let numbers_of = |test: fn(&Sheet) -> bool| -> Vec<usize> {
+        (1..).zip(&pages).filter(|(_, page)| test(page)).map(|(number, _)| number).collect()
+    };
+    let (scanned, damaged) = (numbers_of(|page| page.is_scan), numbers_of(|page| page.is_damaged));
     if scanned.len() * 10 > pages.len() * 9 {
         return Err(ReadError::Scanned);
+    } else if !damaged.is_empty() && pages.iter().all(|page| page.spans.is_empty()) {
+        return Err(ReadError::damaged("none of its pages can be read"));
     }
-
-    let lines = pages.into_iter().map(|page| layout::lines(page.spans)).collect();
-    let paragraphs = paragraphs::of_pages(lines, margins);
+    let paragraphs = paragraphs_of(pages);
     let largest = largest_on_first_page(&paragraphs);
     let mut document = assemble(paragraphs);
-    let info = |value: &Option<Box<[u8]>>| metadata::field(&decode_text(value.as_deref()?));
+    let info = |value: &Option<Box<[u8]>>| metadata::field(&annotations::decode(value.as_deref()?));
     // The file's creation date is not read: it is often the day of the download.
     document.title = info(&pdf.metadata().title).filter(|title| is_real_title(title)).or(largest);
     document.author = info(&pdf.metadata().author);
     document.doi = document.doi.take().or_else(|| metadata::doi(&info(&pdf.metadata().subject)?));
-    document.unread = unread(&scanned, pdf.pages().len());
+    document.unread = unread(&scanned, &damaged, pdf.pages().len());
     Ok(document)
 }
 
+fn paragraphs_of(mut pages: Vec<Sheet>) -> Vec<Paragraph> {
+    line_numbers::take(&mut pages);
+    let mut margins = margins::take(&mut pages);
+    let hyphens = Hyphens::seen_in(pages.iter().flat_map(|page| &page.spans).map(|span| span.text.as_str()));
+    let mut lines = Vec::new();
+    for (page, margins) in pages.into_iter().zip(&mut margins) {
+        margins.footer.extend(page.asides);
+        if page.is_scan || page.is_damaged {
+            margins.footer.push(marks::PAGE.to_owned());
+        }
+        lines.push(layout::lines(page.spans, &page.rules, &hyphens));
+    }
+    paragraphs::of_pages(lines, margins, &hyphens)
+}
+
 /// Builds a document from what OCR made of each page, with blank lines between paragraphs.
-pub fn recognised(pages: &[String]) -> Document {
+pub(super) fn of_recognised(pages: &[String]) -> Document {
     let hyphens = Hyphens::seen_in(pages.iter().map(String::as_str));
     let mut paragraphs = Vec::new();
     for (page, text) in (1..).zip(pages) {
@@ -72,7 +95,15 @@ pub fn recognised(pages: &[String]) -> Document {
                 true if text.starts_with(char::is_uppercase) => PartKind::Heading,
                 _ => PartKind::Paragraph,
             };
-            paragraphs.push(Paragraph { kind, text, page, size: 1.0, ends_full: false, opens_column: true });
+            paragraphs.push(Paragraph {
+                kind,
+                text,
+                page,
+                size: 1.0,
+                bold: false,
+                ends_full: false,
+                opens_column: true,
+            });
         }
     }
     stitch::mend_sentences(&mut paragraphs, &hyphens);
@@ -95,11 +126,6 @@ fn assemble(paragraphs: Vec<Paragraph>) -> Document {
     Document { doi, published, ..builder.finish() }
 }
 
-fn is_scan(page: &spans::Sheet) -> bool {
-    let text: usize = page.spans.iter().map(|span| width(&span.text)).sum();
-    page.has_picture && text < MIN_PAGE_WIDTH
-}
-
 fn largest_on_first_page(paragraphs: &[Paragraph]) -> Option<String> {
     let first_page = paragraphs.iter().take_while(|paragraph| paragraph.page == 1);
     let headings = first_page.filter(|paragraph| {
@@ -120,88 +146,21 @@ fn is_real_title(title: &str) -> bool {
     !is_placeholder && !is_file && (title.contains(' ') || !title.is_ascii())
 }
 
-fn unread(scanned: &[usize], total: usize) -> Option<String> {
-    let ranges: Vec<String> = scanned
-        .chunk_by(|a, b| a + 1 == *b)
-        .map(|run| match run {
-            [first, .., last] => format!("{first}-{last}"),
-            _ => run[0].to_string(),
-        })
-        .collect();
-    let notes = [
-        (!ranges.is_empty()).then(|| format!("pages with no text layer: {}", ranges.join(", "))),
-        (total > MAX_PAGES).then(|| format!("pages after {MAX_PAGES}")),
-    ];
-    notes.into_iter().flatten().reduce(|first, second| format!("{first}; {second}"))
+fn unread(scanned: &[usize], damaged: &[usize], total: usize) -> Option<String> {
+    let mut unread = marks::Omissions::default();
+    for (things, pages) in [("pages with no text layer", scanned), ("damaged pages", damaged)] {
+        for run in pages.chunk_by(|a, b| a + 1 == *b) {
+            unread.add(
+                things,
+                if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() },
+            );
+        }
+    }
+    if total > MAX_PAGES {
+        unread.add("pages past the limit", format!("{}-{total}", MAX_PAGES + 1));
+    }
+    unread.describe()
 }
 
 #[cfg(test)]
-mod tests {
-    use PartKind::{Apparatus, Heading};
-
-    use super::super::fixtures::{PICTURE, parts, pdf, show};
-    use super::*;
-
-    #[test]
-    fn columns_are_read_in_turn_even_if_drawn_across() {
-        let left = [
-            "The bridge was opened in the spring",
-            "of the year, after a long con-",
-            "struction that went over its budget",
-            "and over the patience of the town.",
-        ];
-        let right = [
-            "Tolls were brought in a year later",
-            "and have since then paid for all of",
-            "the upkeep that the bridge has had",
-            "as well as for a new access road.",
-        ];
-        let mut page = show(72, 740, 18, &["A synthetic study of bridges"]);
-        for (row, (left, right)) in (0..).zip(left.iter().zip(right)) {
-            page += &show(72, 700 - 12 * row, 10, &[left]);
-            page += &show(320, 700 - 12 * row, 10, &[right]);
-        }
-        let document = read(&pdf(&[page])).unwrap();
-        let expected = [
-            (Heading, "A synthetic study of bridges"),
-            (PartKind::Paragraph, &left.join(" ").replace("- ", "")),
-            (PartKind::Paragraph, &right.join(" ")),
-        ];
-        assert_eq!(parts(&document), expected);
-        assert_eq!(document.title.as_deref(), Some("A synthetic study of bridges"));
-    }
-
-    #[test]
-    fn a_sentence_is_whole_across_a_page_and_its_header() {
-        let page = |number: &str, line: &str| {
-            show(72, 760, 9, &["Synthetic Roads Review"])
-                + &show(72, 700, 10, &[line])
-                + &show(300, 40, 9, &[number])
-        };
-        let pages = [
-            page("1", "The main span of the bridge"),
-            page("2", "measures 410 metres. It is made of steel."),
-        ];
-        let document = read(&pdf(&pages)).unwrap();
-        let body: Vec<_> = document
-            .parts
-            .iter()
-            .filter(|part| part.kind != Apparatus)
-            .map(|part| (part.page, &document.text[part.range()]))
-            .collect();
-        assert_eq!(
-            body,
-            [
-                (Some(1), "The main span of the bridge measures 410 metres."),
-                (Some(2), "It is made of steel.")
-            ]
-        );
-    }
-
-    #[test]
-    fn scanned_pages_are_never_passed_over_in_silence() {
-        assert_eq!(read(&pdf(&[PICTURE.into()])), Err(ReadError::Scanned));
-        let pages = [show(72, 700, 10, &["It is long."]), PICTURE.into(), PICTURE.into()];
-        assert_eq!(read(&pdf(&pages)).unwrap().unread.as_deref(), Some("pages with no text layer: 2-3"));
-    }
-}
+mod tests;

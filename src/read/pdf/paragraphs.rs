@@ -1,20 +1,24 @@
 //! Joins lines into paragraphs, and tells headings, items and table rows from body text.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use super::hyphens::Hyphens;
 
 use super::layout::Line;
 use super::margins::Margins;
-use super::stitch;
+use super::{stitch, tables};
 use crate::domain::PartKind;
 use crate::read::typography::{
     after_bullet, ends_in_punctuation, ends_sentence, is_numbered, is_unspaced, width,
 };
 
+#[derive(Clone)]
 pub(super) struct Paragraph {
     pub kind: PartKind,
     pub text: String,
     pub page: u32,
     pub size: f32,
+    pub bold: bool,
     /// Whether its last line reaches the edge of the column, as one that was cut off does.
     pub ends_full: bool,
     /// Whether it is the first of its size in a column.
@@ -28,8 +32,7 @@ struct Body {
     leading: f32,
 }
 
-pub(super) fn of_pages(pages: Vec<Vec<Line>>, margins: Vec<Margins>) -> Vec<Paragraph> {
-    let hyphens = Hyphens::seen_in(pages.iter().flatten().map(|line| line.span.text.as_str()));
+pub(super) fn of_pages(pages: Vec<Vec<Line>>, margins: Vec<Margins>, hyphens: &Hyphens) -> Vec<Paragraph> {
     let size =
         commonest(pages.iter().flatten().map(|line| (line.span.size, line.span.text.len()))).unwrap_or(10.0);
     let mut paragraphs = Vec::new();
@@ -40,6 +43,7 @@ pub(super) fn of_pages(pages: Vec<Vec<Line>>, margins: Vec<Margins>) -> Vec<Para
             text,
             page,
             size,
+            bold: false,
             ends_full: false,
             opens_column: false,
         };
@@ -47,7 +51,7 @@ pub(super) fn of_pages(pages: Vec<Vec<Line>>, margins: Vec<Margins>) -> Vec<Para
         for column in lines.chunk_by(|_, next| !next.opens_column) {
             let mut sizes_seen: Vec<f32> = Vec::new();
             for group in groups(column, body) {
-                let mut paragraph = paragraph(group, page, body, &hyphens);
+                let mut paragraph = paragraph(group, page, body, hyphens);
                 if !sizes_seen.iter().any(|&seen| is_same_size(seen, paragraph.size)) {
                     paragraph.opens_column = true;
                     sizes_seen.push(paragraph.size);
@@ -57,7 +61,8 @@ pub(super) fn of_pages(pages: Vec<Vec<Line>>, margins: Vec<Margins>) -> Vec<Para
         }
         paragraphs.extend(margins.footer.into_iter().map(apparatus));
     }
-    stitch::mend_sentences(&mut paragraphs, &hyphens);
+    stitch::mend_sentences(&mut paragraphs, hyphens);
+    tables::carry_heads_over(&mut paragraphs);
     paragraphs
 }
 
@@ -73,7 +78,10 @@ fn commonest(weighted: impl Iterator<Item = (f32, usize)>) -> Option<f32> {
 /// Measured where a line runs on into the next, since only those are surely one paragraph.
 fn leading(lines: &[Line]) -> f32 {
     let running_on = lines.windows(2).filter(|pair| {
-        !pair[1].opens_column && pair[0].cells == 1 && is_full(&pair[0]) && !ends_sentence(&pair[0].span.text)
+        !pair[1].opens_column
+            && !is_table_row(&pair[0])
+            && is_full(&pair[0])
+            && !ends_sentence(&pair[0].span.text)
     });
     let steps = running_on.map(|pair| (pair[1].span.y - pair[0].span.y) / pair[0].span.size);
     commonest(steps.filter(|step| (0.9..3.0).contains(step)).map(|step| (step, 1))).unwrap_or(1.3)
@@ -87,12 +95,12 @@ fn is_full(line: &Line) -> bool {
     line.column_right - line.span.right < line.span.size * 4.0
 }
 
-/// Loosely justified prose has wide gaps too, but it fills its line with words.
+/// Also a row that lines up with no other. Loosely justified prose has wide gaps too, but it fills its line with words.
 fn is_table_row(line: &Line) -> bool {
     let span = &line.span;
     let inked = width(&span.text) as f32 * span.size * 0.45;
     let has_figures = span.text.chars().filter(char::is_ascii_digit).count() * 6 > span.text.len();
-    line.cells > 1 && (has_figures || inked < (span.right - span.left) * 0.7)
+    span.row.is_some() || (line.has_wide_gap && (has_figures || inked < (span.right - span.left) * 0.7))
 }
 
 fn groups(column: &[Line], body: Body) -> Vec<&[Line]> {
@@ -158,7 +166,9 @@ fn paragraph(lines: &[Line], page: u32, body: Body, hyphens: &Hyphens) -> Paragr
     let looks_like_heading = is_section_number(&text)
         || is_capitals
         || (!is_full(&lines[0]) && width(&text) <= 40 && text.starts_with(char::is_uppercase));
-    let kind = if let Some(item) = after_bullet(&text) {
+    let kind = if let Some(kind) = lines[0].span.row {
+        kind
+    } else if let Some(item) = after_bullet(&text).or_else(|| text.strip_prefix("\u{fffd} ")) {
         text = item.to_owned();
         PartKind::Item
     } else if is_table_row(&lines[0]) {
@@ -171,7 +181,15 @@ fn paragraph(lines: &[Line], page: u32, body: Body, hyphens: &Hyphens) -> Paragr
     } else {
         PartKind::Paragraph
     };
-    Paragraph { kind, text, page, size, ends_full: lines.last().is_some_and(is_full), opens_column: false }
+    Paragraph {
+        kind,
+        text,
+        page,
+        size,
+        bold: lines[0].span.bold,
+        ends_full: lines.last().is_some_and(is_full),
+        opens_column: false,
+    }
 }
 
 /// Whether the text opens as "2.1 Methods" does.
@@ -180,67 +198,4 @@ pub(super) fn is_section_number(text: &str) -> bool {
         number.split('.').all(|level| level.len() <= 2 && level.chars().all(|c| c.is_ascii_digit()))
             && title.starts_with(char::is_uppercase)
     })
-}
-
-/// The words that a document writes with a hyphen even in the middle of a line.
-pub(super) struct Hyphens(HashSet<String>);
-
-impl Hyphens {
-    pub fn seen_in<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
-        let words = texts.flat_map(|text| text.split(|c| !is_in_word(c)));
-        Self(words.filter(|word| word.trim_matches('-').contains('-')).map(str::to_lowercase).collect())
-    }
-
-    /// Appends a line, mending a word that was split at the end of the one before.
-    pub fn join(&self, text: &mut String, line: &str) {
-        let head = text.rsplit(|c| !is_in_word(c)).next().unwrap_or_default();
-        let tail = line.split(|c| !is_in_word(c)).next().unwrap_or_default();
-        if let Some(stem) = head.strip_suffix('-').filter(|stem| !stem.is_empty()) {
-            // Typesetters never leave one letter before a break, so "x-" is the start of "x-ray".
-            let is_compound = stem.contains('-')
-                || stem.chars().count() == 1
-                || self.0.contains(&format!("{head}{tail}").to_lowercase());
-            if ["and", "or", "und", "oder"].contains(&tail) {
-                text.push(' '); // "short- and long-term"
-            } else if !is_compound
-                && stem.ends_with(char::is_lowercase)
-                && tail.starts_with(char::is_lowercase)
-            {
-                text.pop();
-            }
-        } else {
-            let is_tight = text.ends_with(is_unspaced) && line.starts_with(is_unspaced);
-            let ends_in_dash = text.strip_suffix(['–', '—', '/']).is_some_and(|rest| !rest.ends_with(' '));
-            if !text.is_empty() && !is_tight && !ends_in_dash {
-                text.push(' ');
-            }
-        }
-        text.push_str(line);
-    }
-}
-
-fn is_in_word(c: char) -> bool {
-    (c.is_alphanumeric() && !is_unspaced(c)) || c == '-'
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_hyphens_that_split_a_word_are_removed() {
-        let hyphens = Hyphens::seen_in(["a long-term plan"].into_iter());
-        let cases = [
-            ("con-", "struction", "construction"),
-            ("long-", "term", "long-term"),
-            ("COVID-", "19", "COVID-19"),
-            ("short-", "and long", "short- and long"),
-            ("大桥", "很长", "大桥很长"),
-        ];
-        for (first, second, expected) in cases {
-            let mut text = first.to_owned();
-            hyphens.join(&mut text, second);
-            assert_eq!(text, expected);
-        }
-    }
 }

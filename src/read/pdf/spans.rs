@@ -1,30 +1,22 @@
-//! Runs a page's drawing instructions, and gathers its glyphs into spans of adjacent text.
+//! Gathers letters into spans of adjacent text.
 
-use hayro_interpret::font::{Glyph, GlyphRun};
-use hayro_interpret::hayro_cmap::BfString;
-use hayro_interpret::hayro_syntax::page::Page;
-use hayro_interpret::kurbo::{Affine, BezPath, Point, Rect};
-use hayro_interpret::{
-    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
-    InterpreterSettings, RenderContent, SoftMask, TransformExt, interpret_page,
-};
 use unicode_normalization::UnicodeNormalization;
 
+use super::drawing::Letter;
+use super::rules::{Rule, between};
+use crate::domain::PartKind;
+use crate::read::runs::{Shift, shifted_after};
 use crate::read::typography::superscript;
 
-/// Glyph space has this many units to the em.
-const UNITS_PER_EM: f64 = 1000.0;
 /// In ems: a wider gap is a space between words...
 pub(super) const WORD_GAP: f32 = 0.15;
 /// ...and one wider than this may be a gutter, so it ends the span.
 const SPAN_GAP: f32 = 0.9;
-/// Less text than this, running across the page's main direction, is a stamp or an axis label.
-const MIN_SIDEWAYS_BYTES: usize = 300;
-/// A page without text but with this many shapes has had its letters turned into outlines.
-const MANY_SHAPES: usize = 300;
+/// In a crowded table, figures lie no further apart than this.
+pub(super) const FIGURE_GAP: f32 = 0.5;
 
 /// Text on one baseline. Coordinates are in points, with `y` growing down the page.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Span {
     pub text: String,
     pub left: f32,
@@ -32,136 +24,160 @@ pub(super) struct Span {
     pub y: f32,
     pub size: f32,
     pub bold: bool,
+    /// It is a finished head or row of a table, and joins nothing else.
+    pub row: Option<PartKind>,
 }
 
-pub(super) struct Sheet {
-    pub spans: Vec<Span>,
-    /// Whether it shows something that OCR might read.
-    pub has_picture: bool,
-}
-
-impl Sheet {
-    pub fn illegible() -> Self {
-        Self { spans: Vec::new(), has_picture: true }
+impl Span {
+    pub fn middle(&self) -> f32 {
+        (self.left + self.right) / 2.0
     }
 }
 
-pub(super) fn of_page<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Sheet {
-    let (width, height) = page.render_dimensions();
-    let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
-    let settings =
-        InterpreterSettings { render_content: RenderContent::PAGE, ..InterpreterSettings::default() };
-    let transform = page.initial_transform(true).to_kurbo();
-    let mut context = Context::new(transform, bounds, cache, page.xref(), settings);
-    let mut collector = Collector { bounds, ..Collector::default() };
-    interpret_page(page, &mut context, &mut collector);
-    collector.finish()
+/// A span does not cross one of the `upright` rules.
+pub(super) fn of_letters(letters: Vec<Letter>, upright: &[Rule]) -> Vec<Span> {
+    let mut spans = Vec::new();
+    let mut open: Option<OpenSpan> = None;
+    for letter in letters {
+        match &mut open {
+            Some(span) if span.is_continued_by(&letter, upright) => span.extend(&letter),
+            _ => spans.extend(open.replace(OpenSpan::new(letter)).map(OpenSpan::finish)),
+        }
+    }
+    spans.extend(open.map(OpenSpan::finish));
+    attach_raised(&mut spans);
+    spans
 }
 
-#[derive(Default)]
-struct Collector {
-    bounds: Rect,
-    /// By the number of quarter turns that the text is rotated.
-    spans: [Vec<Span>; 4],
-    space_pending: bool,
-    glyphs: usize,
-    unmapped: usize,
-    shapes: usize,
-    pictured_area: f64,
+struct OpenSpan {
+    span: Span,
+    shift: Shift,
+    /// Raised or lowered letters wait here until they end.
+    shifted: String,
 }
 
-impl Collector {
-    fn finish(mut self) -> Sheet {
-        // Fonts that do not say which letters they draw leave only OCR.
-        if self.unmapped * 2 > self.glyphs {
-            return Sheet::illegible();
+impl OpenSpan {
+    fn new(Letter { text, left, right, y, size, bold, .. }: Letter) -> Self {
+        Self {
+            span: Span { text, left, right, y, size, bold, row: None },
+            shift: Shift::None,
+            shifted: String::new(),
         }
-        let bytes = |spans: &[Span]| spans.iter().map(|span| span.text.len()).sum::<usize>();
-        self.spans.sort_by_key(|spans| std::cmp::Reverse(bytes(spans)));
-        let [mut spans, sideways @ ..] = self.spans;
-        for others in sideways.into_iter().filter(|others| bytes(others) >= MIN_SIDEWAYS_BYTES) {
-            // Placed below the rest, to be read after it.
-            let bottom = spans.iter().map(|span| span.y).fold(f32::MIN, f32::max);
-            let top = others.iter().map(|span| span.y).fold(f32::MAX, f32::min);
-            spans.extend(others.into_iter().map(|span| Span { y: span.y - top + bottom + 50.0, ..span }));
-        }
-        let has_picture = self.pictured_area > self.bounds.area() * 0.2 || self.shapes > MANY_SHAPES;
-        Sheet { spans, has_picture }
     }
 
-    fn place(&mut self, text: &str, transform: Affine, advance: f32, bold: bool) {
-        let [a, b, c, d, x, y] = transform.as_coeffs();
-        let (turns, left, baseline) = match (a.abs() >= b.abs(), a >= 0.0, b >= 0.0) {
-            (true, true, _) => (0, x, y),
-            (false, _, true) => (1, y, -x),
-            (true, false, _) => (2, -x, -y),
-            (false, _, false) => (3, -y, x),
-        };
-        let scale = a.hypot(b);
-        let size = ((a * d - b * c).abs() / scale * UNITS_PER_EM) as f32;
-        let is_watermark = a.abs().min(b.abs()) > scale * 0.3;
-        let is_on_page = self.bounds.inflate(20.0, 20.0).contains(Point::new(x, y));
-        if is_watermark || !is_on_page || !size.is_normal() || !advance.is_finite() {
+    fn is_continued_by(&self, letter: &Letter, upright: &[Rule]) -> bool {
+        let span = &self.span;
+        let em = span.size.max(letter.size);
+        let gap = (letter.left - span.right) / em;
+        if (letter.y - span.y).abs() >= em * 0.55 || !(-1.0..SPAN_GAP).contains(&gap) {
+            return false;
+        } else if gap <= WORD_GAP {
+            return true;
+        }
+        let ends_figure = span.text.ends_with(|c: char| c.is_ascii_digit() || ")%—".contains(c));
+        let opens_figure = letter.text.starts_with(|c: char| c.is_ascii_digit() || "(—".contains(c));
+        // A line's number in the margin is smaller than its text.
+        let is_small_number = span.size < letter.size * 0.85 && span.text.len() <= 4;
+        let is_next_cell =
+            ends_figure && (letter.text == "$" || (gap > FIGURE_GAP && (opens_figure || is_small_number)));
+        !is_next_cell
+            && !between(upright, span.right, letter.left).iter().any(|rule| rule.covers(letter.y - em * 0.3))
+    }
+
+    fn extend(&mut self, letter: &Letter) {
+        let span = &mut self.span;
+        let gap = (letter.left - span.right) / span.size.max(letter.size);
+        // The span so far was a footnote's raised number.
+        if letter.y - span.y > letter.size * 0.2
+            && span.size < letter.size * 0.85
+            && let Some(raised) = superscript(&span.text)
+        {
+            span.text = raised;
+        }
+        span.right = span.right.max(letter.right);
+        span.bold &= letter.bold;
+        // TeX draws an accent and then steps back to put the letter under it.
+        if gap < -0.2
+            && self.shifted.is_empty()
+            && let Some(accent) = span.text.chars().next_back().and_then(combining_accent)
+        {
+            span.text.pop();
+            span.text.extend(letter.text.replace('ı', "i").chars().chain([accent]).nfc());
             return;
         }
-        let (left, y) = (left as f32, baseline as f32);
-        let right = left + advance * scale as f32;
-        let space_pending = std::mem::take(&mut self.space_pending);
-        match self.spans[turns].last_mut() {
-            Some(span) if is_adjacent(span, left, y, size) => {
-                let gap = (left - span.right) / span.size.max(size);
-                // The span so far was a footnote's raised number.
-                if y - span.y > size * 0.2
-                    && span.size < size * 0.85
-                    && let Some(raised) = superscript(&span.text)
-                {
-                    span.text = raised;
-                }
-                extend(
-                    span,
-                    text,
-                    gap,
-                    space_pending,
-                    span.y - y > span.size * 0.2 && size < span.size * 0.85,
-                );
-                span.right = span.right.max(right);
-                span.bold &= bold;
-                // A number or a bullet does not set the size of the text after it.
-                if span.text.chars().nth(3).is_none()
-                    && text.starts_with(char::is_alphabetic)
-                    && size > span.size
-                {
-                    (span.size, span.y) = (size, y);
-                }
-            }
-            _ => self.spans[turns].push(Span { text: text.to_owned(), left, right, y, size, bold }),
+        let shift = shift_of(span, letter.y, letter.size);
+        let is_spaced = gap > WORD_GAP || (letter.follows_space && gap > 0.03);
+        // A whole number runs into a fraction that was set right after it.
+        let is_spaced = is_spaced || (letter.text.len() > 2 && letter.text.contains('/'));
+        if shift != self.shift || is_spaced {
+            self.settle();
+            self.shift = shift;
+        }
+        let span = &mut self.span;
+        if is_spaced {
+            span.text.push(' ');
+        }
+        if shift == Shift::None {
+            span.text.push_str(&letter.text)
+        } else {
+            self.shifted.push_str(&letter.text)
+        }
+        // A number or a bullet does not set the size of the text after it.
+        if span.text.chars().nth(3).is_none()
+            && letter.text.starts_with(char::is_alphabetic)
+            && letter.size > span.size
+        {
+            (span.size, span.y) = (letter.size, letter.y);
         }
     }
+
+    fn settle(&mut self) {
+        if !self.shifted.is_empty() {
+            let written = shifted_after(&self.span.text, &std::mem::take(&mut self.shifted), self.shift);
+            self.span.text.push_str(&written);
+        }
+    }
+
+    fn finish(mut self) -> Span {
+        self.settle();
+        self.span
+    }
 }
 
-fn is_adjacent(span: &Span, left: f32, y: f32, size: f32) -> bool {
-    let em = span.size.max(size);
-    (y - span.y).abs() < em * 0.55 && (-em..em * SPAN_GAP).contains(&(left - span.right))
+/// How text of this height and size lies beside the span.
+fn shift_of(span: &Span, y: f32, size: f32) -> Shift {
+    let rise = (span.y - y) / span.size;
+    if rise > 0.2 && (size < span.size * 0.85 || rise > 0.3) {
+        Shift::Raised
+    } else if rise < -0.08 && size < span.size * 0.85 {
+        Shift::Lowered
+    } else {
+        Shift::None
+    }
 }
 
-fn extend(span: &mut Span, text: &str, gap: f32, space_pending: bool, is_raised: bool) {
-    // TeX draws an accent and then steps back to put the letter under it.
-    if gap < -0.2
-        && let Some(accent) = span.text.chars().next_back().and_then(combining_accent)
-    {
-        span.text.pop();
-        span.text.extend(text.replace('ı', "i").chars().chain([accent]).nfc());
-        return;
+/// Some programs draw an exponent or a note's mark apart from the text that it follows.
+fn attach_raised(spans: &mut Vec<Span>) {
+    const MAX_SPANS: usize = 3_000;
+    for index in 0..spans.len().min(MAX_SPANS) {
+        let small = &spans[index];
+        if small.text.len() > 8 {
+            continue;
+        }
+        let is_base = |base: &Span| {
+            (-0.2..0.35).contains(&((small.left - base.right) / base.size))
+                && small.size < base.size * 0.85
+                && (0.2..0.7).contains(&((base.y - small.y) / base.size))
+                && !base.text.is_empty()
+        };
+        if let Some(base) = spans.iter().take(MAX_SPANS).position(is_base) {
+            let small = std::mem::take(&mut spans[index]);
+            let base = &mut spans[base];
+            base.text += &shifted_after(&base.text, &small.text, Shift::Raised);
+            base.right = small.right;
+        }
     }
-    // Bold is sometimes faked by printing a letter twice.
-    if gap < -0.25 && span.text.ends_with(text) {
-        return;
-    }
-    if gap > WORD_GAP || (space_pending && gap > 0.03) {
-        span.text.push(' ');
-    }
-    let raised = is_raised.then(|| superscript(text)).flatten();
-    span.text.push_str(raised.as_deref().unwrap_or(text));
+    spans.retain(|span| !span.text.is_empty());
 }
 
 fn combining_accent(spacing: char) -> Option<char> {
@@ -177,70 +193,4 @@ fn combining_accent(spacing: char) -> Option<char> {
         '¸' => '\u{327}',
         _ => return None,
     })
-}
-
-fn is_bold(glyph: &Glyph) -> bool {
-    let Glyph::Outline(glyph) = glyph else {
-        return false;
-    };
-    glyph.font_data().is_some_and(|font| {
-        font.weight.is_some_and(|weight| weight >= 600)
-            || font.postscript_name.is_some_and(|name| name.contains("Bold"))
-    })
-}
-
-/// Replaces `text` with the letters that a glyph stands for, if its font says.
-fn spell(glyph: &Glyph, text: &mut String) {
-    text.clear();
-    match glyph.as_unicode() {
-        Some(BfString::Char(ligature @ '\u{fb00}'..='\u{fb06}')) => text.extend(ligature.nfkc()),
-        Some(BfString::Char('\u{ad}' | '\u{2010}')) => text.push('-'),
-        Some(BfString::Char(c)) => text.push(c),
-        Some(BfString::String(letters)) => text.push_str(&letters),
-        // Old bitmap fonts name no letters, but keep them in their ASCII places.
-        None if matches!(glyph, Glyph::Type3(_)) => {
-            text.extend(char::from_u32(glyph.char_code()).filter(char::is_ascii))
-        }
-        None => {}
-    }
-    text.retain(|c| c.is_whitespace() || !(c.is_control() || c == char::REPLACEMENT_CHARACTER));
-}
-
-impl<'a> Device<'a> for Collector {
-    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, _: &DrawMode) {
-        let bold = run.glyphs().first().is_some_and(|glyph| is_bold(glyph));
-        let mut text = String::new();
-        for glyph in run.glyphs() {
-            spell(glyph, &mut text);
-            self.glyphs += 1;
-            if text.is_empty() {
-                self.unmapped += 1;
-            } else if text.trim().is_empty() {
-                self.space_pending = true;
-            } else {
-                let advance = match &**glyph {
-                    Glyph::Outline(glyph) => glyph.advance_width(),
-                    Glyph::Type3(glyph) => glyph.advance_width(),
-                };
-                self.place(&text, props.transform * glyph.transform(), advance.unwrap_or(500.0), bold);
-            }
-        }
-    }
-
-    fn draw_image(&mut self, image: Image<'a, '_>, props: ImageDrawProps<'a>) {
-        let pixels = f64::from(image.width()) * f64::from(image.height());
-        self.pictured_area += props.transform.determinant().abs() * pixels;
-    }
-
-    fn draw_path(&mut self, _: &BezPath, _: DrawProps<'a>, _: &DrawMode) {
-        self.shapes += 1;
-    }
-
-    fn push_clip_path(&mut self, _: &ClipPath) {}
-
-    fn pop_clip(&mut self) {}
-
-    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'a>>, _: BlendMode) {}
-
-    fn pop_transparency_group(&mut self) {}
 }

@@ -1,7 +1,9 @@
 //! Makes sentences whole that the end of a column or a page cut in two.
 
-use super::paragraphs::{Hyphens, Paragraph, is_same_size};
+use super::hyphens::Hyphens;
+use super::paragraphs::{Paragraph, is_same_size};
 use crate::domain::PartKind;
+use crate::read::marks;
 use crate::read::typography::{ends_sentence, is_numbered};
 
 /// How many footnotes, running lines and table rows may lie between the two halves.
@@ -27,11 +29,14 @@ fn continuation<'a>(cut: &Paragraph, after: &'a mut [Paragraph]) -> Option<&'a m
     }
     let mut passed_column = false;
     for next in after.iter_mut().take(MAX_BETWEEN).take_while(|next| next.page <= cut.page + 2) {
+        if next.text == marks::PAGE {
+            return None;
+        }
         if !is_same_size(next.size, cut.size) || next.kind == PartKind::Apparatus || next.text.is_empty() {
             continue;
         }
         passed_column |= next.opens_column;
-        if next.kind == PartKind::TableRow || is_caption(&next.text) {
+        if matches!(next.kind, PartKind::TableRow | PartKind::TableHead) || is_caption(&next.text) {
             continue;
         }
         let was_cut_off = cut.ends_full && cut.text.len() > 60 && !cut.text.ends_with(':');

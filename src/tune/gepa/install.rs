@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::candidate::Candidate;
 use crate::app::{App, AppError};
 use crate::config::{INSTALLED_STRATEGY, Strategy};
-use crate::read::decode_text;
 use crate::store::write_atomically;
 use crate::tune::unwritable;
 
@@ -19,10 +18,8 @@ fn kept(app: &App, version: u32) -> PathBuf {
 /// Gives its version, which no other strategy in this home has had.
 pub fn apply(app: &App, file: &Path) -> Result<u32, AppError> {
     let installed = app.config().home.join(INSTALLED_STRATEGY);
-    let new = Strategy::read(file, decode_text)
-        .and_then(|strategy| Candidate::of(&strategy))
-        .map_err(AppError::Usage)?;
-    let old = Strategy::read(&installed, decode_text).ok().map(|strategy| strategy.version);
+    let new = Strategy::read(file).and_then(|strategy| Candidate::of(&strategy)).map_err(AppError::Usage)?;
+    let old = Strategy::read(&installed).ok().map(|strategy| strategy.version);
     if let Some(version) = old {
         // It may have been written or edited by hand.
         write_atomically(&kept(app, version), &std::fs::read(&installed).map_err(unwritable(&installed))?)?;
@@ -43,7 +40,11 @@ pub fn rollback(app: &App) -> Result<u32, AppError> {
     let text = std::fs::read(&installed).map_err(|_| {
         AppError::Usage("no strategy is installed, so the built-in one is in use already".to_owned())
     })?;
-    match decode_text(&text).lines().next().and_then(|line| line.strip_prefix(REPLACED)?.parse().ok()) {
+    match String::from_utf8_lossy(&text)
+        .lines()
+        .next()
+        .and_then(|line| line.strip_prefix(REPLACED)?.parse().ok())
+    {
         Some(version) => {
             let missing = |error| {
                 AppError::Usage(format!(

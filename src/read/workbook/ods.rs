@@ -1,0 +1,192 @@
+//! The cells of an OpenDocument spreadsheet. Each holds its text as it is displayed, which calamine does not give.
+
+use std::collections::{HashMap, HashSet};
+use std::io::{BufReader, Read};
+
+use quick_xml::XmlVersion;
+use quick_xml::escape::resolve_predefined_entity;
+use quick_xml::events::{BytesStart, Event};
+
+use super::{MAX_COLUMNS, Merge, Workbook};
+use crate::read::opendocument::styles::shift;
+use crate::read::runs::{Runs, Shift};
+use crate::read::{ReadError, marks};
+
+pub(super) fn read(content: impl Read, workbook: &mut Workbook) -> Result<(), ReadError> {
+    let mut xml = quick_xml::Reader::from_reader(BufReader::new(content));
+    xml.config_mut().expand_empty_elements = true;
+    let (mut reader, mut buffer) = (Reader::default(), Vec::new());
+    loop {
+        buffer.clear();
+        match xml.read_event_into(&mut buffer).map_err(ReadError::damaged)? {
+            Event::Start(element) => reader.start(&element),
+            Event::End(element) => reader.end(element.local_name().as_ref(), workbook)?,
+            Event::Text(text) => reader.text(&text.xml10_content()),
+            Event::GeneralRef(name) => match name.resolve_char_ref().map_err(ReadError::damaged)? {
+                Some(c) => reader.text(&c.to_string()),
+                None => {
+                    reader.text(resolve_predefined_entity(&name.xml10_content()).unwrap_or(marks::SYMBOL))
+                }
+            },
+            Event::Eof => return Ok(()),
+            _ => {}
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Look {
+    is_struck: bool,
+    shift: Shift,
+}
+
+/// What a cell's own element says of it.
+#[derive(Default)]
+struct OpenCell {
+    repeats: u32,
+    columns: u32,
+    rows: u32,
+    /// For a program that writes no text into its cells.
+    value: Option<String>,
+    date: Option<String>,
+    has_formula: bool,
+}
+
+#[derive(Default)]
+struct Reader {
+    /// The name of the style that is being defined.
+    style: String,
+    looks: HashMap<String, Look>,
+    hidden_styles: HashSet<String>,
+    sheet: String,
+    is_hidden: bool,
+    row: u32,
+    row_repeats: u32,
+    column: u32,
+    /// The filled cells of the row, with their columns.
+    filled: Vec<(u32, String)>,
+    cell: OpenCell,
+    runs: Runs,
+    /// Of the open cell, paragraph and spans.
+    open_looks: Vec<Look>,
+    /// How many comments and drawings are open. Their text is not the cell's.
+    muted: usize,
+}
+
+impl Reader {
+    fn start(&mut self, element: &BytesStart) {
+        let stated = |name: &str| {
+            let attribute =
+                element.attributes().flatten().find(|own| own.key.local_name().as_ref() == name)?;
+            Some(attribute.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned())
+        };
+        let count = |name| stated(name).and_then(|count| count.parse().ok()).unwrap_or(1_u32).max(1);
+        let look = || self.looks.get(&stated("style-name")?).copied();
+        match element.local_name().as_ref() {
+            "annotation" | "frame" | "custom-shape" | "shapes" | "tracked-changes" | "dde-links" => {
+                self.muted += 1
+            }
+            _ if self.muted > 0 => {}
+            "style" => self.style = stated("name").unwrap_or_default(),
+            "text-properties" => {
+                let is_struck = stated("text-line-through-style").is_some_and(|line| line != "none");
+                let shift = shift(&stated("text-position").unwrap_or_default());
+                self.looks.insert(self.style.clone(), Look { is_struck, shift });
+            }
+            "table-properties" if stated("display").as_deref() == Some("false") => {
+                self.hidden_styles.insert(self.style.clone());
+            }
+            "table" => {
+                self.sheet = stated("name").unwrap_or_default();
+                self.is_hidden =
+                    stated("style-name").is_some_and(|style| self.hidden_styles.contains(&style));
+                self.row = 0;
+            }
+            "table-row" => {
+                self.row_repeats = count("number-rows-repeated");
+                self.column = 0;
+            }
+            "table-cell" | "covered-table-cell" => {
+                self.open_looks = vec![look().unwrap_or_default()];
+                self.cell = OpenCell {
+                    repeats: count("number-columns-repeated"),
+                    columns: count("number-columns-spanned"),
+                    rows: count("number-rows-spanned"),
+                    value: ["value", "string-value", "boolean-value"].into_iter().find_map(stated),
+                    date: stated("date-value"),
+                    has_formula: stated("formula").is_some() && stated("value-type").is_none(),
+                };
+            }
+            "p" | "span" => {
+                let look = look().or(self.open_looks.first().copied());
+                self.open_looks.push(look.unwrap_or_default());
+            }
+            "s" | "tab" | "line-break" => self.text(" "),
+            _ => {}
+        }
+    }
+
+    fn text(&mut self, text: &str) {
+        if let [_, .., look] = self.open_looks[..]
+            && self.muted == 0
+        {
+            self.cell.value = None;
+            self.cell.has_formula = false;
+            if !look.is_struck {
+                self.runs.push(text, look.shift);
+            }
+        }
+    }
+
+    fn end(&mut self, name: &str, workbook: &mut Workbook) -> Result<(), ReadError> {
+        match name {
+            "annotation" | "frame" | "custom-shape" | "shapes" | "tracked-changes" | "dde-links" => {
+                self.muted = self.muted.saturating_sub(1);
+            }
+            _ if self.muted > 0 => {}
+            "span" => drop(self.open_looks.pop()),
+            "p" => {
+                self.open_looks.pop();
+                self.runs.push_plain(" ");
+            }
+            "table-cell" | "covered-table-cell" => self.end_cell(name == "table-cell", workbook),
+            "table-row" => {
+                // The blank rows down to the end of the sheet are one row, repeated a million times.
+                let repeats = if self.filled.is_empty() { 0 } else { self.row_repeats };
+                for row in self.row..self.row.saturating_add(repeats) {
+                    for (column, text) in &self.filled {
+                        workbook.add(row, *column, text)?;
+                    }
+                }
+                self.filled.clear();
+                self.row = self.row.saturating_add(self.row_repeats).min(u32::MAX / 2);
+            }
+            "table" if self.is_hidden => workbook.skip_hidden(&self.sheet),
+            "table" => workbook.end_sheet(&self.sheet)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn end_cell(&mut self, is_visible: bool, workbook: &mut Workbook) {
+        let (cell, shown) = (std::mem::take(&mut self.cell), self.runs.take());
+        let is_struck = self.open_looks.drain(..).any(|look| look.is_struck);
+        let text = match cell.date {
+            _ if !is_visible || (is_struck && shown.is_empty()) => String::new(),
+            Some(date) if workbook.as_csv || shown.is_empty() => date,
+            _ if cell.has_formula => marks::FORMULA.to_owned(),
+            _ => cell.value.unwrap_or(shown),
+        };
+        if cell.columns > 1 || cell.rows > 1 {
+            let (bottom, right) =
+                (self.row.saturating_add(cell.rows - 1), self.column.saturating_add(cell.columns - 1));
+            workbook.merges.push(Merge { top: self.row, left: self.column, bottom, right });
+        }
+        let end = self.column.saturating_add(cell.repeats);
+        if !text.is_empty() {
+            // One past the limit, so that the workbook notes that it was passed.
+            self.filled.extend((self.column..end.min(MAX_COLUMNS + 1)).map(|column| (column, text.clone())));
+        }
+        self.column = end;
+    }
+}
