@@ -106,7 +106,7 @@ pub async fn run(app: &App, asked: Hotels, id: Option<MissionId>, output: &Outpu
     running::one(app, app.hotels(lodging, id), output).await
 }
 
-pub fn each_review(app: &App, file: &Path, output: &Output) -> Result<Exit, AppError> {
+pub async fn each_review(app: &App, file: &Path, output: &Output) -> Result<Exit, AppError> {
     for review in app.each_review(&app.open_sheet(file, Holding::Reviews).await?)? {
         let aspects = review["aspects"]
             .as_array()

@@ -34,8 +34,8 @@ use output::Output;
 use crate::app::{App, AppError, Holding};
 use crate::config::{Config, Environment};
 use crate::engine::SavedCopies;
+use crate::net;
 use crate::store::Request;
-use crate::{net, read};
 
 /// The argument with which this binary starts itself to parse documents.
 const PARSER_MODE: &str = "__parse";
@@ -135,7 +135,7 @@ async fn run_configured(cli: Cli, output: &Output) -> Result<Exit, AppError> {
         Command::Eval(asked) => tuning::eval(app, asked, output).await,
         Command::Gepa(asked) => tuning::gepa(app, asked, output).await,
         Command::Dogfood { docs } => tuning::dogfood(app, docs, output).await,
-        Command::Reviews { file, each: true } => hotels::each_review(app, &file, output),
+        Command::Reviews { file, each: true } => hotels::each_review(app, &file, output).await,
         Command::Reviews { file, .. } => {
             running::one(app, app.reviews(app.open_sheet(&file, Holding::Reviews).await?, new_id), output)
                 .await

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use chrono::{Days, Months, NaiveDate, Utc};
+use chrono::{Days, NaiveDate, Utc};
 use url::Url;
 
 use crate::domain::{Usd, did_you_mean};

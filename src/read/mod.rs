@@ -55,7 +55,7 @@ pub use html::strip_markup;
 pub use model_reply::model_reply;
 pub use records::{check_members, check_size, records, structured};
 use serde::{Deserialize, Serialize};
-pub use sniff::{is_binary, is_picture, is_workbook};
+pub use sniff::{is_picture, is_workbook};
 pub use text::plain;
 
 use crate::domain::{Document, Format, decode_declared};

@@ -49,7 +49,7 @@ pub(super) fn without_padding(bytes: &[u8]) -> &[u8] {
 }
 
 /// Whether it opens with more control characters than a text has.
-pub fn is_binary(bytes: &[u8]) -> bool {
+fn is_binary(bytes: &[u8]) -> bool {
     let head = &bytes[..bytes.len().min(HEAD_BYTES)];
     let controls = head.iter().filter(|byte| matches!(byte, 0..=8 | 0x0e..=0x19)).count();
     encoding_rs::Encoding::for_bom(bytes).is_none() && controls > 2 && controls * 50 > head.len()

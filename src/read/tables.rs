@@ -159,7 +159,8 @@ pub(super) fn head_rows(rows: &[Row], is_top: bool) -> usize {
     // A head is never quoted, so one with nothing below it would be lost.
     let Some((first, below)) = rows.split_first().filter(|(_, below)| !below.is_empty()) else { return 0 };
     let is_declared = first.is_head && !first.is_lone_label() && (is_top || !first.has_figures());
-    if !is_declared && !(is_top && names_columns(first, below)) {
+    let is_head = is_declared || (is_top && names_columns(first, below));
+    if !is_head {
         return 0;
     }
     let mut count = 1;

@@ -5,6 +5,7 @@
 
 pub mod abbreviations;
 pub mod chunk;
+pub mod collocations;
 pub mod copies;
 pub mod corpus;
 pub mod cutting;

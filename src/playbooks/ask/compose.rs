@@ -60,6 +60,9 @@ pub fn compose(
         named::drop_names(&mut question, &gathered.stats.named);
     }
     question.respell(spelling::respellings(&corpus, &question, &gathered.stats));
+    if std::env::var("NOCOL").is_err() {
+        crate::retrieve::collocations::weigh_terms(&mut question, &corpus);
+    }
     question.other_forms = abbreviations::other_forms(&question, &sources);
     let ranked = retrieve(&corpus, &question, &gathered.stats, strategy, models);
     let family = models.map(|models| models.family);

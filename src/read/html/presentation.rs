@@ -47,7 +47,7 @@ impl Presentation {
                         found.panels.insert(id.to_owned(), is_tab.then(|| squeeze(&node.text())));
                     }
                     "href" if id.len() < attribute.value.len() => {
-                        drop(found.link_targets.insert(id.to_owned()))
+                        found.link_targets.insert(id.to_owned());
                     }
                     _ => {}
                 }

@@ -54,9 +54,8 @@ fn extent(lines: &[Line], earliest: usize, first: usize) -> Range<usize> {
     let mut has_values = lines[first].has_values();
     for (index, line) in lines.iter().enumerate().skip(first + 1) {
         let step = line.step_from(&lines[index - 1]);
-        if line.is_finished() || step > MAX_STEP || index - end >= MAX_LONE_LINES {
-            break;
-        } else if has_values && opens_new_table(line, step, left) {
+        let is_apart = line.is_finished() || step > MAX_STEP || index - end >= MAX_LONE_LINES;
+        if is_apart || (has_values && opens_new_table(line, step, left)) {
             break;
         } else if line.is_tabular() {
             if line.left() < left - 3.0 * line.size {

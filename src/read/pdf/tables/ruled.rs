@@ -110,7 +110,7 @@ impl Grid {
     /// `None` if the lines do not frame each cell of a table, as those of a chart or a box do not.
     fn read(&self, spans: Vec<Span>, hyphens: &Hyphens) -> Option<Vec<Span>> {
         let size = spans.first()?.size;
-        let mut is_bold = vec![true; self.ys.len()];
+        let mut is_bold = vec![true; self.ys.len() - 1];
         let mut contents: BTreeMap<Position, Vec<Span>> = BTreeMap::new();
         for span in spans {
             let origin = self.origin(self.cell_of(&span).filter(|_| span.row.is_none())?);
@@ -122,8 +122,8 @@ impl Grid {
             texts.insert(*position, cell_text(spans, hyphens)?);
         }
         let (mut table, mut cells) = (Vec::new(), 0);
-        for row in 0..self.ys.len() - 1 {
-            let mut own = Row { is_head: table.is_empty() && is_bold[row], ..Row::default() };
+        for (row, is_bold) in is_bold.iter().enumerate() {
+            let mut own = Row { is_head: table.is_empty() && *is_bold, ..Row::default() };
             for column in 0..self.xs.len() - 1 {
                 let origin = self.origin(Position { row, column });
                 let text =
