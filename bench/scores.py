@@ -30,6 +30,7 @@ BY_RULES: Scoring = [
     ("reviews", "oats-hotels-en", {"aspect_f1": 0.78, "negative_f1": 0.55}),
     ("reviews", "zomato-restaurants-en", {"star_correlation": 0.82}),
     ("documents", "", {"read_right": 1}),
+    ("documents", "cases", {"read_right": 1}),
 ]
 
 WITH_MODELS: Scoring = [
@@ -67,7 +68,7 @@ def main(binary: str, method: str) -> int:
         subprocess.run([binary, "models", "fetch"], check=True)
     scoring, flags = (WITH_MODELS, []) if method == "models" else (BY_RULES, ["--no-models"])
     for task, name, wanted in scoring + CASES:
-        data = shared() / ("cases" if name in ("ordinary", "manuals") else "data")
+        data = shared() / ("cases" if name in ("ordinary", "manuals", "cases") else "data")
         command = [str(shared() / "bin/score"), task, name, "--bin", binary, "--data", str(data)]
         scored = subprocess.run([*command, "--", "--offline", *flags], check=True, stdout=subprocess.PIPE)
         figures = json.loads(scored.stdout)

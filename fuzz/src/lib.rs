@@ -21,7 +21,7 @@ mod verify;
 use domain::{Document, Lang, Money};
 use read::{sheet, wikitext};
 
-pub const PARSERS: [(&str, fn(&str)); 8] = [
+pub const PARSERS: [(&str, fn(&str)); 13] = [
     ("quantities", quantities),
     ("sentences", sentences),
     ("captions", captions),
@@ -30,6 +30,11 @@ pub const PARSERS: [(&str, fn(&str)); 8] = [
     ("model_replies", model_replies),
     ("user_files", user_files),
     ("documents", documents),
+    ("rtf", |text| file("a.rtf", format!("{{\\rtf1{text}").as_bytes())),
+    ("mail", |text| file("a.mbox", text.as_bytes())),
+    ("json", |text| file("a.json", text.as_bytes())),
+    ("office", office),
+    ("pdf_pages", pdf_page),
 ];
 
 /// The length chooses it, so that a finding is plain text.
@@ -62,6 +67,7 @@ fn has_sound_parts(document: &Document) {
 
 fn captions(text: &str) {
     read::captions::transcript(text).iter().for_each(has_sound_parts);
+    file("a.srt", text.as_bytes());
 }
 
 fn wikitext(text: &str) {
@@ -105,5 +111,33 @@ fn documents(text: &str) {
     let name = ["a.html", "a.md", "a.txt", "a.csv"][text.len() % 4];
     let hint =
         read::Hint { name: Some(name.to_owned()), keep_links: text.len() % 3 == 0, ..Default::default() };
-    read::parse(text.as_bytes(), &hint).iter().for_each(has_sound_parts);
+    if let Ok(document) = read::parse(text.as_bytes(), &hint) {
+        has_sound_parts(&document);
+        let _ = verify::as_markdown(&document);
+    }
+}
+
+fn file(name: &str, bytes: &[u8]) {
+    let hint = read::Hint { name: Some(name.to_owned()), ..Default::default() };
+    assert!(read::parse(bytes, &hint).iter().all(Document::is_well_formed));
+}
+
+/// The text is the XML of every part of a file, of each kind in turn.
+fn office(text: &str) {
+    let slide_list = r#"<sldIdLst xmlns:r="r"><sldId r:id="1"/></sldIdLst>"#;
+    let slide_link = r#"<Relationship Id="1" Target="slide.xml"/>"#;
+    let packages: [&[(&str, &str)]; 4] = [
+        &[("word/document.xml", text), ("word/styles.xml", text), ("word/numbering.xml", text), ("word/footnotes.xml", text)],
+        &[("ppt/presentation.xml", slide_list), ("ppt/_rels/presentation.xml.rels", slide_link), ("ppt/slide.xml", text)],
+        &[("mimetype", "opendocument.text"), ("content.xml", text)],
+        &[("mimetype", "opendocument.spreadsheet"), ("content.xml", text)],
+    ];
+    for entries in packages {
+        file("a", &read::fixtures::zip(entries));
+    }
+}
+
+/// The text is a page's drawing instructions.
+fn pdf_page(text: &str) {
+    file("a.pdf", &read::fixtures::pdf(&[text.to_owned(), text.to_owned()]));
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::App;
 use super::ask::page_address;
-use crate::domain::{Cause, Document, Failure, Outcome};
+use crate::domain::{Cause, Document, Failure, Location, Outcome, Part};
 use crate::gateway::Context;
 
 const AT_ONCE: usize = 8;
@@ -23,6 +23,10 @@ pub enum Read {
         published: Option<String>,
         doi: Option<String>,
         unread: Option<String>,
+        /// Where in `text` each paragraph, heading and row lies, with its page or line.
+        parts: Vec<Part>,
+        /// Where in `text` each sheet, slide, time or message begins.
+        locations: Vec<Location>,
     },
     Failed {
         uri: String,
@@ -39,12 +43,23 @@ impl App {
             let context = std::sync::Arc::clone(&context);
             async move {
                 match document(&context, &uri).await {
-                    Ok(Document { title, text, author, published, doi, unread, skipped, .. }) => {
+                    Ok(Document {
+                        title,
+                        text,
+                        author,
+                        published,
+                        doi,
+                        unread,
+                        skipped,
+                        parts,
+                        locations,
+                        ..
+                    }) => {
                         let unread = unread
                             .into_iter()
                             .chain(skipped)
                             .reduce(|first, second| format!("{first}; {second}"));
-                        Read::Text { uri, title, text, author, published, doi, unread }
+                        Read::Text { uri, title, text, author, published, doi, unread, parts, locations }
                     }
                     Err(Failure { message, remedy, .. }) => {
                         Read::Failed { uri: without_login(uri), error: message, remedy }

@@ -61,7 +61,7 @@ pub enum Command {
     /// Serve an MCP client on standard input and output
     #[cfg(feature = "mcp")]
     Mcp(serving::Defaults),
-    /// Rank venues by the reviews in a CSV or JSON file
+    /// Rank venues by the reviews in a spreadsheet, or a CSV or JSON file
     Reviews {
         /// With the column text, and perhaps venue, rating, scale and source
         file: PathBuf,

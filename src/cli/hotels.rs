@@ -71,7 +71,7 @@ pub struct Hotels {
     /// Compare only these hotels
     #[arg(long, value_name = "FILE")]
     shortlist: Option<PathBuf>,
-    /// Your own reviews, as CSV or JSON
+    /// Your own reviews, as a spreadsheet, CSV or JSON
     #[arg(long, value_name = "FILE")]
     reviews: Option<PathBuf>,
     /// Earlier prices to add to the history

@@ -12,7 +12,7 @@ mod docx;
 mod epub;
 mod equations;
 mod error;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) mod fixtures;
 mod formats;
 pub mod gtfs;

@@ -79,7 +79,7 @@ export const KINDS = {
   },
   reviews: {
     label: "Reviews",
-    about: "Ranks venues by the reviews in a CSV or JSON file.",
+    about: "Ranks venues by the reviews in a spreadsheet, or a CSV or JSON file.",
     action: "Rank",
     fields: [needed("file", "A file with the columns hotel, text and rating", "file")],
   },
