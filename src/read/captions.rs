@@ -31,11 +31,12 @@ struct Cue {
 /// A video's transcript, in which each chunk stands under its time. `None` if nothing is said.
 pub fn transcript(text: &str) -> Option<Document> {
     let text = text.trim_start_matches('\u{feff}').trim_start();
-    let cues = match text.chars().next()? {
+    let mut cues = match text.chars().next()? {
         '{' => json(text)?,
         '<' => xml(text)?,
         _ => vtt(text),
     };
+    unroll(&mut cues);
     let mut builder = Builder::new(Format::Text);
     for Cue { second, text, .. } in chunks(cues, CHUNK_BYTES) {
         builder.push(PartKind::Heading, &format!("{}:{:02}", second / 60, second % 60), Place::default());
@@ -46,7 +47,11 @@ pub fn transcript(text: &str) -> Option<Document> {
 
 /// A file of WebVTT or SRT. A chunk ends with each cue that ends a sentence, so that a quote's time is close.
 pub(super) fn read(text: &str) -> Option<Document> {
-    let cues = vtt(text);
+    let mut cues = vtt(text);
+    // Only automatic captions time each word. In others, a line that is repeated was said twice.
+    if text.contains("><c>") {
+        unroll(&mut cues);
+    }
     // Without punctuation there are no sentences to keep whole.
     let is_punctuated = cues.iter().any(|cue| cue.text.ends_with(['.', '!', '?']));
     let mut builder = Builder::new(Format::Captions);
@@ -61,10 +66,16 @@ pub(super) fn read(text: &str) -> Option<Document> {
     Some(builder.finish()).filter(|document| !document.parts.is_empty())
 }
 
+/// Automatic captions roll: each line is shown up to three times.
+fn unroll(cues: &mut Vec<Cue>) {
+    cues.retain(|cue| !cue.text.is_empty());
+    cues.dedup_by(|later, earlier| later.text == earlier.text);
+}
+
 fn chunks(mut cues: Vec<Cue>, [at_stop, anywhere]: [usize; 2]) -> Vec<Cue> {
-    cues.retain(|cue| !(cue.text.is_empty() || (cue.text.starts_with('[') && cue.text.ends_with(']'))));
-    // Automatic captions roll: each line is shown up to three times.
-    cues.dedup_by(|later, earlier| later.text == earlier.text && later.speaker == earlier.speaker);
+    cues.retain(|cue| {
+        !cue.text.split_inclusive(']').all(|piece| piece.trim().starts_with('[') && piece.ends_with(']'))
+    });
     let mut chunks: Vec<Cue> = Vec::new();
     let mut last_second = 0;
     for cue in cues {

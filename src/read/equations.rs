@@ -44,7 +44,8 @@ pub(super) fn append(text: &mut String, next: &str) {
 fn grouped(text: &str) -> String {
     let text = text.trim();
     let is_number = text.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | ','));
-    let is_name = text.starts_with(char::is_alphabetic) && text.chars().all(char::is_alphanumeric);
+    // Several letters may be a product, and a/bc is not a/(bc).
+    let is_name = text.starts_with(char::is_alphabetic) && text.chars().skip(1).all(char::is_numeric);
     let inside = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
     if is_number || is_name || inside.is_some_and(|inside| !inside.contains(['(', ')'])) {
         text.to_owned()

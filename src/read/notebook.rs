@@ -57,12 +57,19 @@ pub(super) fn read(text: &str) -> Option<Document> {
 
 fn append_output(output: &Output, locator: &Locator, builder: &mut Builder) {
     let form = |media_type: &str| output.data.get(media_type).map(joined);
-    let table = form("text/html").filter(|page| page.contains("<table") && html::check_nesting(page).is_ok());
-    if let Some(table) = table {
-        html::append_whole(&table, Place::default(), builder);
+    // The plain form of a rich result is often only the name of its class, as in `<IPython.core.display.HTML object>`.
+    let has_plain_form = form("text/plain").is_some_and(|text| !text.starts_with('<'));
+    let is_picture = output.data.keys().any(|media_type| {
+        media_type.starts_with("image/") || media_type.starts_with("application/vnd.plotly")
+    });
+    let page = form("text/html").filter(|page| {
+        (page.contains("<table") || !(has_plain_form || is_picture)) && html::check_nesting(page).is_ok()
+    });
+    if let Some(page) = page {
+        html::append_whole(&page, Place::default(), builder);
     } else if let Some(text) = form("text/markdown") {
         builder.append(&markdown::read(&text), |_| locator.clone());
-    } else if output.data.keys().any(|media_type| media_type.starts_with("image/")) {
+    } else if is_picture {
         builder.push(PartKind::Apparatus, marks::PICTURE, Place::default());
     } else if !output.ename.is_empty() {
         builder.push(PartKind::Code, &format!("{}: {}", output.ename, output.evalue), Place::default());

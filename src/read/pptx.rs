@@ -68,6 +68,15 @@ fn role<'a>(shape: Node<'a, '_>) -> Option<&'a str> {
     Some(elements(shape, "ph").next()?.attribute("type").unwrap_or("body"))
 }
 
+/// Where a shape that has something to read lies.
+fn area(shape: Node) -> Option<slides::Area> {
+    shape.descendants().find(|node| matches!(node.tag_name().name(), "t" | "graphic"))?;
+    let placement = elements(shape, "xfrm").next()?;
+    let length = |element, name| child(placement, element)?.attribute(name)?.parse::<f64>().ok();
+    let (x, y) = (length("off", "x")?, length("off", "y")?);
+    Some([x..x + length("ext", "cx")?, y..y + length("ext", "cy")?])
+}
+
 struct Shapes<'a, 'bytes, 'input> {
     archive: &'a mut Archive<'bytes>,
     relationships: &'a Relationships,
@@ -77,7 +86,11 @@ struct Shapes<'a, 'bytes, 'input> {
 
 impl Shapes<'_, '_, '_> {
     fn append(&mut self, parent: Node) {
-        for node in parent.children().filter(Node::is_element) {
+        let mut nodes: Vec<Node> = parent.children().filter(Node::is_element).collect();
+        if matches!(parent.tag_name().name(), "spTree" | "grpSp") {
+            nodes = slides::in_reading_order(nodes, |shape| area(*shape).filter(|_| role(*shape).is_none()));
+        }
+        for node in nodes {
             match node.tag_name().name() {
                 "sp" if self.title.is_some_and(|title| title.id() == node.id()) => {}
                 "sp" => match role(node) {
@@ -157,16 +170,17 @@ fn table(table: Node) -> Vec<Row> {
 }
 
 fn one_line(shape: Node) -> String {
-    let lines: Vec<String> = elements(shape, "p").map(text_of).filter(|line| !line.is_empty()).collect();
-    lines.join(" ")
+    let mut text = String::new();
+    elements(shape, "p").for_each(|line| super::tables::append_line(&mut text, &text_of(line)));
+    text
 }
 
-fn text_of(paragraph: Node) -> String {
+pub(super) fn text_of(paragraph: Node) -> String {
     let mut runs = Runs::default();
     for node in paragraph.children() {
         match node.tag_name().name() {
             "r" | "fld" => append_run(node, &mut runs),
-            "br" => runs.push_plain(" "),
+            "br" => runs.push_gap(),
             _ => elements(node, "oMath").for_each(|math| runs.push_equation(&equation::text(math))),
         }
     }

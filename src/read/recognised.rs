@@ -18,6 +18,10 @@ struct Word<'a> {
     text: &'a str,
 }
 
+fn is_figure(word: &str) -> bool {
+    word.contains(|c: char| c.is_ascii_digit())
+}
+
 fn words(table: &str) -> Vec<Word<'_>> {
     let mut words = Vec::new();
     for row in table.lines() {
@@ -53,11 +57,18 @@ pub fn pages(table: &str) -> Vec<String> {
             text += match page[..index].last() {
                 None => "",
                 Some(before) if before.paragraph != word.paragraph => "\n\n",
+                // A line that ends in a figure, above one that begins anew, is a row of a table or a receipt.
+                Some(before)
+                    if before.line != word.line
+                        && is_figure(before.text)
+                        && !word.text.starts_with(char::is_lowercase) =>
+                {
+                    "\n\n"
+                }
                 Some(before) if before.line != word.line => "\n",
                 Some(_) => " ",
             };
-            let is_figure = word.text.contains(|c: char| c.is_ascii_digit());
-            let least = if is_figure { LEAST_FIGURE_CONFIDENCE } else { LEAST_WORD_CONFIDENCE };
+            let least = if is_figure(word.text) { LEAST_FIGURE_CONFIDENCE } else { LEAST_WORD_CONFIDENCE };
             text += if word.confidence < least { marks::WORD } else { word.text };
         }
         // A blank page has no words, yet has its number.

@@ -16,10 +16,25 @@ pub(super) struct Runs {
     /// Raised or lowered text waits here until it ends, since "2", "." and "5" may be three runs.
     shifted: String,
     shift: Shift,
+    ends_with_equation: bool,
+    /// The text ends with a figure and then a tab or a line break.
+    ends_with_gap: bool,
 }
 
 impl Runs {
     pub fn push(&mut self, text: &str, shift: Shift) {
+        if !text.is_empty()
+            && std::mem::take(&mut self.ends_with_equation)
+            && text.starts_with(|c: char| c.is_ascii_digit())
+        {
+            self.text.push(' ');
+        }
+        if !text.is_empty()
+            && std::mem::take(&mut self.ends_with_gap)
+            && text.starts_with(|c: char| c.is_ascii_digit())
+        {
+            self.text = format!("{}; ", self.text.trim_end());
+        }
         if shift != self.shift {
             self.settle();
             self.shift = shift;
@@ -31,6 +46,12 @@ impl Runs {
         self.push(text, Shift::None);
     }
 
+    /// Adds a tab or a line break. Between two figures it must show: 2 and 150 are not 2 150.
+    pub fn push_gap(&mut self) {
+        self.push_plain(" ");
+        self.ends_with_gap = self.text.trim_end().ends_with(|c: char| c.is_ascii_digit());
+    }
+
     /// Adds a mark for something that was not read.
     pub fn push_mark(&mut self, mark: &str) {
         self.push_plain(&format!(" {mark} "));
@@ -39,12 +60,16 @@ impl Runs {
     /// Adds an equation, which must not run into a number before it: 2 and 3/4 are not 23/4.
     pub fn push_equation(&mut self, equation: &str) {
         self.settle();
+        if std::mem::replace(&mut self.ends_with_equation, true) {
+            self.text.push_str("; ");
+        }
         super::equations::append(&mut self.text, equation);
     }
 
     /// The line so far, after which it starts anew.
     pub fn take(&mut self) -> String {
         self.settle();
+        (self.ends_with_equation, self.ends_with_gap) = (false, false);
         squeeze(&std::mem::take(&mut self.text))
     }
 

@@ -36,3 +36,39 @@ pub(super) fn open_notes(builder: &mut Builder, slide: u32) {
 pub(super) fn skip_hidden(builder: &mut Builder, slide: u32) {
     builder.skipped.add("hidden slides not read", slide.to_string());
 }
+
+/// A shape's extent across the slide, and down it.
+pub(super) type Area = [std::ops::Range<f64>; 2];
+
+/// Shapes are stored in the order in which they overlap, which may part a figure from the label below it. Those that
+/// have no `area` come first.
+pub(super) fn in_reading_order<T>(shapes: Vec<T>, area: impl Fn(&T) -> Option<Area>) -> Vec<T> {
+    const MAX_SHAPES: usize = 200;
+    let (mut ordered, mut placed): (Vec<T>, Vec<T>) =
+        shapes.into_iter().partition(|shape| area(shape).is_none());
+    if placed.len() <= MAX_SHAPES {
+        cut_at_widest_gap(&mut placed, &|shape| area(shape).unwrap_or_default());
+    }
+    ordered.extend(placed);
+    ordered
+}
+
+/// Puts what lies before the widest gap, across or down, before what lies after it, and so on within each half.
+fn cut_at_widest_gap<T>(shapes: &mut [T], area: &dyn Fn(&T) -> Area) {
+    let (mut widest, mut cut) = (f64::MIN, None);
+    for axis in [0, 1] {
+        shapes.sort_by(|a, b| area(a)[axis].start.total_cmp(&area(b)[axis].start));
+        let mut end = f64::MIN;
+        for (index, extent) in shapes.iter().map(|shape| area(shape)[axis].clone()).enumerate() {
+            if index > 0 && extent.start - end > widest {
+                (widest, cut) = (extent.start - end, Some((axis, index)));
+            }
+            end = end.max(extent.end);
+        }
+    }
+    let Some((axis, index)) = cut else { return };
+    shapes.sort_by(|a, b| area(a)[axis].start.total_cmp(&area(b)[axis].start));
+    let (before, after) = shapes.split_at_mut(index);
+    cut_at_widest_gap(before, area);
+    cut_at_widest_gap(after, area);
+}

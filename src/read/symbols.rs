@@ -45,6 +45,14 @@ impl Font {
     }
 }
 
+/// The character that a Word field such as `SYMBOL 109 \f "Symbol"` shows.
+pub(super) fn of_field(code: &str) -> Option<char> {
+    let rest = code.trim_start().strip_prefix("SYMBOL ")?;
+    let number = rest.split_whitespace().next()?;
+    let number = number.strip_prefix("0x").map_or(number.parse(), |hex| u32::from_str_radix(hex, 16)).ok()?;
+    Some(Font::named(rest.split('"').nth(1).unwrap_or_default()).character(char::from_u32(number)?))
+}
+
 pub(super) fn is_private(c: char) -> bool {
     ('\u{f000}'..='\u{f0ff}').contains(&c)
 }

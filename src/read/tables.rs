@@ -1,5 +1,6 @@
 //! Sets a table of any format out as one head and whole rows, so that each cell has its column's name above it.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -12,7 +13,7 @@ pub(super) const CELL_SEPARATOR: &str = " | ";
 /// No cell spans more columns than this, whatever its file says.
 const MAX_SPAN: usize = 200;
 /// A longer cell is not repeated in the rows that it spans.
-const MAX_REPEATED_BYTES: usize = 200;
+pub(super) const MAX_REPEATED_BYTES: usize = 200;
 const MAX_HEAD_ROWS: usize = 5;
 
 static UNIT: LazyLock<Regex> = LazyLock::new(|| {
@@ -69,11 +70,21 @@ impl Row {
     }
 
     pub fn has_figures(&self) -> bool {
-        self.filled().any(is_figure)
+        // Years that name columns follow each other closely. 2050 beside 1980 is two figures.
+        let years: Vec<u32> = self.filled().filter_map(|cell| cell.parse().ok()).collect();
+        self.filled().any(is_figure) || years.windows(2).any(|pair| pair[0].abs_diff(pair[1]) > 25)
     }
 
+    /// A value that spans several columns holds for each of them, so it is repeated. A row's label is not.
     pub fn joined(&self) -> String {
-        join_cells(self.cells.iter().map(|cell| cell.text.as_str()))
+        let mut spanning = "";
+        join_cells(self.cells.iter().enumerate().map(|(column, cell)| {
+            if cell.is_covered {
+                return spanning;
+            }
+            spanning = if column > 0 && cell.text.len() <= MAX_REPEATED_BYTES { &cell.text } else { "" };
+            cell.text.as_str()
+        }))
     }
 
     /// A title, a unit line or the name of a group of rows.
@@ -107,6 +118,38 @@ pub(super) fn join_cells<'a>(cells: impl IntoIterator<Item = &'a str>) -> String
     }
     row.truncate(used);
     row
+}
+
+/// Appends the next line of a cell. Two figures must not read as one: 2 and 150 are not 2 150.
+pub(super) fn append_line(cell: &mut String, line: &str) {
+    let is_digit = |c: char| c.is_ascii_digit();
+    if !cell.is_empty() && !line.is_empty() {
+        *cell += if cell.ends_with(is_digit) && line.starts_with(is_digit) { "; " } else { " " };
+    }
+    *cell += line;
+}
+
+/// Where groups of rows have the same labels, such as "Revenue" under each country, each label gains its group's name.
+pub(super) fn name_groups(rows: &mut [Row]) {
+    let mut group_of = Vec::new();
+    let mut groups_with: HashMap<String, HashSet<usize>> = HashMap::new();
+    let mut group = None;
+    for (index, row) in rows.iter().enumerate() {
+        if row.is_lone_label() {
+            group = Some(index).filter(|_| row.text(0).len() <= MAX_REPEATED_BYTES);
+        } else if let Some(group) = group.filter(|_| !row.text(0).is_empty()) {
+            groups_with.entry(row.text(0).to_owned()).or_default().insert(group);
+        }
+        group_of.push(group.filter(|_| !row.is_lone_label()));
+    }
+    for (index, group) in group_of.into_iter().enumerate() {
+        if let Some(group) = group
+            && groups_with.get(rows[index].text(0)).is_some_and(|groups| groups.len() > 1)
+        {
+            rows[index].cells[0].text =
+                format!("{}: {}", rows[group].text(0).trim_end_matches(':'), rows[index].text(0));
+        }
+    }
 }
 
 /// Whether a cell is a measured value. Years and dates are not, since they name columns too.
@@ -158,13 +201,17 @@ pub(super) fn lay_out(rows: &[Row]) -> Vec<Line> {
 pub(super) fn head_rows(rows: &[Row], is_top: bool) -> usize {
     // A head is never quoted, so one with nothing below it would be lost.
     let Some((first, below)) = rows.split_first().filter(|(_, below)| !below.is_empty()) else { return 0 };
-    let is_declared = first.is_head && !first.is_lone_label() && (is_top || !first.has_figures());
+    // A name and its figure are often bold too, and so is a total.
+    let may_have_figures = is_top && first.filled().count() > 2;
+    let is_declared = first.is_head && !first.is_lone_label() && (may_have_figures || !first.has_figures());
     let is_head = is_declared || (is_top && names_columns(first, below));
     if !is_head {
         return 0;
     }
     let mut count = 1;
-    while count < MAX_HEAD_ROWS.min(below.len()) && goes_on_naming(&rows[count - 1], &rows[count]) {
+    while count < MAX_HEAD_ROWS.min(below.len())
+        && goes_on_naming(&rows[count - 1], &rows[count], &rows[count + 1])
+    {
         count += 1;
     }
     count
@@ -187,7 +234,7 @@ fn names_columns(first: &Row, below: &[Row]) -> bool {
     true
 }
 
-fn goes_on_naming(above: &Row, row: &Row) -> bool {
+fn goes_on_naming(above: &Row, row: &Row, below: &Row) -> bool {
     let is_unit = |cell: &str| (cell.starts_with('(') && cell.ends_with(')')) || unit_in(cell).is_some();
     if row.is_lone_label() {
         return unit_in(row.text(0)).is_some();
@@ -196,7 +243,8 @@ fn goes_on_naming(above: &Row, row: &Row) -> bool {
         return false;
     }
     let spans = above.cells.iter().skip(1).any(|cell| cell.is_covered);
-    row.is_head || spans || row.text(0).is_empty() || row.filled().all(is_unit)
+    let divides_span = spans && (row.text(0) == above.text(0) || below.has_figures());
+    row.is_head || divides_span || row.text(0).is_empty() || row.filled().all(is_unit)
 }
 
 /// Each column's heads from the top down, as one name: "First quarter" over "2024" is "First quarter 2024".
@@ -240,10 +288,11 @@ pub(super) fn close_up(rows: &mut [Row]) {
     let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
     let is_used: Vec<bool> =
         (0..width).map(|column| rows.iter().any(|row| !row.text(column).is_empty())).collect();
-    for row in rows {
+    for row in rows.iter_mut() {
         let mut used = is_used.iter();
         row.cells.retain(|_| used.next() == Some(&true));
     }
+    name_groups(rows);
 }
 
 #[cfg(test)]
@@ -277,6 +326,18 @@ mod tests {
         assert_eq!(
             laid_out(&[",2023,<,<,,2024,<", "Tolls,$,(12,),,$,7", "Fines,3,<,,,4,<"]),
             ["TableHead – | 2023 | 2024", "TableRow Tolls | $(12) | $7", "TableRow Fines | 3 | 4"]
+        );
+    }
+
+    #[test]
+    fn each_value_keeps_its_group_and_its_columns() {
+        assert_eq!(
+            laid_out(&["Kind,Day,Night", "North,,", "Car,2,1", "South,,", "Car,3,<"])[2..],
+            ["TableRow North: Car | 2 | 1", "TableRow South", "TableRow South: Car | 3 | 3"]
+        );
+        assert_eq!(
+            laid_out(&["Risk,Action,<", "Flood,Ann,pumps", "Fire,Bo,hoses"])[1],
+            "TableRow Flood | Ann | pumps"
         );
     }
 

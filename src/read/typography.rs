@@ -86,5 +86,7 @@ pub(super) fn subscript(text: &str) -> Option<String> {
 
 /// Whether a line set wholly in bold is a heading, and not a sentence that is stressed.
 pub(super) fn may_be_heading(text: &str) -> bool {
-    text.len() <= 100 && !ends_in_punctuation(text)
+    let states_figure = text.split(' ').count() > 6
+        && text.split(' ').skip(2).any(|word| word.contains(|c: char| c.is_ascii_digit()));
+    text.len() <= 100 && !ends_in_punctuation(text) && !states_figure
 }

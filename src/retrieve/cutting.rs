@@ -138,7 +138,7 @@ fn is_statement(sentence: &str, ending: Ending, kind: PartKind, alone: bool, is_
         (Ending::Question | Ending::CutOff, _) => return false,
         (_, PartKind::TableRow) => 2,
         (Ending::Stop | Ending::LeadIn, _) => 3,
-        (Ending::None, _) if alone || (is_note && sentence.contains(": ")) => 3,
+        (Ending::None, _) if alone || ((is_note || kind == PartKind::Item) && sentence.contains(": ")) => 3,
         (Ending::None, PartKind::Item | PartKind::Note) => 5,
         (Ending::None, _) if is_note => 8,
         (Ending::None, _) => return false,

@@ -12,6 +12,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import openpyxl
 import pytest
 from conftest import BINARY
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from writers import FACT, SHOWN, WRITERS, picture
 
 ROW = ("What is the fare of the Norvik ferry?", " | ".join(SHOWN))
@@ -104,7 +106,7 @@ def test_a_file_is_cited_at_its_place_from_a_folder_a_url_and_an_upload(name, fi
         assert report["gaps"] == []
 
 
-CONTRACT = """<html><head><meta charset="utf-8"></head><body><h1>Charter</h1>
+CONTRACT = """<html><head><meta charset="utf-8"></head><body><p></p><h1>Charter</h1>
 <p>The fare is <s>950</s> 1,150 euros for 10<sup>6</sup> crossings of the café’s barge, or 50 μg of gold.</p>
 <ol><li><p>The barge sails daily.</p></li><li><p>Either side may end this.</p></li></ol>
 <table border="1"><tr><th rowspan="2">Boat</th><th colspan="2">Seats</th></tr><tr><th>2023</th><th>2024</th></tr>
@@ -163,6 +165,22 @@ def test_reviews_and_batches_take_workbooks_and_name_what_is_ambiguous(corrobora
     file = workbook(tmp_path / "c.xlsx", Week=[["Weekly"], [], ["id", "question"], *enumerate(questions)])
     reports = run(corrobora, "ask", "--batch", file, "--sample").stdout.splitlines()
     assert [json.loads(report)["question"] for report in reports] == questions
+
+
+def test_fonts_within_a_cell_change_no_figure(corrobora, tmp_path):
+    def formatted(before, own, after, **font):
+        return CellRichText(before, TextBlock(InlineFont(**font), own), after)
+
+    cells = [
+        formatted("10", "6", " cells", vertAlign="superscript"),
+        formatted("50 ", "m", "g", rFont="Symbol"),
+        formatted("€", "120", "95", strike=True),
+    ]
+    file = workbook(tmp_path / "a.xlsx", Lab=[cells])
+    for kind in ["xlsx", "xls", "ods"]:
+        convert(file, kind, tmp_path / "saved")
+    for saved in [file, *(tmp_path / "saved").iterdir()]:
+        assert json.loads(run(corrobora, "read", saved).stdout)["text"] == "Lab\n\n10⁶ cells | 50 μg | €95", saved
 
 
 def test_a_formula_without_its_result_is_named_and_never_left_blank(corrobora, tmp_path):

@@ -50,7 +50,7 @@ impl Inline<'_> {
                     self.text(&font.spell(node.text().unwrap_or_default()), parent, out);
                 }
                 "sym" => self.text(&symbol(node).to_string(), parent, out),
-                "tab" | "ptab" | "br" | "cr" => out.runs.push_plain(" "),
+                "tab" | "ptab" | "br" | "cr" => out.runs.push_gap(),
                 "noBreakHyphen" => out.runs.push_plain("-"),
                 "oMath" => match equation::text(node) {
                     mark if mark == marks::EQUATION => out.runs.push_mark(&mark),
@@ -73,7 +73,20 @@ impl Inline<'_> {
                     self.point(Some(LinkTarget::Note(name.clone())), out);
                     out.notes.push(name);
                 }
-                "instrText" => self.point(node.text().and_then(links::of_field), out),
+                "ddList" => {
+                    let chosen = child(node, "result")
+                        .and_then(|result| crate::read::archive::number(result, "val"))
+                        .unwrap_or(0);
+                    let entry = elements(node, "listEntry").nth(chosen);
+                    out.runs.push_plain(entry.and_then(super::styles::value).unwrap_or_default());
+                }
+                "instrText" => {
+                    let code = node.text().unwrap_or_default();
+                    out.runs.push_plain(
+                        &crate::read::symbols::of_field(code).map(String::from).unwrap_or_default(),
+                    );
+                    self.point(links::of_field(code), out);
+                }
                 "fldSimple" => self.link(node, attribute(node, "instr").and_then(links::of_field), out),
                 "hyperlink" => {
                     let address = self.relationships.target(node, "id");
@@ -90,7 +103,12 @@ impl Inline<'_> {
         let shift = match self.styles.of_run(run, "vertAlign") {
             Some("superscript") => Shift::Raised,
             Some("subscript") => Shift::Lowered,
-            _ => Shift::None,
+            // In half points. Whole lines are sometimes nudged, to sit level with a picture.
+            _ => match self.styles.of_run(run, "position").and_then(|rise| rise.parse::<i32>().ok()) {
+                Some(3..) if text.len() <= 6 => Shift::Raised,
+                Some(..=-3) if text.len() <= 6 => Shift::Lowered,
+                _ => Shift::None,
+            },
         };
         out.has_regular_weight |= !text.trim().is_empty() && !self.styles.run_is(run, "b");
         out.runs.push(text, shift);

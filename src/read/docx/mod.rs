@@ -14,7 +14,7 @@ use styles::{Styles, is_on, value};
 use super::archive::{Archive, attribute, child, elements, number, xml};
 use super::builder::{Builder, Place};
 use super::office::{self, Relationships};
-use super::tables::Row;
+use super::tables::{Row, append_line};
 use super::typography::may_be_heading;
 use super::{Hint, ReadError, links, marks, metadata};
 use crate::domain::{Document, Format, LinkTarget, PartKind};
@@ -38,7 +38,7 @@ pub(super) fn read(archive: &mut Archive, hint: &Hint) -> Result<Document, ReadE
     }
     let relationships = Relationships::of(archive, body_name);
     let inline = Inline { styles: &styles, relationships: &relationships, keep_links: hint.keep_links };
-    let mut reader = Reader { archive, builder, inline, numbering, notes };
+    let mut reader = Reader { archive, builder, inline, numbering, notes, joined_to_next: String::new() };
     reader.blocks(xml(&body)?.root());
     let mut document = reader.builder.finish();
     office::fill_properties(archive, &mut document);
@@ -80,6 +80,8 @@ struct Reader<'a, 'bytes> {
     numbering: Numbering,
     /// Those that have not been referred to yet.
     notes: HashMap<String, String>,
+    /// The text of paragraphs whose ends were deleted, so that they go on in the next.
+    joined_to_next: String,
 }
 
 impl Reader<'_, '_> {
@@ -123,6 +125,14 @@ impl Reader<'_, '_> {
         let mut paragraph = self.inline.read(node);
         let mark = child(node, "pPr").and_then(|properties| child(properties, "rPr"));
         let is_deleted = mark.is_some_and(|mark| child(mark, "del").or(child(mark, "moveFrom")).is_some());
+        if !self.joined_to_next.is_empty() {
+            paragraph.text = format!("{} {}", std::mem::take(&mut self.joined_to_next), paragraph.text)
+                .trim_end()
+                .to_owned();
+        }
+        if is_deleted && node.next_sibling_element().is_some_and(|next| next.tag_name() == node.tag_name()) {
+            self.joined_to_next = std::mem::take(&mut paragraph.text);
+        }
         if let Some(place) = self.inline.styles.list_place(node).filter(|_| !is_deleted)
             && let Some(label) = self.numbering.next_label(&place)
             && !paragraph.text.is_empty()
@@ -141,6 +151,33 @@ impl Reader<'_, '_> {
             }
             self.builder.push(PartKind::Note, &text, Place::default());
         }
+    }
+
+    /// All that a cell holds, on one line. A table within it keeps its rows and cells apart.
+    fn cell(&mut self, cell: Node) -> Paragraph {
+        let mut all = Paragraph { text: String::new(), is_bold: true, notes: Vec::new() };
+        for node in cell.children().filter(|node| node.is_element() && !is_left_out(*node)) {
+            let name = node.tag_name().name();
+            let mut one = if name == "p" { self.numbered(node) } else { self.cell(node) };
+            if name == "p" {
+                for text_box in
+                    elements(node, "txbxContent").filter(|node| !node.ancestors().any(is_left_out))
+                {
+                    append_line(&mut one.text, &self.cell(text_box).text);
+                }
+            }
+            let follows_its_like =
+                node.prev_sibling_element().is_some_and(|before| before.tag_name() == node.tag_name());
+            match name {
+                "tc" if follows_its_like => all.text += " ¦",
+                "tr" if follows_its_like => all.text += ";",
+                _ => {}
+            }
+            append_line(&mut all.text, &one.text);
+            all.is_bold &= one.is_bold || one.text.is_empty();
+            all.notes.extend(one.notes);
+        }
+        all
     }
 
     fn table(&mut self, table: Node) {
@@ -166,16 +203,10 @@ impl Reader<'_, '_> {
                     row.add_from_above(rows.last(), columns);
                     continue;
                 }
-                let mut lines = Vec::new();
-                for paragraph in elements(cell, "p").filter(|node| !node.ancestors().any(is_left_out)) {
-                    let paragraph = self.numbered(paragraph);
-                    notes.extend(paragraph.notes);
-                    if !paragraph.text.is_empty() {
-                        is_bold &= paragraph.is_bold;
-                        lines.push(paragraph.text);
-                    }
-                }
-                row.add(lines.join(" "), columns);
+                let content = self.cell(cell);
+                notes.extend(content.notes);
+                is_bold &= content.is_bold;
+                row.add(content.text, columns);
             }
             row.is_head = is_bold || property(node, "tblHeader").is_some_and(is_on);
             rows.push(row);

@@ -10,8 +10,8 @@ use crate::read::archive::{attribute, child, elements};
 /// Styles may be based on each other in a circle.
 const MAX_GENERATIONS: usize = 10;
 /// Those that change what a text says or what kind of part it is. `rFonts` stands for its font's name.
-const PROPERTIES: [&str; 9] =
-    ["numId", "ilvl", "outlineLvl", "b", "strike", "dstrike", "vanish", "vertAlign", "rFonts"];
+const PROPERTIES: [&str; 10] =
+    ["numId", "ilvl", "outlineLvl", "b", "strike", "dstrike", "vanish", "vertAlign", "position", "rFonts"];
 
 #[derive(Default)]
 pub(super) struct Styles(HashMap<String, Style>);

@@ -161,6 +161,9 @@ impl Flattener {
         if tag == "math" {
             return self.equation(node, context);
         }
+        if tag == "svg" && context.one_line && self.run.text.is_empty() {
+            return self.text(&attribute(node, "aria-label"), context);
+        }
         let look = self.presentation.look(&element);
         if labels::is_never_text(&element) || look.is_struck || (self.keep_links && tag == "nav") {
             return;
@@ -183,7 +186,12 @@ impl Flattener {
             _ if labels::is_block(tag) => {
                 // The rows of a table or the items of a list within a cell must not run together.
                 let follows_words = !self.run.text.is_empty() && !ends_in_punctuation(&self.run.text);
-                if matches!(tag, "tr" | "li") && follows_words && node.prev_element_sibling().is_some() {
+                let is_listed =
+                    matches!(tag, "tr" | "li") && follows_words && node.prev_element_sibling().is_some();
+                if is_listed
+                    || (self.ends_with_digit()
+                        && node.text().trim_start().starts_with(|c: char| c.is_ascii_digit()))
+                {
                     self.run.text = format!("{};", self.run.text.trim_end());
                 }
                 self.text(" ", context);
@@ -317,7 +325,11 @@ impl Flattener {
         let (words, class) = (attribute(image, "alt"), attribute(image, "class"));
         let is_formula =
             class.split([' ', '-']).any(|word| ["math", "tex", "latex", "equation"].contains(&word));
-        let is_sign = words.chars().count() == 1 && !self.run.text.is_empty();
+        // A cell that holds only a picture, such as a tick, means what the picture's words say.
+        let is_whole_cell = context.one_line
+            && image.parent().is_some_and(|cell| cell.has_name("td") && cell.text().trim().is_empty());
+        let is_sign = (words.chars().count() == 1 && !self.run.text.is_empty())
+            || (is_whole_cell && (1..=20).contains(&words.len()));
         let first_word = words.split([' ', ':']).next().unwrap_or_default().to_lowercase();
         if is_formula
             && image.parent().is_some_and(|parent| parent.descendants_it().any(|node| node.has_name("math")))
@@ -401,10 +413,17 @@ impl Flattener {
         }
         let runs_on = next_words.starts_with(char::is_lowercase) || self.run.text.trim_end().ends_with(',');
         if context.one_line || context.kind == PartKind::Heading || (breaks == 1 && runs_on) {
-            push_squeezed(&mut self.run.text, " ");
+            let joins_figures = context.one_line
+                && self.ends_with_digit()
+                && next_words.starts_with(|c: char| c.is_ascii_digit());
+            push_squeezed(&mut self.run.text, if joins_figures { "; " } else { " " });
         } else {
             self.flush(context);
         }
+    }
+
+    fn ends_with_digit(&self) -> bool {
+        self.run.text.trim_end().ends_with(|c: char| c.is_ascii_digit())
     }
 
     fn flush(&mut self, context: Context) {

@@ -9,6 +9,8 @@ const FROM: [&str; 6] = ["From:", "Von:", "De:", "De :", "Da:", "Van:"];
 const DATE: [&str; 9] =
     ["Sent:", "Date:", "Date :", "Gesendet:", "Datum:", "Enviado", "Envoyé", "Inviato:", "Verzonden:"];
 
+const SIGNS_OF_MAIL: [&str; 7] = ["@", "Subject:", "Betreff:", "Asunto:", "Objet", "Oggetto:", "Onderwerp:"];
+
 pub(super) enum Body {
     Text(String),
     Html(String),
@@ -41,9 +43,14 @@ impl Body {
 }
 
 fn of_text(text: &str) -> Vec<Piece> {
-    let unquoted = |line: &'_ str| line.trim_start_matches(['>', ' ']).to_owned();
-    let depth =
-        |line: &str| line.chars().take_while(|c| matches!(c, '>' | ' ')).filter(|c| *c == '>').count();
+    // ">500 units" opens with a sign, and not with the mark of a quotation.
+    let is_sign = |line: &str| {
+        line.strip_prefix('>')
+            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit() || "=$€£".contains(c)))
+    };
+    let unquoted =
+        |line: &'_ str| if is_sign(line) { line } else { line.trim_start_matches(['>', ' ']) }.to_owned();
+    let depth = |line: &str| line[..line.len() - unquoted(line).len()].matches('>').count();
     let lines: Vec<&str> = text.lines().collect();
     let mut pieces = Vec::new();
     for block in lines.chunk_by(|a, b| depth(a) == depth(b)) {
@@ -79,7 +86,10 @@ fn mark_history(pieces: &mut [Piece]) {
     let opens_headers = |index: usize| {
         let is_dated =
             pieces[index..].iter().take(4).any(|piece| DATE.iter().any(|label| piece.text.contains(label)));
-        FROM.iter().any(|label| pieces[index].text.trim_start_matches('*').starts_with(label)) && is_dated
+        FROM.iter().any(|label| pieces[index].text.trim_start_matches('*').starts_with(label))
+            && is_dated
+            // An itinerary has "From:" and "Date:" too, but no address or subject.
+            && pieces[index..].iter().take(6).any(|piece| SIGNS_OF_MAIL.iter().any(|sign| piece.text.contains(sign)))
     };
     let start = (0..pieces.len()).find(|index| opens_headers(*index)).unwrap_or(pieces.len());
     for index in 0..pieces.len() {

@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use foldhash::fast::FixedState;
 
 use super::body::Piece;
+use crate::domain::PartKind;
 
 /// Words are compared in runs of this many, so a quotation is known however it was wrapped or cut short.
 const RUN: usize = 4;
@@ -15,16 +16,26 @@ pub(super) struct History(HashSet<u64>);
 
 impl History {
     /// Leaves out the quoted pieces of which every word has been seen. One in which a figure was changed stays.
-    pub fn without_repeats(&mut self, mut pieces: Vec<Piece>) -> Vec<Piece> {
+    pub fn without_repeats(&mut self, pieces: Vec<Piece>) -> Vec<Piece> {
         let is_new: Vec<bool> =
             pieces.iter().map(|piece| !piece.is_quoted || !self.has(&piece.text)).collect();
-        // A line such as "On Monday, Ann wrote:" goes with what it introduces.
-        let mut index = 0;
-        pieces.retain(|piece| {
-            index += 1;
-            let introduces = piece.is_quoted && piece.text.ends_with(':');
-            is_new[index - 1] && !(introduces && is_new.get(index) == Some(&false))
-        });
+        let mut kept = Vec::new();
+        let is_own: Vec<bool> = pieces.iter().map(|piece| !piece.is_quoted).collect();
+        for (index, mut piece) in pieces.into_iter().enumerate() {
+            // A line such as "On Monday, Ann wrote:" goes with what it introduces, and so does a table's head.
+            let introduces =
+                piece.is_quoted && (piece.text.ends_with(':') || piece.kind == PartKind::TableHead);
+            if is_own.get(index + 1) == Some(&true) && piece.is_quoted && piece.text.ends_with('?') {
+                // An answer between the lines means nothing without its question.
+                (piece.kind, piece.is_quoted) = (PartKind::Term, false);
+                kept.push(piece);
+            } else if piece.kind == PartKind::TableHead && is_new[index..].contains(&true)
+                || (is_new[index] && !(introduces && is_new.get(index + 1) == Some(&false)))
+            {
+                kept.push(piece);
+            }
+        }
+        let pieces = kept;
         // As one text, since a reply may join or split the paragraphs.
         let all: Vec<&str> = pieces.iter().flat_map(|piece| words(&piece.text)).collect();
         self.0.extend(all.windows(RUN).map(hash));
@@ -40,7 +51,9 @@ impl History {
 }
 
 fn words(text: &str) -> Vec<&str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
+    // Signs count, since -5% is not 5%. Marks of emphasis and of lists come and go as a message is quoted.
+    let words = text.split_whitespace().map(|word| word.trim_matches(['*', '_', '|', '•']));
+    words.filter(|word| !word.is_empty() && *word != "-").collect()
 }
 
 fn hash(words: &[&str]) -> u64 {

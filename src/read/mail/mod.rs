@@ -163,6 +163,10 @@ impl Writer<'_> {
                 self.builder.locate(within(Locator::default()));
                 self.builder.push_ranked(PartKind::Heading, Some(1), &name, Place::default());
                 self.builder.append(&document, within);
+                // The marks in its text have been noted, but what was hidden has left none.
+                if let Some(skipped) = document.skipped.filter(|skipped| skipped.contains("hidden")) {
+                    self.builder.skipped.add("attachments with hidden parts", format!("{name} ({skipped})"));
+                }
                 if let Some(unread) = document.unread {
                     self.builder.unread.add("attachments read in part", format!("{name} ({unread})"));
                 }

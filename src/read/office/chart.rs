@@ -47,16 +47,29 @@ pub(in crate::read) fn append(chart: Node, builder: &mut Builder) {
 
 /// By their index, as the chart shows them.
 fn points(data: Node) -> BTreeMap<usize, String> {
+    // Categories may have several levels, the narrowest first. A wider one is given only where it begins.
+    let mut levels = elements(data, "lvl").map(points_at_one_level);
+    let Some(mut points) = levels.next() else { return points_at_one_level(data) };
+    for wider in levels {
+        for (index, name) in &mut points {
+            if let Some((_, group)) = wider.range(..=index).next_back() {
+                *name = format!("{group} {name}");
+            }
+        }
+    }
+    points
+}
+
+fn points_at_one_level(data: Node) -> BTreeMap<usize, String> {
     let format = element_text(data, "formatCode").map(|code| NumberFormat::new(None, &code));
-    let mut points: BTreeMap<usize, String> = BTreeMap::new();
+    let mut points = BTreeMap::new();
     for point in elements(data, "pt") {
         let (Some(index), Some(value)) = (number(point, "idx"), element_text(point, "v")) else { continue };
         let shown = match (&format, value.parse()) {
             (Some(format), Ok(value)) => format.show(value, false),
             _ => value,
         };
-        // Categories in several levels give an index once for each.
-        points.entry(index).and_modify(|inner| *inner = format!("{shown} {inner}")).or_insert(shown);
+        points.insert(index, shown);
     }
     points
 }

@@ -29,9 +29,19 @@ impl NumberFormat {
     pub fn show(&self, value: f64, is_1904: bool) -> String {
         let date_system = if is_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
         let options = FormatOptions { date_system, ..FormatOptions::default() };
-        match self.0.as_ref().map(|format| format.try_format(value, &options)) {
-            Some(Ok(shown)) => squeeze(&shown),
-            _ => general(value),
+        // Past 15 digits, the library's arithmetic overflows.
+        let Some(format) = self.0.as_ref().filter(|_| value.abs() < 1e15) else { return general(value) };
+        // It cuts whole numbers off when it scales them to thousands, and rounds 1.255 down since that is stored as
+        // 1.25499. A hair more, which no format shows, mends both.
+        let is_exact = format.is_date_format() || (format.has_condition() && value.abs() < 1e3);
+        let hair = if is_exact { 0.0 } else { (value * 1e-15).clamp(-1e-3, 1e-3) };
+        match format.try_format(value + hair, &options).map(|shown| squeeze(&shown)) {
+            Ok(shown) if shown.is_empty() && value != 0.0 => general(value),
+            Ok(shown) if value < 0.0 && format.has_condition() && !shown.contains(['-', '(']) => {
+                format!("-{shown}")
+            }
+            Ok(shown) => shown,
+            Err(_) => general(value),
         }
     }
 }
@@ -53,6 +63,9 @@ mod tests {
             (None, "d mmm yyyy", 46_100.0, "19 Mar 2026"),
             (None, "[$€-2] #,##0.00", 1_150.0, "€ 1,150.00"),
             (None, "#,##0;(#,##0)", -4_200.0, "(4,200)"),
+            (None, "$#,##0,,\"M\"", 1_990_000.0, "$2M"),
+            (None, "0.00", 1.255, "1.26"),
+            (None, "[<1]0.00;0", -3.5, "-3.50"),
             (None, "General", 0.1 + 0.2, "0.3"),
             (None, "General", 4_006_381_333_931.0, "4006381333931"),
         ];

@@ -55,10 +55,14 @@ impl Inline<'_> {
             let is_paragraph = matches!(node.tag_name().name(), "p" | "h");
             let one = if is_paragraph { self.read(node, notes) } else { self.read_all(node, notes) };
             all.is_bold &= one.is_bold;
-            if !one.text.is_empty() && !all.text.is_empty() {
-                all.text.push(' ');
+            let follows_its_like =
+                node.prev_sibling_element().is_some_and(|before| before.tag_name() == node.tag_name());
+            match node.tag_name().name() {
+                "table-cell" if follows_its_like => all.text += " ¦",
+                "table-row" if follows_its_like => all.text += ";",
+                _ => {}
             }
-            all.text += &one.text;
+            crate::read::tables::append_line(&mut all.text, &one.text);
         }
         all
     }
@@ -78,7 +82,9 @@ impl Inline<'_> {
             return;
         }
         let look = Look {
-            is_struck: property("text-line-through-style").map_or(outer.is_struck, |line| line != "none"),
+            is_struck: property("text-line-through-style")
+                .or(property("text-line-through-type"))
+                .map_or(outer.is_struck, |line| line != "none"),
             is_bold: property("font-weight").map_or(outer.is_bold, |weight| weight == "bold"),
             shift: property("text-position").map_or(outer.shift, shift),
             // Two declarations of one font are told apart by a digit, as in "Symbol1".
@@ -92,7 +98,8 @@ impl Inline<'_> {
                     out.has_regular_weight |= !look.is_bold && !text.trim().is_empty();
                     out.runs.push(&look.font.spell(text), look.shift);
                 }
-                "s" | "tab" | "line-break" => out.runs.push_plain(" "),
+                "s" => out.runs.push_plain(" "),
+                "tab" | "line-break" => out.runs.push_gap(),
                 "note" => self.note(node, out),
                 "frame" => match self.of_frame(node) {
                     Some(mark) if marks::is_only_marks(&mark) => out.runs.push_mark(&mark),

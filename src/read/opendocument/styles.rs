@@ -9,8 +9,15 @@ use crate::read::runs::Shift;
 
 /// Styles may be based on each other in a circle.
 const MAX_GENERATIONS: usize = 10;
-const PROPERTIES: [&str; 6] =
-    ["text-line-through-style", "text-position", "font-name", "font-weight", "display", "visibility"];
+const PROPERTIES: [&str; 7] = [
+    "text-line-through-style",
+    "text-line-through-type",
+    "text-position",
+    "font-name",
+    "font-weight",
+    "display",
+    "visibility",
+];
 
 #[derive(Default)]
 pub(super) struct Styles(HashMap<String, Style>);

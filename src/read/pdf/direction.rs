@@ -39,7 +39,15 @@ pub(super) fn as_read(seen: &str, is_page_right_to_left: bool) -> String {
         return seen.to_owned();
     }
     let level = if is_page_right_to_left { Level::rtl() } else { Level::ltr() };
-    let read = ParagraphBidiInfo::new(seen, Some(level)).reorder_line(0..seen.len()).into_owned();
+    // A left-to-right mark keeps a minus sign with its figure.
+    let mut marked = String::new();
+    for word in seen.split_inclusive(' ') {
+        let is_negative =
+            word.strip_prefix(['-', '−']).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        marked += &if is_negative { format!("\u{200e}{word}") } else { word.to_owned() };
+    }
+    let read =
+        ParagraphBidiInfo::new(&marked, Some(level)).reorder_line(0..marked.len()).replace('\u{200e}', "");
     // Some files name a bracket by its shape and some by its meaning. The first of a pair must open it.
     match (read.find(')'), read.find('(')) {
         (Some(close), Some(open)) if close < open => read.chars().map(mirrored).collect(),

@@ -7,7 +7,7 @@ use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::kurbo::{Affine, BezPath, PathSeg, Point, Rect, Shape};
 use hayro_interpret::{
     BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
-    InterpreterSettings, RenderContent, SoftMask, TransformExt, interpret_page,
+    InterpreterSettings, Paint, RenderContent, SoftMask, TransformExt, interpret_page,
 };
 use unicode_normalization::UnicodeNormalization;
 
@@ -19,6 +19,8 @@ use crate::read::symbols::{self, Font};
 const UNITS_PER_EM: f64 = 1000.0;
 /// In points. A filled shape that is no thicker is a line.
 const THICKEST_RULE: f64 = 2.5;
+/// In points. A taller box is a background.
+const TALLEST_COVER: f64 = 60.0;
 /// More lines than this are a drawing, and neither a table nor struck-out text.
 const MAX_RULES: usize = 5_000;
 
@@ -54,6 +56,10 @@ pub(super) struct Drawing {
     /// Glyphs whose font does not say which letters they are.
     pub unmapped: usize,
     space_pending: bool,
+    /// What drawing is confined to. A shape other than a box counts as empty.
+    clips: Vec<Rect>,
+    /// Within a group, what is drawn may be transparent.
+    open_groups: usize,
     /// For each open piece of marked content, the text that it says its glyphs stand for.
     marked: Vec<Option<Replacement>>,
 }
@@ -73,6 +79,7 @@ pub(super) fn of_page<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Draw
     let mut context = Context::new(transform, bounds, cache, page.xref(), settings);
     let mut drawing = Drawing { bounds, ..Drawing::default() };
     interpret_page(page, &mut context, &mut drawing);
+    drawing.letters[0].retain(|letter| !letter.text.is_empty());
     drawing
 }
 
@@ -124,6 +131,26 @@ impl Drawing {
             && self.rules.len() < MAX_RULES
         {
             self.rules.push(area);
+        }
+    }
+
+    /// People correct a figure by drawing a white box over it, and hide one under a black box.
+    fn cover(&mut self, area: Rect, props: &DrawProps) {
+        let Paint::Color(color) = &props.paint else { return };
+        let is_solid = matches!(color.to_rgba().to_rgba8(), [255, 255, 255, 255] | [0, 0, 0, 255]);
+        let is_plain =
+            props.soft_mask.is_none() && props.blend_mode == BlendMode::Normal && self.open_groups == 0;
+        if !is_solid || !is_plain || !(THICKEST_RULE..TALLEST_COVER).contains(&area.height()) {
+            return;
+        }
+        let area = self.clips.iter().fold(area, |area, clip| area.intersect(*clip));
+        for letter in &mut self.letters[0] {
+            let is_under = |rise: f32| {
+                area.contains(Point::new(letter.middle().into(), (letter.y - letter.size * rise).into()))
+            };
+            if is_under(0.05) && is_under(0.55) {
+                letter.text.clear();
+            }
         }
     }
 
@@ -235,7 +262,11 @@ impl<'a> Device<'a> for Drawing {
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
         self.shapes += 1;
         if !matches!(mode, DrawMode::Stroke(_) | DrawMode::FillAndStroke(..)) {
-            return self.add_rule(props.transform.transform_rect_bbox(path.bounding_box()));
+            let area = props.transform.transform_rect_bbox(path.bounding_box());
+            if path.elements().len() <= 6 && path.area().abs() > path.bounding_box().area() * 0.99 {
+                self.cover(area, &props);
+            }
+            return self.add_rule(area);
         }
         for segment in path.segments() {
             if let PathSeg::Line(line) = segment {
@@ -256,11 +287,19 @@ impl<'a> Device<'a> for Drawing {
         }
     }
 
-    fn push_clip_path(&mut self, _: &ClipPath) {}
+    fn push_clip_path(&mut self, clip: &ClipPath) {
+        self.clips.push(if clip.path.elements().len() <= 6 { clip.path.bounding_box() } else { Rect::ZERO });
+    }
 
-    fn pop_clip(&mut self) {}
+    fn pop_clip(&mut self) {
+        self.clips.pop();
+    }
 
-    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'a>>, _: BlendMode) {}
+    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'a>>, _: BlendMode) {
+        self.open_groups += 1;
+    }
 
-    fn pop_transparency_group(&mut self) {}
+    fn pop_transparency_group(&mut self) {
+        self.open_groups = self.open_groups.saturating_sub(1);
+    }
 }

@@ -33,7 +33,7 @@ pub(super) fn take(pages: &mut [Sheet]) -> Vec<Margins> {
     for page in pages.iter_mut() {
         page.spans.sort_by(|a, b| a.y.total_cmp(&b.y));
         let rows: Vec<&[Span]> = rows(&page.spans).collect();
-        edges.push([candidates(rows.iter().copied()), candidates(rows.iter().rev().copied())]);
+        edges.push([candidates(rows.iter().copied(), page), candidates(rows.iter().rev().copied(), page)]);
     }
     let mut pages_with: HashMap<&(String, i32), (usize, usize)> = HashMap::new();
     for (page, sides) in (1..).zip(&edges) {
@@ -70,20 +70,41 @@ pub(super) fn take(pages: &mut [Sheet]) -> Vec<Margins> {
     margins
 }
 
-fn candidates<'a>(rows: impl Iterator<Item = &'a [Span]>) -> Vec<Candidate> {
+fn candidates<'a>(rows: impl Iterator<Item = &'a [Span]>, page: &Sheet) -> Vec<Candidate> {
     let lines: Vec<(Span, usize)> =
         rows.take(DEPTH + 1).filter_map(|row| Some((join_row(row)?.span, row.len()))).collect();
     let candidate = |(index, (line, spans)): (usize, &(Span, usize))| Candidate {
         text: line.text.clone(),
         spans: *spans,
         has_columns: *spans > 3,
-        key: (line.text.chars().filter(|c| c.is_alphabetic()).collect(), (line.y / 10.0) as i32),
+        key: (without_page_number(line, page), (line.y / 10.0) as i32),
         stands_apart: match lines.get(index + 1) {
             Some((inner, _)) => (inner.y - line.y).abs() > line.size.min(inner.size) * 1.7,
             None => is_page_number(&line.text),
         },
     };
     lines.iter().enumerate().take(DEPTH).map(candidate).collect()
+}
+
+/// A running line differs from page to page only by a plain number, and only in the margin. The totals of a batch of
+/// invoices differ too, and are no footer.
+fn without_page_number(line: &Span, page: &Sheet) -> String {
+    let margin = (page.extent.end - page.extent.start) * 0.17;
+    let is_in_margin = line.y < page.extent.start + margin || line.y > page.extent.end - margin;
+    let is_sum = |word: &&str| {
+        word.contains(['$', '€', '£'])
+            || word
+                .rsplit_once(['.', ','])
+                .is_some_and(|(_, cents)| cents.len() > 1 && cents.parse::<u32>().is_ok() && word.len() > 4)
+    };
+    let letters: String = line.text.chars().filter(|c| c.is_alphabetic()).collect();
+    if letters.is_empty() {
+        return letters;
+    }
+    let figures = line.text.split(' ').filter(|word| {
+        is_sum(word) || (!is_in_margin && line.text.len() < 40 && word.contains(|c: char| c.is_ascii_digit()))
+    });
+    letters + &figures.collect::<String>()
 }
 
 /// "7", "- 7 -", "vii", "Page 7 of 12".

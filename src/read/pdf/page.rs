@@ -28,6 +28,8 @@ const LEAST_PICTURE: [f64; 2] = [160.0, 55.0];
 pub(super) struct Sheet {
     pub spans: Vec<Span>,
     pub rules: Rules,
+    /// From its top to its bottom.
+    pub extent: std::ops::Range<f32>,
     /// Stamps and axis labels.
     pub asides: Vec<String>,
     /// It shows something that OCR might read, and hardly any text.
@@ -66,7 +68,8 @@ pub(super) fn read<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Sheet {
             drawing.rules.iter().map(turn).map(|area| Rect::new(-area.x1, area.y0, -area.x0, area.y1)),
         );
     }
-    let mut sheet = Sheet { spans, rules, asides: Vec::new(), is_scan, is_damaged: is_damaged(page) };
+    let extent = turn(&drawing.bounds).y0 as f32..turn(&drawing.bounds).y1 as f32;
+    let mut sheet = Sheet { spans, rules, extent, asides: Vec::new(), is_scan, is_damaged: is_damaged(page) };
     for sideways in drawing.letters {
         add_sideways(spans_of(sideways, &Rules::default(), None), &mut sheet);
     }

@@ -166,6 +166,11 @@ fn paragraph(lines: &[Line], page: u32, body: Body, hyphens: &Hyphens) -> Paragr
     let looks_like_heading = is_section_number(&text)
         || is_capitals
         || (!is_full(&lines[0]) && width(&text) <= 40 && text.starts_with(char::is_uppercase));
+    // "Total due: 980.00" stands out as a heading does, and must stay quotable.
+    let is_field = is_lone_line
+        && text.split_once(": ").is_some_and(|(_, value)| {
+            value.split(' ').count() <= 3 && value.contains(|c: char| c.is_ascii_digit())
+        });
     let kind = if let Some(kind) = lines[0].span.row {
         kind
     } else if let Some(item) = after_bullet(&text).or_else(|| text.strip_prefix("\u{fffd} ")) {
@@ -173,6 +178,8 @@ fn paragraph(lines: &[Line], page: u32, body: Body, hyphens: &Hyphens) -> Paragr
         PartKind::Item
     } else if is_table_row(&lines[0]) {
         PartKind::TableRow
+    } else if is_field {
+        PartKind::Item
     } else if text.contains(char::is_alphabetic)
         && ((stands_out && width(&text) <= 200 && (is_bare || text.ends_with('?')))
             || (is_lone_line && is_bare && looks_like_heading))

@@ -89,6 +89,10 @@ fn letters_say_what_a_reader_sees() {
     let cases = [
         (overprinted, "It will fall."),
         (struck, "It is 1,150 euros."),
+        (
+            show(72, 700, 10, &["It is 950"]) + "1 g 90 697 30 12 re f 0 g " + &show(91, 700, 10, &["920."]),
+            "It is 920.",
+        ),
         (replaced.to_owned(), "The first one."),
         (fraction, "It has 1 3/4 lanes."),
     ];

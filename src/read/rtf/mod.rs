@@ -144,7 +144,9 @@ impl Reader {
         if ended == Destination::Note {
             self.output.end_note(self.keep_links);
         } else if ended == Destination::FieldCode {
-            let link = links::of_field(&std::mem::take(&mut self.field_code)).filter(|_| self.keep_links);
+            let code = std::mem::take(&mut self.field_code);
+            self.text(&super::symbols::of_field(&code).map(String::from).unwrap_or_default());
+            let link = links::of_field(&code).filter(|_| self.keep_links);
             self.text(&link.map(|link| links::point(&link)).unwrap_or_default());
         }
     }
@@ -202,6 +204,7 @@ impl Reader {
             "sub" | "dn" => state.shift = if is_on { Shift::Lowered } else { Shift::None },
             "nosupersub" => state.shift = Shift::None,
             "s" if state.destination == Destination::StyleSheet => self.style = value,
+            "tab" | "line" if state.destination == Destination::Body => self.output.runs.push_gap(),
             "tab" | "line" | "emspace" | "enspace" | "nestcell" | "nestrow" => self.text(" "),
             "par" if state.destination == Destination::Note => self.text(" "),
             "emdash" => self.text("—"),

@@ -4,12 +4,12 @@ use crate::domain::{Format, LinkTarget, PartKind};
 use crate::read::builder::{Builder, Place};
 use crate::read::links;
 use crate::read::runs::{Runs, Shift};
-use crate::read::tables::Row;
+use crate::read::tables::{Row, append_line};
 use crate::read::typography::{may_be_heading, squeeze};
 
 pub(super) struct Output {
     builder: Builder,
-    runs: Runs,
+    pub runs: Runs,
     has_regular_weight: bool,
     pub label: String,
     pub note: Runs,
@@ -22,6 +22,8 @@ pub(super) struct Output {
     definition: Vec<Column>,
     next_column: Column,
     is_head: bool,
+    /// The finished lines of the open cell.
+    cell: String,
     cells: Vec<String>,
     rows: Vec<DefinedRow>,
 }
@@ -54,6 +56,7 @@ impl Default for Output {
             definition: Vec::new(),
             next_column: Column::default(),
             is_head: false,
+            cell: String::new(),
             cells: Vec::new(),
             rows: Vec::new(),
         }
@@ -72,7 +75,10 @@ impl Output {
             "pard" => (self.is_in_table, self.heading_level) = (false, None),
             "intbl" => self.is_in_table = true,
             "outlinelevel" if (0..9).contains(&value) => self.heading_level = Some(value as u32 + 1),
-            "par" if self.is_in_table => self.runs.push_plain(" "),
+            "par" if self.is_in_table => {
+                let line = self.take_line();
+                append_line(&mut self.cell, &line);
+            }
             "par" | "sect" | "page" => self.end_paragraph(),
             "trowd" => (self.definition, self.is_head) = (Vec::new(), false),
             "trhdr" => self.is_head = true,
@@ -82,8 +88,9 @@ impl Output {
                 self.definition.push(Column { right_edge: value, ..std::mem::take(&mut self.next_column) })
             }
             "cell" => {
-                let text = self.take_line();
-                self.cells.push(text);
+                let line = self.take_line();
+                append_line(&mut self.cell, &line);
+                self.cells.push(std::mem::take(&mut self.cell));
             }
             "row" => {
                 let is_bold = !std::mem::take(&mut self.has_regular_weight) && self.rows.is_empty();
@@ -163,6 +170,9 @@ impl Output {
     }
 
     pub fn finish(mut self) -> Builder {
+        if !self.cell.is_empty() {
+            self.word("cell", 0);
+        }
         if !self.cells.is_empty() {
             self.word("row", 0);
         }

@@ -10,6 +10,8 @@ use crate::read::typography::{ends_sentence, width};
 
 /// So many rows at the top of a table are enough to tell its head.
 const SAMPLE_ROWS: usize = 25;
+/// A long table is set out in pieces, which bounds the memory.
+const ROWS_AT_ONCE: usize = 2_000;
 const MAX_TITLE_WIDTH: usize = 80;
 /// A merged cell's text is repeated in no more rows than this.
 const MAX_MERGED_ROWS: u32 = 10_000;
@@ -18,11 +20,22 @@ const MAX_MERGED_ROWS: u32 = 10_000;
 type Cells<'a> = &'a [Cell];
 
 /// `cells` are in order.
-pub(super) fn append(name: &str, cells: &[Cell], merges: &[Merge], builder: &mut Builder) {
-    let Some(first) = cells.first() else { return };
+pub(super) fn append(
+    name: &str,
+    remarks: &[String],
+    cells: &[Cell],
+    merges: &[Merge],
+    builder: &mut Builder,
+) {
+    if cells.is_empty() && remarks.is_empty() {
+        return;
+    }
     let mut sheet = Sheet { name, merged: merged_by_row(cells, merges), builder };
     sheet.builder.locate(Locator { sheet: Some(name.to_owned()), ..Locator::default() });
-    sheet.builder.push_ranked(PartKind::Heading, Some(1), name, Place::line(first.row + 1));
+    sheet.builder.push_ranked(PartKind::Heading, Some(1), name, Place::default());
+    for remark in remarks {
+        sheet.builder.push(PartKind::Paragraph, remark.trim(), Place::default());
+    }
     let rows: Vec<Cells> = cells.chunk_by(|a, b| a.row == b.row).collect();
     let mut index = 0;
     while let Some(row) = rows.get(index) {
@@ -45,6 +58,10 @@ pub(super) fn append(name: &str, cells: &[Cell], merges: &[Merge], builder: &mut
     }
 }
 
+fn is_bold(row: Cells) -> bool {
+    row.iter().all(|cell| cell.is_bold)
+}
+
 struct Merged<'a> {
     area: Merge,
     text: &'a str,
@@ -57,7 +74,9 @@ fn merged_by_row<'a>(cells: &'a [Cell], merges: &[Merge]) -> HashMap<u32, Vec<Me
         else {
             continue;
         };
-        for row in area.top..=area.bottom.min(area.top.saturating_add(MAX_MERGED_ROWS)) {
+        let rows_below =
+            if cells[corner].text.len() <= tables::MAX_REPEATED_BYTES { MAX_MERGED_ROWS } else { 0 };
+        for row in area.top..=area.bottom.min(area.top.saturating_add(rows_below)) {
             by_row.entry(row).or_default().push(Merged { area, text: &cells[corner].text });
         }
     }
@@ -98,15 +117,30 @@ impl Sheet<'_> {
         let mut widest = rows[0].len();
         for (index, row) in rows.iter().enumerate().skip(1) {
             let follows_blank = |index: usize| rows[index][0].row > rows[index - 1][0].row + 1;
-            if row.len() == 1 && (follows_blank(index) || length < index || ends_sentence(&row[0].text)) {
+            // Lone cells belong to the table only if more of its rows follow them.
+            let follows_lone_cells = length < index;
+            if row.len() == 1 && (follows_blank(index) || follows_lone_cells || ends_sentence(&row[0].text)) {
                 continue;
             }
-            if (length..=index).any(follows_blank) && length > 1 {
+            let is_apart = (length..=index).any(follows_blank);
+            // Names and values, such as "Prepared by", often stand right above a table.
+            let follows_fields = widest <= 2 && row.len() > 2 && rows[0][0].column == row[0].column;
+            let is_bold_among_figures = is_bold(row)
+                && !self.row(row, 0).has_figures()
+                && self.row(rows[length - 1], 0).has_figures();
+            if (is_apart && length > 1) || follows_fields || is_bold_among_figures {
                 let next = self.sample(&rows[index..], row[0].column.min(rows[0][0].column));
                 let is_numeric =
                     self.row(rows[length - 1], 0).has_figures() || next.get(1).is_some_and(Row::has_figures);
-                let is_new_head = tables::head_rows(&next, true) > 0 && (is_numeric || length < index);
-                if is_new_head || row.len() > widest || (row.len() == 2 && widest > 3 && length < index) {
+                let stands_out = is_bold(row) && next.get(1).is_some_and(|below| !below.is_head);
+                let looks_like_head = tables::head_rows(&next, true) > 0
+                    && (is_numeric || follows_lone_cells || follows_fields);
+                // Where one head is bold, the next is too.
+                let is_new_head =
+                    stands_out || (looks_like_head && (is_bold(row) || !is_bold(rows[0]) || follows_fields));
+                let has_other_shape =
+                    row.len() > widest || (row.len() == 2 && widest > 3 && follows_lone_cells);
+                if is_new_head || (is_apart && has_other_shape) {
                     break;
                 }
             }
@@ -129,15 +163,18 @@ impl Sheet<'_> {
         let top: Vec<Row> = rows.iter().take(SAMPLE_ROWS).map(|row| self.row(row, left)).collect();
         let heads = tables::head_rows(&top, true);
         self.builder.push(PartKind::TableHead, &tables::merged_head(&top[..heads]), top[0].place);
-        for cells in &rows[heads..] {
-            let row = self.row(cells, left);
-            self.builder.push(PartKind::TableRow, &row.joined(), row.place);
+        for some in rows[heads..].chunks(ROWS_AT_ONCE) {
+            let mut some: Vec<Row> = some.iter().map(|row| self.row(row, left)).collect();
+            tables::name_groups(&mut some);
+            for row in some {
+                self.builder.push(PartKind::TableRow, &row.joined(), row.place);
+            }
         }
     }
 
     fn row(&self, cells: Cells, left: u32) -> Row {
         let number = cells[0].row;
-        let mut row = Row { place: Place::line(number + 1), ..Row::default() };
+        let mut row = Row { place: Place::line(number + 1), is_head: is_bold(cells), ..Row::default() };
         let mut set = |column: u32, cell: tables::Cell| {
             let Some(index) = column.checked_sub(left).map(|index| index as usize) else { return };
             row.cells.resize(row.cells.len().max(index + 1), tables::Cell::default());

@@ -1,9 +1,12 @@
 //! Workbooks. Each format's reader gives a sheet's cells as they are displayed, and `layout` finds the tables in them.
 
 mod layout;
+mod look;
 mod ods;
 mod xls;
+mod xls_text;
 mod xlsx;
+mod xlsx_text;
 
 use super::archive::Archive;
 use super::builder::{Builder, Place};
@@ -22,6 +25,7 @@ const MAX_COLUMNS: u32 = 1_000;
 struct Cell {
     row: u32,
     column: u32,
+    is_bold: bool,
     text: Box<str>,
 }
 
@@ -47,6 +51,8 @@ struct Workbook {
     as_csv: bool,
     cells: Vec<Cell>,
     merges: Vec<Merge>,
+    /// What the sheet's text boxes say, and marks for its pictures.
+    remarks: Vec<String>,
     cells_left: usize,
     is_too_wide: bool,
 }
@@ -58,13 +64,16 @@ impl Workbook {
             as_csv: hint.sheets_as_csv,
             cells: Vec::new(),
             merges: Vec::new(),
+            remarks: Vec::new(),
             cells_left: MAX_CELLS,
             is_too_wide: false,
         }
     }
 
-    fn add(&mut self, row: u32, column: u32, text: &str) -> Result<(), ReadError> {
-        let text = squeeze(text);
+    fn add(&mut self, row: u32, column: u32, text: &str, is_bold: bool) -> Result<(), ReadError> {
+        let lines = text;
+        let mut text = String::new();
+        lines.lines().for_each(|line| super::tables::append_line(&mut text, &squeeze(line)));
         if text.is_empty() {
             return Ok(());
         } else if column >= MAX_COLUMNS {
@@ -73,7 +82,7 @@ impl Workbook {
         }
         let too_many = || ReadError::TooLarge(format!("it has over {} million cells", MAX_CELLS / 1_000_000));
         self.cells_left = self.cells_left.checked_sub(1).ok_or_else(too_many)?;
-        self.cells.push(Cell { row, column, text: text.into() });
+        self.cells.push(Cell { row, column, is_bold, text: text.into() });
         Ok(())
     }
 
@@ -90,6 +99,7 @@ impl Workbook {
         self.builder.skipped.add("hidden sheets not read", name.to_owned());
         self.cells.clear();
         self.merges.clear();
+        self.remarks.clear();
     }
 
     fn end_sheet(&mut self, name: &str) -> Result<(), ReadError> {
@@ -109,7 +119,7 @@ impl Workbook {
             let first_line = cells.first().map_or(1, |cell| cell.row + 1);
             self.builder.push(PartKind::Code, &csv_of(&cells)?, Place::line(first_line));
         } else {
-            layout::append(name, &cells, &merges, &mut self.builder);
+            layout::append(name, &std::mem::take(&mut self.remarks), &cells, &merges, &mut self.builder);
         }
         Ok(())
     }
@@ -144,7 +154,7 @@ fn column_name(column: u32) -> String {
 pub(super) fn read_xlsx(archive: &mut Archive, hint: &Hint) -> Result<Document, ReadError> {
     archive.check_streamed_size()?;
     let mut workbook = Workbook::new(Format::Xlsx, hint);
-    xlsx::read(archive.bytes, &mut workbook)?;
+    xlsx::read(archive, &mut workbook)?;
     let mut document = workbook.builder.finish();
     office::fill_properties(archive, &mut document);
     Ok(without_sheet_name_as_title(document))

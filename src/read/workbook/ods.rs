@@ -7,9 +7,11 @@ use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::{BytesStart, Event};
 
+use super::look::Look;
 use super::{MAX_COLUMNS, Merge, Workbook};
 use crate::read::opendocument::styles::shift;
-use crate::read::runs::{Runs, Shift};
+use crate::read::runs::Runs;
+use crate::read::symbols::Font;
 use crate::read::{ReadError, marks};
 
 pub(super) fn read(content: impl Read, workbook: &mut Workbook) -> Result<(), ReadError> {
@@ -34,12 +36,6 @@ pub(super) fn read(content: impl Read, workbook: &mut Workbook) -> Result<(), Re
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Look {
-    is_struck: bool,
-    shift: Shift,
-}
-
 /// What a cell's own element says of it.
 #[derive(Default)]
 struct OpenCell {
@@ -50,6 +46,12 @@ struct OpenCell {
     value: Option<String>,
     date: Option<String>,
     has_formula: bool,
+}
+
+struct Filled {
+    column: u32,
+    text: String,
+    is_bold: bool,
 }
 
 #[derive(Default)]
@@ -63,8 +65,13 @@ struct Reader {
     row: u32,
     row_repeats: u32,
     column: u32,
-    /// The filled cells of the row, with their columns.
-    filled: Vec<(u32, String)>,
+    /// The filled cells of the row.
+    filled: Vec<Filled>,
+    /// The style of each column's cells, where they name none.
+    column_looks: Vec<Look>,
+    /// The text of the open drawing, unless it is a comment.
+    remark: Option<String>,
+    remarks: Vec<String>,
     cell: OpenCell,
     runs: Runs,
     /// Of the open cell, paragraph and spans.
@@ -82,16 +89,31 @@ impl Reader {
         };
         let count = |name| stated(name).and_then(|count| count.parse().ok()).unwrap_or(1_u32).max(1);
         let look = || self.looks.get(&stated("style-name")?).copied();
+        if matches!(element.local_name().as_ref(), "text-box" | "custom-shape") {
+            self.remark = Some(String::new());
+        }
         match element.local_name().as_ref() {
             "annotation" | "frame" | "custom-shape" | "shapes" | "tracked-changes" | "dde-links" => {
                 self.muted += 1
             }
+            "image" if self.muted > 0 => self.remarks.push(marks::PICTURE.to_owned()),
             _ if self.muted > 0 => {}
+            "table-column" => {
+                let look = stated("default-cell-style-name").and_then(|name| self.looks.get(&name).copied());
+                let room = (MAX_COLUMNS as usize).saturating_sub(self.column_looks.len());
+                let columns = room.min(count("number-columns-repeated") as usize);
+                self.column_looks.extend(std::iter::repeat_n(look.unwrap_or_default(), columns));
+            }
             "style" => self.style = stated("name").unwrap_or_default(),
             "text-properties" => {
-                let is_struck = stated("text-line-through-style").is_some_and(|line| line != "none");
-                let shift = shift(&stated("text-position").unwrap_or_default());
-                self.looks.insert(self.style.clone(), Look { is_struck, shift });
+                let line = stated("text-line-through-style").or_else(|| stated("text-line-through-type"));
+                let look = Look {
+                    is_struck: line.is_some_and(|line| line != "none"),
+                    is_bold: stated("font-weight").as_deref() == Some("bold"),
+                    shift: shift(&stated("text-position").unwrap_or_default()),
+                    font: Font::named(stated("font-name").unwrap_or_default().trim_end_matches('1')),
+                };
+                self.looks.insert(self.style.clone(), look);
             }
             "table-properties" if stated("display").as_deref() == Some("false") => {
                 self.hidden_styles.insert(self.style.clone());
@@ -101,13 +123,15 @@ impl Reader {
                 self.is_hidden =
                     stated("style-name").is_some_and(|style| self.hidden_styles.contains(&style));
                 self.row = 0;
+                self.column_looks.clear();
             }
             "table-row" => {
                 self.row_repeats = count("number-rows-repeated");
                 self.column = 0;
             }
             "table-cell" | "covered-table-cell" => {
-                self.open_looks = vec![look().unwrap_or_default()];
+                self.open_looks =
+                    vec![look().or(self.column_looks.get(self.column as usize).copied()).unwrap_or_default()];
                 self.cell = OpenCell {
                     repeats: count("number-columns-repeated"),
                     columns: count("number-columns-spanned"),
@@ -127,18 +151,23 @@ impl Reader {
     }
 
     fn text(&mut self, text: &str) {
-        if let [_, .., look] = self.open_looks[..]
+        if let Some(remark) = &mut self.remark {
+            remark.push_str(text);
+        } else if let [_, .., look] = self.open_looks[..]
             && self.muted == 0
         {
             self.cell.value = None;
             self.cell.has_formula = false;
-            if !look.is_struck {
-                self.runs.push(text, look.shift);
-            }
+            look.write(text, &mut self.runs);
         }
     }
 
     fn end(&mut self, name: &str, workbook: &mut Workbook) -> Result<(), ReadError> {
+        if matches!(name, "text-box" | "custom-shape") {
+            self.remarks.extend(self.remark.take());
+        } else if let Some(remark) = self.remark.as_mut().filter(|_| name == "p") {
+            remark.push(' ');
+        }
         match name {
             "annotation" | "frame" | "custom-shape" | "shapes" | "tracked-changes" | "dde-links" => {
                 self.muted = self.muted.saturating_sub(1);
@@ -147,22 +176,28 @@ impl Reader {
             "span" => drop(self.open_looks.pop()),
             "p" => {
                 self.open_looks.pop();
-                self.runs.push_plain(" ");
+                self.runs.push_gap();
             }
             "table-cell" | "covered-table-cell" => self.end_cell(name == "table-cell", workbook),
             "table-row" => {
                 // The blank rows down to the end of the sheet are one row, repeated a million times.
                 let repeats = if self.filled.is_empty() { 0 } else { self.row_repeats };
                 for row in self.row..self.row.saturating_add(repeats) {
-                    for (column, text) in &self.filled {
-                        workbook.add(row, *column, text)?;
+                    for cell in &self.filled {
+                        workbook.add(row, cell.column, &cell.text, cell.is_bold)?;
                     }
                 }
                 self.filled.clear();
                 self.row = self.row.saturating_add(self.row_repeats).min(u32::MAX / 2);
             }
-            "table" if self.is_hidden => workbook.skip_hidden(&self.sheet),
-            "table" => workbook.end_sheet(&self.sheet)?,
+            "table" => {
+                workbook.remarks = std::mem::take(&mut self.remarks);
+                if self.is_hidden {
+                    workbook.skip_hidden(&self.sheet)
+                } else {
+                    workbook.end_sheet(&self.sheet)?
+                }
+            }
             _ => {}
         }
         Ok(())
@@ -170,7 +205,8 @@ impl Reader {
 
     fn end_cell(&mut self, is_visible: bool, workbook: &mut Workbook) {
         let (cell, shown) = (std::mem::take(&mut self.cell), self.runs.take());
-        let is_struck = self.open_looks.drain(..).any(|look| look.is_struck);
+        let Look { is_struck, is_bold, .. } =
+            std::mem::take(&mut self.open_looks).first().copied().unwrap_or_default();
         let text = match cell.date {
             _ if !is_visible || (is_struck && shown.is_empty()) => String::new(),
             Some(date) if workbook.as_csv || shown.is_empty() => date,
@@ -185,7 +221,11 @@ impl Reader {
         let end = self.column.saturating_add(cell.repeats);
         if !text.is_empty() {
             // One past the limit, so that the workbook notes that it was passed.
-            self.filled.extend((self.column..end.min(MAX_COLUMNS + 1)).map(|column| (column, text.clone())));
+            self.filled.extend((self.column..end.min(MAX_COLUMNS + 1)).map(|column| Filled {
+                column,
+                text: text.clone(),
+                is_bold,
+            }));
         }
         self.column = end;
     }

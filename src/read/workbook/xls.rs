@@ -6,14 +6,20 @@ use std::io::{Cursor, Read};
 
 use calamine::{Data, Reader, SheetType, SheetVisible, Xls, XlsError};
 
+use super::look::Look;
+use super::xls_text::{FormattedText, formatted_texts};
 use super::{Merge, Workbook};
 use crate::read::ReadError;
 use crate::read::office::number_format::NumberFormat;
+use crate::read::runs::Shift;
+use crate::read::symbols::Font;
 
 // The kinds of record, as [MS-XLS] numbers them.
 const FORMULA: u16 = 0x0006;
 const END_OF_PART: u16 = 0x000a;
 const FONT: u16 = 0x0031;
+const CONTINUED: u16 = 0x003c;
+const SHARED_TEXTS: u16 = 0x00fc;
 const SHEET: u16 = 0x0085;
 const MANY_NUMBERS: u16 = 0x00bd;
 const STYLE: u16 = 0x00e0;
@@ -31,7 +37,7 @@ pub(super) fn read(bytes: &[u8], workbook: &mut Workbook) -> Result<(), ReadErro
         .and_then(|mut part| part.read_to_end(&mut stream))
         .map_err(ReadError::damaged)?;
     let styles = Styles::read(&stream);
-    let (is_1904, plain) = (file.has_1904_epoch(), Look::default());
+    let (is_1904, plain) = (file.has_1904_epoch(), Style::default());
     for (sheet, start) in file.sheets_metadata().to_vec().into_iter().zip(&styles.sheet_starts) {
         if sheet.visible != SheetVisible::Visible {
             workbook.skip_hidden(&sheet.name);
@@ -44,17 +50,20 @@ pub(super) fn read(bytes: &[u8], workbook: &mut Workbook) -> Result<(), ReadErro
         let (top, left) = range.start().unwrap_or_default();
         for (row, column, value) in range.used_cells() {
             let (row, column) = (top + row as u32, left + column as u32);
-            let look =
-                style_of.get(&(row, column)).and_then(|style| styles.looks.get(*style)).unwrap_or(&plain);
-            let text = match value {
+            let stored = style_of.get(&(row, column));
+            let Style { format, look } =
+                stored.and_then(|cell| styles.styles.get(cell.style)).unwrap_or(&plain);
+            let formatted = stored.and_then(|cell| styles.formatted.get(&cell.shared_text?));
+            let text = match (value, formatted) {
+                (_, Some(text)) => text.as_seen(*look, &styles.fonts),
                 _ if look.is_struck => continue,
-                Data::Int(value) => workbook.show(*value as f64, &look.format, is_1904),
-                Data::Float(value) => workbook.show(*value, &look.format, is_1904),
-                Data::DateTime(value) => workbook.show(value.as_f64(), &look.format, is_1904),
-                Data::Bool(value) => value.to_string().to_uppercase(),
-                other => other.to_string(),
+                (Data::Int(value), _) => workbook.show(*value as f64, format, is_1904),
+                (Data::Float(value), _) => workbook.show(*value, format, is_1904),
+                (Data::DateTime(value), _) => workbook.show(value.as_f64(), format, is_1904),
+                (Data::Bool(value), _) => value.to_string().to_uppercase(),
+                (other, _) => look.shown(other.to_string()),
             };
-            workbook.add(row, column, &text)?;
+            workbook.add(row, column, &text, look.is_bold)?;
         }
         let merges = file.merge_cells_by_sheet_name(&sheet.name).map_err(unreadable)?;
         workbook.merges = merges.into_iter().map(Merge::from).collect();
@@ -69,6 +78,17 @@ struct Record<'a> {
 }
 
 impl Record<'_> {
+    /// The text that ends the record. The byte at `offset` says whether its characters take two bytes.
+    fn text(&self, offset: usize) -> String {
+        match self.data.get(offset..).unwrap_or_default() {
+            [flags, text @ ..] if flags & 1 != 0 => {
+                encoding_rs::UTF_16LE.decode_without_bom_handling(text).0.into_owned()
+            }
+            [_, text @ ..] => encoding_rs::mem::decode_latin1(text).into_owned(),
+            [] => String::new(),
+        }
+    }
+
     /// The 16-bit number at this offset, or 0 past the end.
     fn word(&self, offset: usize) -> u16 {
         self.data.get(offset..offset + 2).map_or(0, |bytes| u16::from_le_bytes([bytes[0], bytes[1]]))
@@ -87,43 +107,42 @@ fn records(mut stream: &[u8]) -> impl Iterator<Item = Record<'_>> {
 }
 
 #[derive(Default)]
-struct Look {
+struct Style {
     format: NumberFormat,
-    is_struck: bool,
+    look: Look,
 }
 
 #[derive(Default)]
 struct Styles {
-    looks: Vec<Look>,
+    styles: Vec<Style>,
+    fonts: Vec<Look>,
+    formatted: HashMap<usize, FormattedText>,
     /// Where in the stream each sheet's records begin.
     sheet_starts: Vec<usize>,
 }
 
 impl Styles {
     fn read(stream: &[u8]) -> Self {
-        let (mut styles, mut codes, mut is_struck) = (Self::default(), HashMap::new(), Vec::new());
+        let (mut styles, mut codes) = (Self::default(), HashMap::new());
         for record in records(stream) {
             match record.kind {
                 FONT => {
                     // For historical reasons there is no font number 4.
-                    is_struck.extend((is_struck.len() == 4).then_some(false));
-                    is_struck.push(record.word(2) & 0b1000 != 0);
+                    styles.fonts.extend((styles.fonts.len() == 4).then(Look::default));
+                    styles.fonts.push(Look {
+                        is_struck: record.word(2) & 0b1000 != 0,
+                        is_bold: record.word(6) >= 600,
+                        shift: [Shift::None, Shift::Raised, Shift::Lowered]
+                            [usize::from(record.word(8).min(2))],
+                        font: Font::named(&record.text(15)),
+                    });
                 }
-                FORMAT => {
-                    let text = record.data.get(5..).unwrap_or_default();
-                    let is_wide = record.data.get(4).is_some_and(|flags| flags & 1 != 0);
-                    let code = if is_wide {
-                        encoding_rs::UTF_16LE.decode_without_bom_handling(text).0
-                    } else {
-                        encoding_rs::mem::decode_latin1(text)
-                    };
-                    codes.insert(record.word(0), code);
-                }
+                FORMAT => drop(codes.insert(record.word(0), record.text(4))),
                 STYLE => {
                     let code = codes.get(&record.word(2)).map_or("", |code| code);
-                    styles.looks.push(Look {
+                    styles.styles.push(Style {
                         format: NumberFormat::new(Some(record.word(2).into()), code),
-                        is_struck: is_struck.get(usize::from(record.word(0))) == Some(&true),
+                        look: styles.fonts.get(usize::from(record.word(0))).copied().unwrap_or_default(),
                     });
                 }
                 SHEET => styles
@@ -132,12 +151,21 @@ impl Styles {
                 _ => {}
             }
         }
+        let mut table = records(stream).skip_while(|record| record.kind != SHARED_TEXTS);
+        let pieces = table.next().into_iter().chain(table.take_while(|record| record.kind == CONTINUED));
+        styles.formatted = formatted_texts(&pieces.map(|record| record.data).collect::<Vec<_>>());
         styles
     }
 }
 
-/// The number of each cell's style, by its row and column.
-fn styles_of_cells(sheet: &[u8]) -> HashMap<(u32, u32), usize> {
+/// The numbers by which a cell refers to its style and its text.
+struct StoredCell {
+    style: usize,
+    shared_text: Option<usize>,
+}
+
+/// By row and column.
+fn styles_of_cells(sheet: &[u8]) -> HashMap<(u32, u32), StoredCell> {
     let mut styles = HashMap::new();
     for record in records(sheet) {
         let cells = match record.kind {
@@ -147,7 +175,12 @@ fn styles_of_cells(sheet: &[u8]) -> HashMap<(u32, u32), usize> {
         };
         for index in 0..cells {
             let column = u32::from(record.word(2)) + index as u32;
-            styles.insert((record.word(0).into(), column), record.word(4 + 6 * index).into());
+            let shared_text = (record.kind == SHARED_TEXT)
+                .then(|| usize::from(record.word(6)) + (usize::from(record.word(8)) << 16));
+            styles.insert(
+                (record.word(0).into(), column),
+                StoredCell { style: record.word(4 + 6 * index).into(), shared_text },
+            );
         }
     }
     styles

@@ -155,7 +155,11 @@ fn read(lines: &[Line], rules: &Rules, hyphens: &Hyphens) -> Option<Vec<Span>> {
         let head = rows.remove(0);
         spans.push(span(head.row.joined(), head.first, PartKind::TableHead));
     }
-    spans.extend(rows.into_iter().map(|row| span(row.row.joined(), row.first, PartKind::TableRow)));
+    let mut named: Vec<Row> = rows.iter_mut().map(|row| std::mem::take(&mut row.row)).collect();
+    tables::name_groups(&mut named);
+    spans.extend(
+        named.iter().zip(rows).map(|(named, row)| span(named.joined(), row.first, PartKind::TableRow)),
+    );
     Some(spans)
 }
 

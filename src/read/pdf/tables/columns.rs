@@ -40,6 +40,16 @@ impl Columns {
                 misfits += usize::from(!columns.take_in(cell));
             }
         }
+        // A column may have a head and nothing under it.
+        for line in all.iter().filter(|line| line.cells.len() > most) {
+            for cell in &line.cells {
+                if columns.0.iter().all(|column| column.overlap(cell.left, cell.right) < -cell.size)
+                    && line.cells.len() > columns.len()
+                {
+                    columns.take_in(cell);
+                }
+            }
+        }
         columns.join_halves(all);
         let is_regular = misfits * 5 <= cells && columns.len() <= (most + 1 + most / 2).min(MAX_COLUMNS);
         (is_regular && columns.len() > 1).then_some(columns)

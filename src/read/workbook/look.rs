@@ -1,0 +1,29 @@
+//! What a cell's font, or that of some of its characters, makes of its text.
+
+use crate::read::runs::{Runs, Shift};
+use crate::read::symbols::Font;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Look {
+    pub is_struck: bool,
+    pub is_bold: bool,
+    pub shift: Shift,
+    pub font: Font,
+}
+
+impl Look {
+    pub fn write(self, text: &str, runs: &mut Runs) {
+        if !self.is_struck {
+            runs.push(&self.font.spell(text), self.shift);
+        }
+    }
+
+    /// Text that has this look throughout.
+    pub fn shown(self, text: String) -> String {
+        match self.font {
+            _ if self.is_struck => String::new(),
+            Font::Ordinary => text,
+            symbols => symbols.spell(&text),
+        }
+    }
+}
