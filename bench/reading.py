@@ -34,7 +34,9 @@ def numbers_in_filings(binary: str, home: Path, targets: Targets) -> None:
     found = wanted = 0
     for file in sorted((shared() / "data/filings").glob("*.pdf")):
         ours = our_pages(binary, file, home)
-        theirs = subprocess.run(["pdftotext", "-layout", file, "-"], check=True, capture_output=True, text=True)
+        theirs = subprocess.run(
+            ["pdftotext", "-layout", file, "-"], check=True, capture_output=True, text=True
+        )
         for number, page in enumerate(theirs.stdout.split("\f"), 1):
             numbers = Counter(NUMBER.findall(page))
             wanted += numbers.total()

@@ -127,8 +127,17 @@ fn office(text: &str) {
     let slide_list = r#"<sldIdLst xmlns:r="r"><sldId r:id="1"/></sldIdLst>"#;
     let slide_link = r#"<Relationship Id="1" Target="slide.xml"/>"#;
     let packages: [&[(&str, &str)]; 4] = [
-        &[("word/document.xml", text), ("word/styles.xml", text), ("word/numbering.xml", text), ("word/footnotes.xml", text)],
-        &[("ppt/presentation.xml", slide_list), ("ppt/_rels/presentation.xml.rels", slide_link), ("ppt/slide.xml", text)],
+        &[
+            ("word/document.xml", text),
+            ("word/styles.xml", text),
+            ("word/numbering.xml", text),
+            ("word/footnotes.xml", text),
+        ],
+        &[
+            ("ppt/presentation.xml", slide_list),
+            ("ppt/_rels/presentation.xml.rels", slide_link),
+            ("ppt/slide.xml", text),
+        ],
         &[("mimetype", "opendocument.text"), ("content.xml", text)],
         &[("mimetype", "opendocument.spreadsheet"), ("content.xml", text)],
     ];

@@ -10,6 +10,7 @@ pub mod copies;
 pub mod corpus;
 pub mod cutting;
 pub mod dense;
+pub mod given_names;
 mod hop;
 mod keyword;
 pub mod lookup;

@@ -105,8 +105,12 @@ fn rerank(
     rules: &Retrieval,
 ) {
     let chosen = worth_reranking(ranked, corpus, models.family, rules);
-    let judge =
-        |place: &usize| models.relevance(&question.asked, &corpus.passage_text(ranked[*place].passage));
+    let judge = |place: &usize| {
+        models.relevance(
+            &question.asked,
+            &question.with_given_names(corpus.passage_text(ranked[*place].passage)),
+        )
+    };
     let Some(logits) = chosen.par_iter().map(judge).collect::<Option<Vec<f32>>>() else { return };
     let worst = logits.iter().copied().fold(f32::MAX, f32::min);
     for (place, logit) in chosen.into_iter().zip(logits) {

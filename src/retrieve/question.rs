@@ -34,6 +34,9 @@ pub struct Question {
     /// Abbreviations and expansions of its words, as the sources define them.
     #[serde(default)]
     pub other_forms: Vec<String>,
+    /// The names in it that all the sources take for granted, in lower case.
+    #[serde(default)]
+    pub given: Vec<String>,
     pub wants_the_present: bool,
     pub lang: Lang,
     pub kind: QuestionKind,
@@ -107,13 +110,19 @@ impl Question {
             let listed = facets.join(" ").to_lowercase();
             words.iter_mut().for_each(|word| word.light |= listed.split(' ').any(|facet| facet == word.text));
         }
+        let asking = asking_sentence(text, lang);
+        if let Some(own) = asking.map(|sentence| keywords(sentence, lexicon)) {
+            // The other sentences give background, or say how to answer.
+            words.iter_mut().for_each(|word| word.light |= own.iter().all(|own| own.text != word.text));
+        }
         Self {
             text: text.to_owned(),
-            asked: text.to_owned(),
+            asked: split_years(asking.unwrap_or(text)),
             earlier: Vec::new(),
             leans: false,
             respellings: Vec::new(),
             other_forms: Vec::new(),
+            given: Vec::new(),
             wants_the_present,
             lang,
             kind,
@@ -192,6 +201,11 @@ impl Question {
         self.respellings.extend(respellings);
     }
 
+    /// A passage as the reranker is to read it: under the names that its source takes for granted.
+    pub fn with_given_names(&self, passage: String) -> String {
+        if self.given.is_empty() { passage } else { format!("{}: {passage}", self.given.join(" ")) }
+    }
+
     /// Its own text, as it was meant.
     pub fn respelt(&self) -> String {
         with_respellings(&self.text, &self.respellings)
@@ -264,6 +278,33 @@ impl Question {
     }
 }
 
+/// The one sentence of several that asks something, if it names its own subject.
+fn asking_sentence(text: &str, lang: Lang) -> Option<&str> {
+    const LEAST_WORDS: usize = 3;
+    let (lexicon, sentences) = (Lexicon::of(lang), crate::text::sentences(text, lang));
+    let mut asking =
+        sentences.iter().map(|range| &text[range.clone()]).filter(|sentence| sentence.ends_with('?'));
+    let (Some(only), None) = (asking.next(), asking.next()) else { return None };
+    // A full stop after an initial or an abbreviation can pass for the end of a sentence.
+    let others_are_sentences = sentences.iter().all(|range| text[range.clone()].split(' ').count() >= 4);
+    let is_first = text.starts_with(only);
+    let stands_alone = keywords(only, lexicon).iter().filter(|word| !word.light).count() >= LEAST_WORDS
+        && (is_first || only.contains(": "));
+    (sentences.len() > 1 && others_are_sentences && stands_alone).then_some(only)
+}
+
+/// "FY2022" is "fiscal 2022" or "2022" in a text.
+fn split_years(text: &str) -> String {
+    let split = |word: &str| {
+        let year = word.trim_start_matches(|c: char| c.is_ascii_uppercase());
+        let digits = year.bytes().take_while(u8::is_ascii_digit).count();
+        let is_labelled_year =
+            word.len() - year.len() == 2 && digits == 4 && year.starts_with("20") && word[..2].ends_with('Y');
+        if is_labelled_year { year.to_owned() } else { word.to_owned() }
+    };
+    text.split_inclusive(' ').map(split).collect()
+}
+
 fn with_respellings(text: &str, respellings: &[Respelling]) -> String {
     let mut mended = text.to_owned();
     for word in words::split(text).collect::<Vec<_>>().into_iter().rev() {
@@ -313,7 +354,7 @@ fn without_function_words(text: &str, lexicon: &Lexicon) -> String {
 }
 
 fn keywords(text: &str, lexicon: &Lexicon) -> Vec<Keyword> {
-    let text = without_function_words(text, lexicon);
+    let text = without_function_words(&split_years(text), lexicon);
     let mixed_case = text.contains(char::is_lowercase);
     let title_case = !text.split_whitespace().any(|word| word.starts_with(char::is_lowercase));
     let (mut keywords, mut first) = (Vec::<Keyword>::new(), true);

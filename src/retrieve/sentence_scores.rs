@@ -57,7 +57,10 @@ impl Ranked<'_> {
     pub(super) fn judge_sentences(&mut self, models: &Models<'_>, rules: &Reranking) {
         let heard = self.worth_hearing(models.family, rules);
         let judge = |place: &usize| {
-            models.relevance(&self.question.asked, &self.with_subject(&self.candidates[*place]))
+            models.relevance(
+                &self.question.asked,
+                &self.question.with_given_names(self.with_subject(&self.candidates[*place])),
+            )
         };
         let Some(logits) = heard.par_iter().map(judge).collect::<Option<Vec<f32>>>() else { return };
         for (place, logit) in heard.into_iter().zip(logits) {

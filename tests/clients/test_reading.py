@@ -154,7 +154,13 @@ def workbook(path, **sheets):
 
 
 def test_reviews_and_batches_take_workbooks_and_name_what_is_ambiguous(corrobora, tmp_path):
-    reviews = [["Guest book"], [], ["Hotel", "Review"], ["Alma", "Clean, and quiet."], ["Alma", "Rude staff."]]
+    reviews = [
+        ["Guest book"],
+        [],
+        ["Hotel", "Review"],
+        ["Alma", "Clean, and quiet."],
+        ["Alma", "Rude staff."],
+    ]
     file = workbook(tmp_path / "a.xlsx", Notes=[["From March"]], March=reviews)
     assert json.loads(run(corrobora, "reviews", file).stdout)["data"]["venues"][0]["reviews"]["count"] == 2
     file = workbook(tmp_path / "b.xlsx", March=reviews, April=reviews)
@@ -180,7 +186,9 @@ def test_fonts_within_a_cell_change_no_figure(corrobora, tmp_path):
     for kind in ["xlsx", "xls", "ods"]:
         convert(file, kind, tmp_path / "saved")
     for saved in [file, *(tmp_path / "saved").iterdir()]:
-        assert json.loads(run(corrobora, "read", saved).stdout)["text"] == "Lab\n\n10⁶ cells | 50 μg | €95", saved
+        assert json.loads(run(corrobora, "read", saved).stdout)["text"] == "Lab\n\n10⁶ cells | 50 μg | €95", (
+            saved
+        )
 
 
 def test_a_formula_without_its_result_is_named_and_never_left_blank(corrobora, tmp_path):

@@ -75,7 +75,9 @@ fn a_batch_reads_the_same_however_it_was_saved() {
     let clean = "¿Cuánto mide el Varde Bridge?\nHow long, then, is the Varde Bridge?\n";
     let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let sheet = "\u{feff}Question\r\n¿Cuánto mide el Varde Bridge?\r\n\r\n\"How long, then, is the Varde Bridge?\"\r\n";
-    for saved in [utf16, encoding_rs::WINDOWS_1252.encode(clean).0.into_owned(), sheet.into()] {
+    let titled = "sep=;\nThis week;\n;\nid;question\n1;¿Cuánto mide el Varde Bridge?\n2;How long, then, is the Varde Bridge?\n";
+    for saved in [utf16, encoding_rs::WINDOWS_1252.encode(clean).0.into_owned(), sheet.into(), titled.into()]
+    {
         sandbox.write("questions.txt", saved);
         let reports = sandbox
             .run(&["--batch", "questions.txt", "--docs", "notes", "--format", "json"])

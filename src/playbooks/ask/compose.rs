@@ -16,7 +16,9 @@ use crate::config::{QuestionKind, Settings};
 use crate::domain::{Claim, Conflict, Phrases, Section, SectionKind, SourceId};
 use crate::gateway::Cancelled;
 use crate::retrieve::question::Respelling;
-use crate::retrieve::{Corpus, Models, abbreviations, named, originals, retrieve, spelling};
+use crate::retrieve::{
+    Corpus, Models, abbreviations, collocations, given_names, named, originals, retrieve, spelling,
+};
 
 /// More than enough for any report. It bounds the work on a huge corpus.
 const MOST_CANDIDATES: usize = 400;
@@ -60,9 +62,8 @@ pub fn compose(
         named::drop_names(&mut question, &gathered.stats.named);
     }
     question.respell(spelling::respellings(&corpus, &question, &gathered.stats));
-    if std::env::var("NOCOL").is_err() {
-        crate::retrieve::collocations::weigh_terms(&mut question, &corpus);
-    }
+    collocations::weigh_terms(&mut question, &corpus);
+    given_names::take_as_given(&mut question, &sources);
     question.other_forms = abbreviations::other_forms(&question, &sources);
     let ranked = retrieve(&corpus, &question, &gathered.stats, strategy, models);
     let family = models.map(|models| models.family);

@@ -60,7 +60,15 @@ pub fn tally(
             .max()
     };
     let year = |group: &Group<'_>| (in_text(group), witnesses.newest(&candidates(group)));
-    groups.sort_by_key(|group| std::cmp::Reverse((is_timely.then(|| year(group)), count(group))));
+    // Between equals, a source that has the same words counts, though no answer could be read from its sentence.
+    let echoes = |group: &Group<'_>| {
+        let near = witnesses.ranked.candidates.iter().filter(|other| other.score >= best * rules.rival_score);
+        let same = near.filter(|other| witnesses.corpus.sentence(other).contains(group[0].quote.text()));
+        witnesses.count(&same.copied().collect::<Vec<_>>()).max(1)
+    };
+    groups.sort_by_key(|group| {
+        std::cmp::Reverse((is_timely.then(|| year(group)), count(group), echoes(group)))
+    });
     let (leader, rivals) = groups.split_first()?;
 
     // Dates that scatter are those of several events, such as one law in each of several countries.
