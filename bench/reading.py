@@ -23,7 +23,8 @@ ROWS = 100_000
 
 def our_pages(binary: str, file: Path, home: Path) -> dict[int, str]:
     (read,) = measure([binary, "read", str(file), *COMMON], home, watch_memory=False).reports()
-    text, pages = read["text"].encode(), defaultdict(str)
+    text = read["text"].encode()
+    pages: dict[int, str] = defaultdict(str)
     for part in read["parts"]:
         pages[part["page"]] += text[part["start"] : part["end"]].decode() + "\n"
     return pages

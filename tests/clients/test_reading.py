@@ -44,7 +44,8 @@ CONVERSIONS = {
     "png": "odt",
 }
 FILES = [f"library/ferry.{end}" for end in WRITERS] + [f"libreoffice/ferry.{end}" for end in CONVERSIONS]
-SHARP_PNG = 'png:writer_png_Export:{"PixelWidth":{"type":"long","value":1700},"PixelHeight":{"type":"long","value":2300}}'
+PIXELS = {"PixelWidth": {"type": "long", "value": 1700}, "PixelHeight": {"type": "long", "value": 2300}}
+SHARP_PNG = f"png:writer_png_Export:{json.dumps(PIXELS)}"
 
 
 def convert(file, kind, folder):
@@ -109,7 +110,8 @@ def test_a_file_is_cited_at_its_place_from_a_folder_a_url_and_an_upload(name, fi
 CONTRACT = """<html><head><meta charset="utf-8"></head><body><p></p><h1>Charter</h1>
 <p>The fare is <s>950</s> 1,150 euros for 10<sup>6</sup> crossings of the café’s barge, or 50 μg of gold.</p>
 <ol><li><p>The barge sails daily.</p></li><li><p>Either side may end this.</p></li></ol>
-<table border="1"><tr><th rowspan="2">Boat</th><th colspan="2">Seats</th></tr><tr><th>2023</th><th>2024</th></tr>
+<table border="1"><tr><th rowspan="2">Boat</th><th colspan="2">Seats</th></tr>
+<tr><th>2023</th><th>2024</th></tr>
 <tr><td>Norvik</td><td>300</td><td>320</td></tr><tr><td>Varde</td><td></td><td>90</td></tr></table>
 </body></html>"""
 
