@@ -11,7 +11,8 @@ pub fn decode_text(bytes: &[u8]) -> String {
 /// As [`decode_text`], for a file that must be text. The error goes on from the file's name.
 pub fn decode_typed(bytes: &[u8]) -> Result<String, String> {
     let text = decode_text(bytes);
-    if text.trim_end_matches('\0').contains('\0') {
+    // An export may leave a few NULs. In UTF-16, every space and Latin letter has one.
+    if text.matches('\0').count() * 8 > text.len() {
         return Err(
             "is not text, or is UTF-16 without a byte order mark. Save it as plain text in UTF-8".to_owned()
         );

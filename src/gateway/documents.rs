@@ -192,6 +192,9 @@ impl Context {
             }
             other => other?,
         }
+        if shelf.changed > BATCH {
+            self.gateway.release_parsers();
+        }
         Ok(catalogue)
     }
 

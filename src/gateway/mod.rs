@@ -53,7 +53,7 @@ use tokio::sync::{OnceCell, watch};
 pub use travel::VisaTable;
 
 use crate::config::{Config, Settings};
-use crate::domain::{Cause, Document, EventKind, Failure, Outcome, Section, sha256_hex};
+use crate::domain::{Cause, Document, EventKind, Failure, Location, Outcome, Section, sha256_hex};
 use crate::net::parser::ParserPool;
 use crate::net::{Client, Reach};
 use crate::read::{Hint, ReadError};
@@ -109,7 +109,21 @@ impl Gateway {
         for text in std::iter::once(&mut document.text).chain(&mut document.title) {
             self.config.secrets.blot(text);
         }
+        for Location { locator, .. } in &mut document.locations {
+            let names =
+                [&mut locator.message, &mut locator.attachment, &mut locator.sheet, &mut locator.path];
+            names.into_iter().flatten().for_each(|name| self.config.secrets.blot(name));
+        }
+        document
+            .unread
+            .iter_mut()
+            .chain(&mut document.skipped)
+            .for_each(|note| self.config.secrets.blot(note));
         Ok(document)
+    }
+
+    fn release_parsers(&self) {
+        self.parser.release_idle();
     }
 
     pub fn secrets(&self) -> &crate::config::Secrets {

@@ -53,6 +53,10 @@ fn shared_path(sources: &[Arc<Source>]) -> Vec<String> {
         let same = shared.iter().zip(source.uri().split(['/', '\\'])).take_while(|(a, b)| *a == b).count();
         shared.truncate(same);
     }
+    // A home folder has its owner's name, and their files are not all about them.
+    if let Some(homes) = shared.iter().take(3).position(|folder| ["home", "Users"].contains(folder)) {
+        shared.drain(..(homes + 2).min(shared.len()));
+    }
     let last = shared[shared.len().saturating_sub(FOLDERS_ABOVE + 1)..].join(" ");
     folded(&last).split(' ').map(str::to_owned).collect()
 }
@@ -77,6 +81,7 @@ mod tests {
             ["varde", "ferries"]
         );
         assert!(given("What were Varde's debts?", &["/a/varde.pdf", "/a/norvik.pdf"]).is_empty());
+        assert!(given("What were Varde's debts?", &["/home/varde/notes.txt"]).is_empty());
         assert!(given("What is Varde?", &["/a/varde.pdf"]).is_empty());
     }
 }

@@ -87,3 +87,11 @@ fn code_and_text_without_punctuation_are_found() {
     let found = best(&asking("Where did the lighthouse keeper row?"), &texts, None).unwrap();
     assert!(found.contains("rowed home") && found.len() <= 1_000);
 }
+
+#[test]
+fn instructions_after_a_question_count_for_less_and_a_fiscal_year_is_a_year() {
+    let question =
+        Question::new("What were the ferry's FY2021 fuel costs? Give the answer in euros.", None, 2026);
+    assert_eq!(question.asked, "What were the ferry's 2021 fuel costs?");
+    assert!(question.topic().contains(&"2021".to_owned()) && !question.topic().contains(&"euros".to_owned()));
+}

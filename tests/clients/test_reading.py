@@ -107,7 +107,7 @@ def test_a_file_is_cited_at_its_place_from_a_folder_a_url_and_an_upload(name, fi
         assert report["gaps"] == []
 
 
-CONTRACT = """<html><head><meta charset="utf-8"></head><body><p></p><h1>Charter</h1>
+CONTRACT = """<html><head><meta charset="utf-8"></head><body><h1>Charter</h1>
 <p>The fare is <s>950</s> 1,150 euros for 10<sup>6</sup> crossings of the café’s barge, or 50 μg of gold.</p>
 <ol><li><p>The barge sails daily.</p></li><li><p>Either side may end this.</p></li></ol>
 <table border="1"><tr><th rowspan="2">Boat</th><th colspan="2">Seats</th></tr>
@@ -120,8 +120,10 @@ def test_one_document_reads_the_same_in_every_format_that_libreoffice_saves(corr
     (tmp_path / "charter.html").write_text(CONTRACT)
     saved = tmp_path / "saved"
     convert(tmp_path / "charter.html", "odt:writer8", saved)
-    for kind in ["docx", "rtf", "pdf"]:
+    for kind in ["docx", "rtf"]:
         convert(saved / "charter.odt", kind, saved)
+    # From a file that began as HTML, LibreOffice leaves the first paragraph out of a PDF.
+    convert(saved / "charter.docx", "pdf", saved)
     for file in sorted(saved.glob("charter.*")):
         assert json.loads(run(corrobora, "read", file).stdout)["text"].replace("\n\n", "\n").split("\n") == [
             "Charter",

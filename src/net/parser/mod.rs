@@ -33,6 +33,8 @@ const PATIENCE: Duration = Duration::from_millis(250);
 const LARGE_JOB_MICROS: u64 = 500_000;
 /// A child keeps the memory it has grown to, so it is not reused after a document this large.
 const RETIRE_AFTER_BYTES: usize = 4 << 20;
+/// The same for a document with this much text, since a PDF's pages take many times their text's memory.
+const RETIRE_AFTER_TEXT_BYTES: usize = 512 << 10;
 const MAX_FRAME_BYTES: usize = 512 << 20;
 
 type Parsed = Result<Document, ReadError>;
@@ -87,6 +89,11 @@ impl ParserPool {
         }
     }
 
+    /// Ends the children that have nothing to do, so that their memory is free for what comes next.
+    pub fn release_idle(&self) {
+        self.idle().clear();
+    }
+
     async fn slot(&self) -> Result<SemaphorePermit<'_>, ReadError> {
         let is_large_job = self.busy_micros.load(Relaxed) > LARGE_JOB_MICROS;
         let patience = if is_large_job { Duration::ZERO } else { PATIENCE };
@@ -115,7 +122,8 @@ impl ParserPool {
         if parsed.as_ref().is_ok_and(|document| !document.is_well_formed()) {
             return Err(ReadError::Crashed);
         }
-        if bytes.len() <= RETIRE_AFTER_BYTES {
+        let text_bytes = parsed.as_ref().map_or(0, |document| document.text.len());
+        if bytes.len() <= RETIRE_AFTER_BYTES && text_bytes <= RETIRE_AFTER_TEXT_BYTES {
             self.idle().push(worker);
         }
         parsed

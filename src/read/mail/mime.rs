@@ -1,5 +1,7 @@
 //! Messages as they travel (EML), and mailboxes of them (mbox).
 
+use std::borrow::Cow;
+
 use chrono::DateTime;
 use mail_parser::mailbox::mbox::MessageIterator;
 use mail_parser::{Address, MessageParser, MessagePart, MimeHeaders, PartType};
@@ -36,7 +38,12 @@ pub(super) struct Mailbox {
 }
 
 pub(super) fn read(bytes: &[u8]) -> Result<Mailbox, ReadError> {
-    let bytes = sniff::without_padding(bytes);
+    let mut bytes = Cow::Borrowed(sniff::without_padding(bytes));
+    // Old Mac programs end their lines with a carriage return alone.
+    if !bytes.contains(&b'\n') {
+        bytes.to_mut().iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
+    let bytes = &*bytes;
     let mut mailbox = Mailbox { messages: Vec::new(), unreadable: Vec::new() };
     if !bytes.starts_with(b"From ") {
         mailbox.messages.push(one(bytes)?);
