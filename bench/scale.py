@@ -82,7 +82,8 @@ class Bench:
     def index(self, name: str, files: list[Path], question: str) -> tuple[Measured, float]:
         """The first question over a new folder, and the folder's size in MB."""
         for file in files:
-            link = self.scratch / name / file.relative_to(UNPACKED)
+            # Under its own name, the source of a page that is there too would be passed over.
+            link = self.scratch / name / str(file.relative_to(UNPACKED)).replace("_sources", "sources")
             link.parent.mkdir(parents=True, exist_ok=True)
             link.hardlink_to(file)
         run = self.ask(name, question, watch_memory=True)

@@ -57,7 +57,7 @@ pub fn retrieve<'a>(
     models: Option<&Models<'_>>,
 ) -> Ranked<'a> {
     let mut ranked = Ranked::new(corpus, question, folder, &strategy.ranking);
-    ranked.has_two_steps = ranked
+    ranked.may_have_two_steps = ranked
         .second_step(ranked.candidates.first(), &strategy.answering)
         .is_some_and(|(_, gain)| gain >= strategy.answering.hop_doubt);
     let mut passages = passages::rank_passages(corpus, question, folder, strategy, models);
@@ -66,7 +66,7 @@ pub fn retrieve<'a>(
         .first()
         .and_then(|best| best.rerank)
         .is_some_and(|logit| logit >= strategy.retrieval.one_step_logit);
-    ranked.has_two_steps &= !is_answered;
+    ranked.has_two_steps = ranked.may_have_two_steps && !is_answered;
     passages.truncate(MAX_PASSAGES);
     ranked.weigh_by_passages(passages, &strategy.retrieval);
     if let Some(models) = models

@@ -70,6 +70,8 @@ pub struct Ranked<'a> {
     pub passages: Vec<Scored>,
     /// Whether the best sentence only names the thing that the question is about.
     pub has_two_steps: bool,
+    /// Whether the rules think so, even if the reranker is sure that one passage answers.
+    pub may_have_two_steps: bool,
     /// The question's words that no source has.
     pub missing: Vec<String>,
 }
@@ -107,6 +109,7 @@ impl<'a> Ranked<'a> {
             candidates,
             passages: Vec::new(),
             has_two_steps: false,
+            may_have_two_steps: false,
             missing,
         };
         let own: Vec<TermMatches> =

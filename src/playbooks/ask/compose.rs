@@ -123,7 +123,7 @@ pub fn compose(
         plan.sub_questions.first().is_some_and(|sub| sub.side && !sub.is_facet),
     );
     // What the first of two steps answers is only the name of the thing to look up.
-    let (answer, dispute) = if ranked.has_two_steps {
+    let (answer, dispute) = if ranked.may_have_two_steps {
         (None, None)
     } else {
         // The models that read for an answer know English only.

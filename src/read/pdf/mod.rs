@@ -16,6 +16,7 @@ mod stitch;
 mod tables;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use hayro_interpret::InterpreterCache;
 use hayro_interpret::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
@@ -29,21 +30,34 @@ use super::{ReadError, marks, metadata};
 use crate::domain::{Document, Format, PartKind};
 
 const MAX_PAGES: usize = 3000;
+/// The PDF library keeps each page's unpacked instructions, so the file is opened anew after this many.
+const PAGES_AT_ONCE: usize = 150;
 
-pub(super) fn read(bytes: &[u8]) -> Result<Document, ReadError> {
-    let pdf = Pdf::new(bytes.to_vec()).map_err(|error| match error {
+fn open(bytes: &Arc<Vec<u8>>) -> Result<Pdf, ReadError> {
+    Pdf::new(Arc::clone(bytes)).map_err(|error| match error {
         LoadPdfError::Decryption(
             DecryptionError::PasswordProtected | DecryptionError::UnsupportedAlgorithm,
         ) => ReadError::PasswordProtected,
         _ => ReadError::damaged("its PDF structure cannot be read"),
-    })?;
-    let cache = InterpreterCache::new();
+    })
+}
+
+pub(super) fn read(bytes: &[u8]) -> Result<Document, ReadError> {
+    let bytes = Arc::new(bytes.to_vec());
     let mut pages = Vec::new();
-    for page in pdf.pages().iter().take(MAX_PAGES) {
-        // A page that defeats the interpreter costs only itself.
-        let sheet = catch_unwind(AssertUnwindSafe(|| page::read(page, &cache)));
-        pages.push(sheet.unwrap_or_else(|_| Sheet { is_damaged: true, ..Sheet::default() }));
-    }
+    let (total, properties) = loop {
+        let pdf = open(&bytes)?;
+        let cache = InterpreterCache::new();
+        for page in pdf.pages().iter().take(MAX_PAGES).skip(pages.len()).take(PAGES_AT_ONCE) {
+            // A page that defeats the interpreter costs only itself.
+            let sheet = catch_unwind(AssertUnwindSafe(|| page::read(page, &cache)));
+            pages.push(sheet.unwrap_or_else(|_| Sheet { is_damaged: true, ..Sheet::default() }));
+        }
+        if pages.len() >= pdf.pages().len().min(MAX_PAGES) {
+            break (pdf.pages().len(), pdf.metadata().clone());
+        }
+    };
+    drop(bytes);
     let numbers_of = |test: fn(&Sheet) -> bool| -> Vec<usize> {
         (1..).zip(&pages).filter(|(_, page)| test(page)).map(|(number, _)| number).collect()
     };
@@ -58,10 +72,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document, ReadError> {
     let mut document = assemble(paragraphs);
     let info = |value: &Option<Box<[u8]>>| metadata::field(&annotations::decode(value.as_deref()?));
     // The file's creation date is not read: it is often the day of the download.
-    document.title = info(&pdf.metadata().title).filter(|title| is_real_title(title)).or(largest);
-    document.author = info(&pdf.metadata().author);
-    document.doi = document.doi.take().or_else(|| metadata::doi(&info(&pdf.metadata().subject)?));
-    document.unread = unread(&scanned, &damaged, pdf.pages().len());
+    document.title = info(&properties.title).filter(|title| is_real_title(title)).or(largest);
+    document.author = info(&properties.author);
+    document.doi = document.doi.take().or_else(|| metadata::doi(&info(&properties.subject)?));
+    document.unread = unread(&scanned, &damaged, total);
     Ok(document)
 }
 

@@ -46,6 +46,8 @@ pub(super) fn of_letters(letters: Vec<Letter>, upright: &[Rule]) -> Vec<Span> {
     }
     spans.extend(open.map(OpenSpan::finish));
     attach_raised(&mut spans);
+    // The spans of every page are held until the last is read.
+    spans.shrink_to_fit();
     spans
 }
 
