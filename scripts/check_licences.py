@@ -68,6 +68,10 @@ def standard_texts(known: list[str]) -> dict[str, str]:
     }
     if mpl := next((text for text in known if text.startswith("Mozilla Public License Version 2.0")), None):
         texts["MPL-2.0"] = mpl
+    for text in known:
+        _, opening, terms = text.partition("Redistribution and use in source and binary forms")
+        if "3. Neither the name of the copyright holder" in terms and len(terms) < 1600:
+            texts["BSD-3-Clause"] = opening + terms
     return texts
 
 
