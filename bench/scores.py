@@ -6,8 +6,10 @@ import sys
 
 from targets import Targets, shared
 
-# Task, set, and the target for each figure: the least, or for false alarms the most. None has no target.
+# Task, set, and the target for each figure: the least, or for a fault the most. None has no target.
 Scoring = list[tuple[str, str, dict[str, float | None]]]
+
+FAULTS = ("false_alarms", "short_wrong")
 
 CASES: Scoring = [("conflicts", "ordinary", {"f1": 1}), ("support", "ordinary", {"balanced_accuracy": 1})]
 
@@ -19,7 +21,8 @@ BY_RULES: Scoring = [
     ("qa", "covid-qa", {"answer_in_summary": 0.70, "answer_in_lead": None, "quotes_exact": 1}),
     ("qa", "hotpotqa", {"answer_in_summary": None, "answer_in_lead": None, "quotes_exact": 1}),
     ("asked", "mtrag", {"lead_right": 0.83, "covers": 0.55}),
-    ("points", "manuals", {"complete": 0.48}),
+    ("points", "everyday", {"complete": 0.7, "short_right": None}),
+    ("points", "manuals", {"complete": 0.52, "short_right": None}),
     ("abstain", "xquad-en", {"abstained": 0.85}),
     ("abstain", "covid-qa", {"abstained": 0.85}),
     ("withheld", "covid-qa", {"abstained": None}),
@@ -41,18 +44,39 @@ WITH_MODELS: Scoring = [
     ),
     ("asked", "clapnq", {"lead_right": 0.94, "covers": 0.92, "answered": 0.9, "declined": 0.58}),
     ("filings", "", {"page_cited": 0.66}),
-    ("points", "manuals", {"complete": 0.62, "answered": 0.8}),
+    (
+        "points",
+        "everyday",
+        {
+            "complete": 0.9,
+            "answered": 0.6,
+            "declined": 0.5,
+            "short_given": 0.55,
+            "short_right": 0.92,
+            "false_alarms": 0,
+        },
+    ),
+    (
+        "points",
+        "manuals",
+        {"complete": 0.72, "answered": 0.85, "short_given": 0.5, "short_right": 0.9, "false_alarms": 0.01},
+    ),
+    ("tables", "tatqa", {"short_right": 0.78, "short_wrong": 0.06}),
     (
         "qa",
         "xquad-en",
-        {"answer_in_summary": 0.95, "answer_in_lead": 0.9, "short_given": 0.6, "short_right": 0.8},
+        {"answer_in_summary": 0.95, "answer_in_lead": 0.9, "short_given": 0.55, "short_right": 0.92},
     ),
-    ("qa", "covid-qa", {"answer_in_summary": 0.8, "answer_in_lead": 0.72}),
+    (
+        "qa",
+        "covid-qa",
+        {"answer_in_summary": 0.8, "answer_in_lead": 0.72, "short_given": 0.25, "short_right": 0.7},
+    ),
     ("qa", "hotpotqa", {"answer_in_summary": 0.72, "sources_cited": 0.75}),
     ("abstain", "xquad-en", {"abstained": 0.95}),
     ("abstain", "covid-qa", {"abstained": 0.95}),
     ("withheld", "covid-qa", {"abstained": 0.55}),
-    ("contested", "rag-conflicts", {"balanced_accuracy": 0.7}),
+    ("contested", "rag-conflicts", {"balanced_accuracy": 0.72, "false_alarms": 0.12}),
     ("contested", "perspectrum", {"balanced_accuracy": 0.75}),
     ("contested", "qacc", {"false_alarms": 0.15, "recall": 0.35}),
     ("conflicts", "vitaminc", {"f1": 0.76}),
@@ -68,7 +92,7 @@ def main(binary: str, method: str) -> int:
         subprocess.run([binary, "models", "fetch"], check=True)
     scoring, flags = (WITH_MODELS, []) if method == "models" else (BY_RULES, ["--no-models"])
     for task, name, wanted in scoring + CASES:
-        data = shared() / ("cases" if name in ("ordinary", "manuals", "cases") else "data")
+        data = shared() / ("cases" if name in ("ordinary", "everyday", "manuals", "cases") else "data")
         command = [str(shared() / "bin/score"), task, name, "--bin", binary, "--data", str(data)]
         scored = subprocess.run([*command, "--", "--offline", *flags], check=True, stdout=subprocess.PIPE)
         figures = json.loads(scored.stdout)
@@ -76,7 +100,7 @@ def main(binary: str, method: str) -> int:
             label = f"{task} {name}: {figure}"
             if target is None:
                 targets.note(label, figures[figure])
-            elif figure == "false_alarms":
+            elif figure in FAULTS:
                 targets.at_most(label, figures[figure], target)
             else:
                 targets.at_least(label, figures[figure], target)

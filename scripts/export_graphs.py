@@ -27,7 +27,7 @@ DATA_FILE = "weights.data"
 MODELS = {
     "rerank": "cross-encoder/ms-marco-MiniLM-L6-v2",
     "nli": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
-    "span": "distilbert/distilbert-base-cased-distilled-squad",
+    "span": "deepset/tinyroberta-squad2",
     "embed": "sentence-transformers/all-MiniLM-L6-v2",
     "embed-multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "rerank-multilingual": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",

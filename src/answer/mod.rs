@@ -1,13 +1,20 @@
-//! From ranked passages and sentences to claims that stand on their own, and to what each source answers. Pure.
+//! From ranked passages and sentences to claims that stand on their own. Each kind of answer has a file. Pure.
 
 mod cause;
 mod cues;
+pub mod definition;
+pub mod digest;
 mod fact;
+pub mod list;
 mod opinions;
 mod passage;
 mod pick;
 mod prices;
+pub mod section;
 mod stance;
+pub mod table;
+pub mod themes;
+pub mod verdict;
 
 pub use cues::Cues;
 pub use fact::Answer;

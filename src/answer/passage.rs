@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Picker;
-use crate::config::QuestionKind;
+use crate::config::{QuestionKind, Synthesis};
 use crate::domain::{Claim, PartKind};
 use crate::retrieve::standalone;
 use crate::text::sentences::Ending;
@@ -17,30 +17,45 @@ impl Picker<'_> {
 
     /// The same, but for paragraphs that only happen to stand next to the answer. They would be padding, and
     /// may be none of the reader's business. The paragraph of the sentence `best` is shown whatever its words.
-    pub fn add_what_bears(&mut self, claims: &mut Vec<Claim>, passage: usize, best: Option<usize>) {
+    pub fn add_what_bears(
+        &mut self,
+        claims: &mut Vec<Claim>,
+        passage: usize,
+        best: Option<usize>,
+        rules: &Synthesis,
+    ) {
         let (ranked, corpus) = (self.ranked, self.ranked.corpus);
         let entry = &corpus.passages[passage];
         // Readers do not mark where a definition ends, so a term vouches for less than a heading does.
         let is_fact = ranked.question.kind == QuestionKind::Fact;
         let is_headed = corpus.sentences[entry.sentences.clone()].iter().any(|sentence| {
-            ranked.in_label(sentence.heading).any() != 0
-                || (!is_fact && ranked.in_label(sentence.term).any() != 0)
+            let labels =
+                ranked.in_label(sentence.heading) | ranked.in_label(sentence.term.filter(|_| !is_fact));
+            ranked.coverage(&[(labels, 1.0)]) >= rules.bearing_heading
         });
         if is_headed && ranked.question.wants.is_none() {
             return self.add_passage(claims, passage);
         }
         let mut start = entry.sentences.start;
         let mut before_bears = false;
+        // Items that have no lead-in or order, such as those of a change log, are each a matter of their own.
+        let has_lead_in =
+            entry.sentences.clone().any(|number| corpus.sentences[number].ending == Ending::LeadIn);
+        let is_one_list = has_lead_in || ranked.question.kind == QuestionKind::HowTo;
         while start < entry.sentences.end {
             let end = (start + 1..entry.sentences.end)
-                .find(|next| !self.goes_on(*next) && !self.is_listed(*next))
+                .find(|next| !(self.goes_on(*next) || (is_one_list && self.is_listed(*next))))
                 .unwrap_or(entry.sentences.end);
-            let has_a_word = (start..end).any(|number| {
-                self.used.contains(&number) || ranked.found(&corpus.sentences[number].words).any() != 0
-            });
-            let is_attached = matches!(corpus.part_kind(start), PartKind::Item | PartKind::Code)
-                || standalone::needs_context(corpus, start);
-            before_bears = has_a_word
+            let found =
+                corpus.sentences[start..end].iter().map(|sentence| (ranked.found(&sentence.words), 1.0));
+            let has_enough = (start..end).any(|number| self.used.contains(&number))
+                || ranked.coverage(&found.collect::<Vec<_>>()) >= rules.bearing;
+            let is_attached = match corpus.part_kind(start) {
+                PartKind::Code => true,
+                PartKind::Item => is_one_list,
+                _ => standalone::needs_context(corpus, start),
+            };
+            before_bears = has_enough
                 || best.is_some_and(|best| (start..end).contains(&best))
                 || (is_attached && before_bears);
             if before_bears {
@@ -56,6 +71,16 @@ impl Picker<'_> {
         corpus.part_kind(number) == PartKind::Item
             && (corpus.part_kind(number - 1) != PartKind::Paragraph
                 || corpus.sentences[number - 1].ending == Ending::LeadIn)
+    }
+
+    /// The paragraph or item of one sentence, and any code that it announces.
+    pub fn add_paragraph(&mut self, claims: &mut Vec<Claim>, sentence: usize) {
+        let corpus = self.ranked.corpus;
+        let all = corpus.passages[corpus.sentences[sentence].passage].sentences.clone();
+        let start =
+            (all.start + 1..=sentence).rev().find(|number| !self.goes_on(*number)).unwrap_or(all.start);
+        let end = (sentence + 1..all.end).find(|number| !self.goes_on(*number)).unwrap_or(all.end);
+        self.add_sentences(claims, start..end);
     }
 
     fn add_sentences(&mut self, claims: &mut Vec<Claim>, sentences: Range<usize>) {
@@ -80,7 +105,10 @@ impl Picker<'_> {
         if self.used.contains(&number) || sentence.ending == Ending::CutOff {
             return false;
         }
+        let is_how_to = self.ranked.question.kind == QuestionKind::HowTo;
         match corpus.part_kind(number) {
+            // Where code is not marked, a step ends in its command and so has no full stop.
+            PartKind::Paragraph if is_how_to && sentence.ending == Ending::None => !self.repeats(number),
             // An item of two words is no statement, but its list is not whole without it.
             PartKind::Item | PartKind::Code => !self.was_said(number),
             // The rest of a table is seldom wanted.

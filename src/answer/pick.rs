@@ -101,6 +101,22 @@ impl<'a> Picker<'a> {
         self.used.extend(sentences);
     }
 
+    /// Takes note of claims that were made without it, so as not to repeat them.
+    pub fn note_claims(&mut self, claims: &[Claim]) {
+        let corpus = self.ranked.corpus;
+        for quote in claims.iter().flat_map(|claim| &claim.quotes) {
+            let Some(source) = corpus.sources.iter().position(|source| source.id() == quote.source()) else {
+                continue;
+            };
+            let within = corpus.texts[source].sentences.clone();
+            for number in
+                within.filter(|number| quote.range().contains(&corpus.sentences[*number].range.start))
+            {
+                self.note(number..number + 1);
+            }
+        }
+    }
+
     /// Those that something has been quoted from.
     pub fn quoted_passages(&self) -> HashSet<usize> {
         self.used.iter().map(|sentence| self.ranked.corpus.sentences[*sentence].passage).collect()

@@ -11,6 +11,7 @@ use crate::playbooks;
 use crate::playbooks::ask::{self, Ask};
 
 pub const LONGEST_QUESTION: usize = 2_000;
+const MAX_COLUMNS: usize = 20;
 
 /// A question as the user put it.
 #[derive(Debug, Clone, Default)]
@@ -21,6 +22,8 @@ pub struct Question {
     pub from: Vec<MissionId>,
     /// The questions before it in a conversation, the earliest first.
     pub history: Vec<String>,
+    /// Further questions. With any, the report is a table with a row for each source and a column for each question.
+    pub columns: Vec<String>,
     /// Also the sample library.
     pub sample: bool,
     /// Whether to search the web. If this is not said, it is searched only when nothing else is named.
@@ -31,12 +34,22 @@ impl App {
     /// Stores the question as a queued mission, ready to be run.
     pub async fn ask(&self, question: Question, id: Option<MissionId>) -> Result<Owned, AppError> {
         let ask = self.checked(question).await?;
-        self.create(ask::KIND, &ask.question, &ask, self.config.settings.clone(), id).await
+        let mut settings = self.config.settings.clone();
+        settings.per_source |= !ask.columns.is_empty();
+        self.create(ask::KIND, &ask.question, &ask, settings, id).await
     }
 
     pub(super) async fn checked(&self, question: Question) -> Result<Ask, AppError> {
         let text = self.checked_text(&question.text)?;
-        self.with_sources(Ask { question: text, ..Ask::default() }, question).await
+        if question.columns.len() > MAX_COLUMNS {
+            let given = question.columns.len();
+            return Err(AppError::Usage(format!(
+                "there are {given} columns, and the limit is {MAX_COLUMNS}. Ask in two runs"
+            )));
+        }
+        let columns =
+            question.columns.iter().map(|column| self.checked_text(column)).collect::<Result<_, _>>()?;
+        self.with_sources(Ask { question: text, columns, ..Ask::default() }, question).await
     }
 
     /// Whether a follow-up may read what mission `id` did.

@@ -20,11 +20,13 @@ pub enum Format {
     Bundle,
     Docx,
     Bibtex,
+    Csv,
+    Xlsx,
 }
 
 impl Format {
     /// Each with its name, its file's extension and its media type.
-    pub const ALL: [(Self, &str, &str, &str); 6] = [
+    pub const ALL: [(Self, &str, &str, &str); 8] = [
         (Self::Json, "json", "json", "application/json"),
         (Self::Markdown, "md", "md", "text/markdown; charset=utf-8"),
         (Self::Html, "html", "html", "text/html; charset=utf-8"),
@@ -34,6 +36,8 @@ impl Format {
             "docx",
             "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
         ),
+        (Self::Csv, "csv", "csv", "text/csv; charset=utf-8"),
+        (Self::Xlsx, "xlsx", "xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
         (Self::Bibtex, "bibtex", "bib", "application/x-bibtex; charset=utf-8"),
         (Self::Bundle, "bundle", "zip", "application/zip"),
     ];
@@ -47,6 +51,8 @@ pub fn rendered(report: &Report, sources: &[Arc<Source>], format: Format) -> std
         Format::Json => (render::json(report)? + "\n").into_bytes(),
         Format::Docx => render::docx(report)?,
         Format::Bibtex => render::bibtex(report).into_bytes(),
+        Format::Csv => render::csv(report)?,
+        Format::Xlsx => render::xlsx(report).map_err(std::io::Error::other)?,
         Format::Bundle => {
             let readable =
                 [("report.md", render::markdown(report)), ("report.html", render::html(report, sources))];

@@ -83,6 +83,8 @@ pub(super) enum Work {
         question: String,
         /// The questions before it in a conversation, the earliest first.
         history: Option<Vec<String>>,
+        /// Further questions. The report is then a table with a row for each source and a column for each question.
+        columns: Option<Vec<String>>,
     },
     /// One turn with the research lead.
     Lead { question: String },

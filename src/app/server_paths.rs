@@ -47,7 +47,7 @@ impl ServerPaths {
             gap.message = self.shortened(&gap.message);
             gap.remedy = gap.remedy.as_deref().map(|remedy| self.shortened(remedy));
         }
-        for assumption in &mut report.assumptions {
+        for assumption in report.assumptions.iter_mut().chain(&mut report.method) {
             *assumption = self.shortened(assumption);
         }
     }

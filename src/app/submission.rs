@@ -88,6 +88,7 @@ impl App {
             urls: named.urls,
             from: named.from,
             history: Vec::new(),
+            columns: Vec::new(),
             sample: named.sample,
             web: named.web,
         })
@@ -108,8 +109,9 @@ impl App {
     async fn begin(&self, work: Work, sources: Question, id: MissionId) -> Result<Owned, AppError> {
         let (asked, id) = (|text| Question { text, ..sources.clone() }, Some(id));
         match work {
-            Work::Ask { question, history } => {
-                self.ask(Question { history: history.unwrap_or_default(), ..asked(question) }, id).await
+            Work::Ask { question, history, columns } => {
+                let (history, columns) = (history.unwrap_or_default(), columns.unwrap_or_default());
+                self.ask(Question { history, columns, ..asked(question) }, id).await
             }
             Work::Lead { question } => {
                 self.lead(asked(question), self.manifest(None, &sources.from).await?, id).await

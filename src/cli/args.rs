@@ -266,6 +266,9 @@ pub struct Ask {
     /// A question on each line, or JSON lines {"question", "docs": [...]}; - is standard input
     #[arg(long, value_name = "FILE")]
     pub batch: Option<PathBuf>,
+    /// A further question to put to each source, as a column of a table. It implies --per-source
+    #[arg(long, value_name = "QUESTION", conflicts_with = "batch")]
+    pub column: Vec<String>,
     /// Missions of a batch to run at once
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=256))]
     pub jobs: u16,

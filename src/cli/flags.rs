@@ -188,6 +188,8 @@ pub enum FormatName {
     #[value(alias = "bib")]
     Bibtex,
     Bundle,
+    Csv,
+    Xlsx,
 }
 
 /// The flags of `$flags` that were given, as settings of the same names.
@@ -223,6 +225,7 @@ impl Sources {
             sample: self.sample,
             web: self.web,
             history: Vec::new(),
+            columns: Vec::new(),
         }
     }
 }

@@ -18,7 +18,7 @@ use crate::domain::{Report, Source};
 use crate::engine::EngineError;
 use crate::render::{self, printable};
 
-const NOT_WRITTEN: [&str; 8] = ["csv", "doc", "epub", "odt", "pdf", "pptx", "rtf", "xlsx"];
+const NOT_WRITTEN: [&str; 8] = ["doc", "epub", "ods", "odt", "pdf", "pptx", "rtf", "xls"];
 
 pub struct Output {
     pub format: Format,
@@ -46,6 +46,8 @@ impl Output {
             (Some(FormatName::Bundle), _) | (None, Some("zip")) => Format::Bundle,
             (Some(FormatName::Docx), _) | (None, Some("docx")) => Format::Docx,
             (Some(FormatName::Bibtex), _) | (None, Some("bib")) => Format::Bibtex,
+            (Some(FormatName::Csv), _) | (None, Some("csv")) => Format::Csv,
+            (Some(FormatName::Xlsx), _) | (None, Some("xlsx")) => Format::Xlsx,
             _ => Format::Markdown,
         };
         let format =
@@ -93,7 +95,7 @@ impl Output {
             self.path.as_ref().and_then(|path| path.parent()).filter(|folder| !folder.as_os_str().is_empty());
         if !matches!(self.format, Format::Markdown | Format::Json) && !one_report {
             Err(AppError::Usage(
-                "html, docx, bibtex and bundle are forms of one report. Use md or json here, and `export` for the others"
+                "html, docx, csv, xlsx, bibtex and bundle are forms of one report. Use md or json here, and `export` for the others"
                     .to_owned(),
             ))
         } else if self.quotes_only && self.format == Format::Bundle {
@@ -102,7 +104,7 @@ impl Output {
             ))
         } else if self.misleads {
             Err(AppError::Usage(
-                "-o: that kind of file is not written. Name a .md, .html, .json, .docx, .bib or .zip file"
+                "-o: that kind of file is not written. Name a .md, .html, .json, .docx, .csv, .xlsx, .bib or .zip file"
                     .to_owned(),
             ))
         } else if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
@@ -126,13 +128,14 @@ impl Output {
         if self.format == Format::Html && sources.iter().any(|source| source.is_local()) {
             self.remark("The page also holds the text around each quote from your files. --quotes-only leaves that out.");
         }
-        if !matches!(self.format, Format::Bundle | Format::Docx)
+        if !matches!(self.format, Format::Bundle | Format::Docx | Format::Xlsx)
             || self.path.is_some()
             || !std::io::stdout().is_terminal()
         {
             return self.write(&bytes);
         }
-        let target = format!("{}.{}", report.id, if self.format == Format::Docx { "docx" } else { "zip" });
+        let known = Format::ALL.into_iter().find(|(format, ..)| *format == self.format);
+        let target = format!("{}.{}", report.id, known.map_or("bin", |(_, _, extension, _)| extension));
         let write = || {
             let mut file = OutputFile::create(target.as_ref())?;
             file.write(&bytes)?;

@@ -12,11 +12,11 @@ use crate::domain::{Lang, did_you_mean, sha256_hex};
 /// The newest layout of the file that this program reads.
 const FORMAT: i64 = 1;
 /// Values that an earlier release had, and that count for nothing now. Stored missions and users' files have them.
-const RETIRED: [&str; 1] = ["answering.fragment_relevance"];
+const RETIRED: [&str; 3] = ["answering.fragment_relevance", "answering.rival_span", "reranking.usual_span"];
 const BUILT_IN: &str = include_str!("strategy.toml");
 
 /// `strategy.toml` explains each value.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Strategy {
     #[serde(rename = "format")]
@@ -38,7 +38,7 @@ pub struct Strategy {
     sha256: String,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Efforts {
     quick: Effort,
@@ -58,7 +58,7 @@ pub struct Effort {
     pub findings: usize,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Retrieval {
     pub k1: f32,
@@ -76,6 +76,7 @@ pub struct Retrieval {
     pub fusion_k: f32,
     pub dense_share: f32,
     pub reranked: usize,
+    pub best_sentence_fused: f32,
     pub fused_worth: f32,
     pub follow_up_fused_worth: f32,
     pub logit_span: f32,
@@ -88,7 +89,7 @@ pub struct Retrieval {
     pub related_support: f32,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ranking {
     pub light_word: f32,
@@ -118,6 +119,7 @@ pub struct Ranking {
     pub phrase: f32,
     pub answer_type: f32,
     pub echo: f32,
+    pub other_measure: f32,
     pub table_row: f32,
     pub length: f32,
     pub support_nearby: f32,
@@ -128,7 +130,7 @@ pub struct Ranking {
     pub support_half: f32,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Reranking {
     pub sentences: usize,
@@ -138,7 +140,9 @@ pub struct Reranking {
     pub broad_weight: f32,
     pub read: usize,
     pub span_weight: f32,
-    pub usual_span: f32,
+    pub usual_margin: f32,
+    pub usual_passages: f32,
+    pub fewer_passages: f32,
     pub span_worth: f32,
     pub support_worth: f32,
     pub least_confidence: f32,
@@ -150,7 +154,7 @@ pub struct Reranking {
     pub usual_similarity: f32,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Answering {
     pub voices: usize,
@@ -162,7 +166,13 @@ pub struct Answering {
     pub rival_sources: usize,
     pub rival_score: f32,
     pub rival_relevance: f32,
-    pub rival_span: f32,
+    pub rival_margin: f32,
+    pub short_confidence: f32,
+    pub cell_margin: f32,
+    pub cell_coverage: f32,
+    pub list_coverage: f32,
+    pub yes: f32,
+    pub no: f32,
     pub rival_entailment: f32,
     pub rival_contradiction: f32,
 
@@ -175,9 +185,10 @@ pub struct Answering {
     pub stance_voices: usize,
     pub stance: f32,
     pub lone_stance: f32,
+    pub stance_logit: f32,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Synthesis {
     least_support: BTreeMap<String, f32>,
@@ -189,6 +200,9 @@ pub struct Synthesis {
     pub spread_bytes: usize,
     pub screen_bytes: usize,
     pub passage_score: f32,
+    pub logit_behind: f32,
+    pub bearing: f32,
+    pub bearing_heading: f32,
     pub summary_passages: usize,
     pub finding_score: f32,
     pub fact_finding_score: f32,
@@ -202,9 +216,10 @@ pub struct Synthesis {
     pub pages_per_site: usize,
     pub per_source_files: usize,
     pub per_source_claims: usize,
+    pub per_source_reranked: usize,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Writing {
     pub passages: usize,
@@ -234,7 +249,7 @@ pub enum QuestionKind {
 }
 
 /// A template for one sub-question.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Angle {
     pub id: String,
@@ -253,7 +268,7 @@ pub struct Angle {
 }
 
 /// How a market is searched and read, in one language. The strategy file explains each value.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MarketWords {
     pub sold_to: String,
@@ -340,6 +355,15 @@ impl Strategy {
             Depth::Standard => self.effort.standard,
             Depth::Deep => self.effort.deep,
         }
+    }
+
+    /// The same with less work for the models, for a question that is put to each of many sources in turn.
+    pub fn for_each_source(&self) -> Self {
+        let (mut sparing, most) = (self.clone(), self.synthesis.per_source_reranked);
+        sparing.retrieval.reranked = most;
+        sparing.reranking.sentences = most.div_ceil(2);
+        sparing.reranking.read = most.div_ceil(3);
+        sparing
     }
 
     /// `None` for a language that has no templates.

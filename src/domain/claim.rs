@@ -51,6 +51,12 @@ pub struct Claim {
     /// What the words are about, where only their heading or table says so. Taken from the source.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub context: Option<String>,
+    /// In a summary, what it is shown under: a part of the question, a theme, or one of the things compared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    /// It is the short answer to its group, or to its cell of a table.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_answer: bool,
     /// A remark for the reader, such as why the claim does not hold.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -71,7 +77,17 @@ pub struct Working {
 
 impl Claim {
     pub fn new(text: String, verdict: Verdict, quotes: Vec<Quote>) -> Self {
-        Self { text, verdict, quotes, context: None, note: None, working: None, link: None }
+        Self {
+            text,
+            verdict,
+            quotes,
+            context: None,
+            group: None,
+            is_answer: false,
+            note: None,
+            working: None,
+            link: None,
+        }
     }
 
     /// The words of `quote`, on one line.

@@ -60,6 +60,9 @@ pub struct Document {
     pub published: Option<String>,
     /// Bare and in lower case, as in `10.1000/xyz`.
     pub doi: Option<String>,
+    /// What a web page is part of: a host, or the way from its file to the top folder of its manual, such as `../`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub site: Option<String>,
     /// In order and never overlapping. Only white space lies between them.
     pub parts: Vec<Part>,
     /// What could not be read of an otherwise readable file, such as its scanned pages.

@@ -57,7 +57,7 @@ pub use report::{
     Series, SourceEntry,
 };
 pub use search::{Capability, Filters, FolderSearch, Hit, Reading, SearchQuery, Similar, canonical_url};
-pub use source::{Origin, Quote, Source, SourceId};
+pub use source::{Origin, Quote, QuotePartKind, Source, SourceId};
 pub use spend::{Caps, Spend, Usd};
 pub use travel::{Board, Departure, Entry, Leg, Timetable, Waypoint};
 pub use wording::{Wording, grouped};

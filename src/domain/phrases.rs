@@ -52,18 +52,24 @@ pub struct Phrases {
     pub copy: String,
     pub cites_retracted: String,
     pub place_given: String,
-    pub place_open: String,
-    pub period_stated: String,
     pub period_filtered: String,
-    pub period_open: String,
-    pub meaning: String,
     pub follows: String,
     pub missing_words: String,
     pub unanswered: String,
     pub open_source: String,
     pub holds_surroundings: String,
     pub close: String,
-    pub kinds: Kinds,
+    pub searched_title: String,
+    pub searched_one: String,
+    pub searched_many: String,
+    pub not_found: String,
+    pub closest_one: String,
+    pub other_sources: String,
+    pub left_out: String,
+    pub too_many_files: String,
+    pub answered_by: String,
+    pub verdict: String,
+    pub place: String,
     pub changes: Changes,
     pub answers: Answers,
 }
@@ -71,7 +77,6 @@ pub struct Phrases {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Answers {
-    pub by_one: String,
     pub by_many: String,
     pub one_says: String,
     pub many_say: String,
@@ -91,19 +96,19 @@ pub struct Answers {
     pub outdated: String,
     pub by_models: String,
     pub by_rules: String,
-}
-
-/// How each kind of question is described to the reader.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Kinds {
-    pub fact: String,
-    pub yes_no: String,
-    pub comparison: String,
-    pub cause: String,
-    pub forecast: String,
-    pub how_to: String,
-    pub topic: String,
+    pub from: String,
+    pub one_reports: String,
+    pub many_report: String,
+    pub and: String,
+    pub both_ways: String,
+    pub unsettled: String,
+    pub several_reasons: String,
+    pub corrected: String,
+    pub highest: String,
+    pub lowest: String,
+    pub sum: String,
+    pub change: String,
+    pub by_centrality: String,
 }
 
 #[derive(Debug, Deserialize)]

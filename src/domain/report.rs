@@ -38,6 +38,9 @@ pub struct Report {
     /// The short answer, where there is one.
     pub answer: Option<Claim>,
     pub summary: Vec<Claim>,
+    /// The summary's groups are things that are compared, and stand side by side.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_comparison: bool,
     /// Only where the summary is empty: up to three passages that are related, and may not answer.
     #[serde(default)]
     pub closest: Vec<Claim>,
@@ -45,6 +48,9 @@ pub struct Report {
     pub conflicts: Vec<Conflict>,
     /// What was assumed about place, period and meaning.
     pub assumptions: Vec<String>,
+    /// How the report was made, in one line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub method: Option<String>,
     pub gaps: Vec<Gap>,
     /// Everything that was read, cited or not.
     pub sources: Vec<SourceEntry>,
@@ -70,6 +76,8 @@ impl Report {
             status: ReportStatus::NoEvidence,
             answer: None,
             summary: Vec::new(),
+            is_comparison: false,
+            method: None,
             closest: Vec::new(),
             sections: Vec::new(),
             conflicts: Vec::new(),
@@ -103,8 +111,8 @@ impl Report {
             .iter()
             .chain(&self.summary)
             .chain(&self.closest)
-            .chain(of(false))
             .chain(sides)
+            .chain(of(false))
             .chain(of(true))
     }
 

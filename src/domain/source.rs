@@ -151,6 +151,7 @@ impl Source {
         }
         Some(Quote {
             code,
+            layout: self.layout(before.len().saturating_sub(1), &range),
             locator: locator.map(Box::new),
             source: self.id.clone(),
             text: text.to_owned(),
@@ -160,6 +161,31 @@ impl Source {
             line: line.filter(|_| self.origin == Origin::File && !is_in_sheet),
             section: heading.and_then(|part| self.text().get(part.range())).map(str::to_owned),
         })
+    }
+
+    /// The parts of a quote that has items or rows. `first` is the part in which `range` starts.
+    fn layout(&self, first: usize, range: &Range<usize>) -> Vec<QuotePart> {
+        if matches!(self.origin, Origin::Service(_)) {
+            return Vec::new();
+        }
+        let mut layout = Vec::new();
+        for part in self.document.parts[first..].iter().take_while(|part| part.start < range.end) {
+            let is_whole = range.start <= part.start && part.end <= range.end;
+            let kind = match part.kind {
+                PartKind::Item => QuotePartKind::Item,
+                PartKind::TableHead if is_whole => QuotePartKind::Head,
+                PartKind::TableRow if is_whole => QuotePartKind::Row,
+                PartKind::Code => QuotePartKind::Code,
+                _ => QuotePartKind::Text,
+            };
+            let number = part.rank.filter(|_| kind == QuotePartKind::Item);
+            layout.push(QuotePart { kind, start: part.start.saturating_sub(range.start), number });
+        }
+        let is_plain = match layout.as_slice() {
+            [only] => only.kind != QuotePartKind::Row,
+            parts => parts.iter().all(|part| part.kind == QuotePartKind::Text),
+        };
+        if is_plain { Vec::new() } else { layout }
     }
 
     /// Some rows of a source that is a [`Document::table`].
@@ -204,6 +230,7 @@ impl Source {
             author,
             published,
             doi,
+            site,
             parts,
             unread,
             skipped,
@@ -218,6 +245,7 @@ impl Source {
             author: author.clone(),
             published: published.clone(),
             doi: doi.clone(),
+            site: site.clone(),
             parts: parts.clone(),
             unread: unread.clone(),
             skipped: skipped.clone(),
@@ -263,6 +291,32 @@ pub struct Quote {
     /// Where, within `text`, a block of code begins.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     code: Option<usize>,
+    /// Its paragraphs, items and rows, in order. It is empty for plain prose.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    layout: Vec<QuotePart>,
+}
+
+/// A part of a quote's text, which runs up to the next one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct QuotePart {
+    pub kind: QuotePartKind,
+    /// In bytes of the quote's text.
+    pub start: usize,
+    /// That of an item in a numbered list.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub number: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum QuotePartKind {
+    Item,
+    /// The row that names a table's columns. Here and in a row, cells are joined by ` | `.
+    Head,
+    Row,
+    Code,
+    #[serde(other)]
+    Text,
 }
 
 impl Quote {
@@ -293,7 +347,16 @@ impl Quote {
     /// The last place where this quote has `words`, as a quote of its own.
     pub fn narrowed(&self, words: &str) -> Option<Self> {
         let start = self.start + self.text.rfind(words).filter(|_| !words.trim().is_empty())?;
-        Some(Self { text: words.to_owned(), start, end: start + words.len(), code: None, ..self.clone() })
+        let (text, end) = (words.to_owned(), start + words.len());
+        Some(Self { text, start, end, code: None, layout: Vec::new(), ..self.clone() })
+    }
+
+    /// Each part with its text. There are none for plain prose.
+    pub fn parts(&self) -> Vec<(QuotePart, &str)> {
+        let ends = self.layout.iter().skip(1).map(|next| next.start).chain([self.text.len()]);
+        let with_text =
+            |(part, end): (&QuotePart, usize)| Some((*part, self.text.get(part.start..end)?.trim_end()));
+        self.layout.iter().zip(ends).map(with_text).collect::<Option<_>>().unwrap_or_default()
     }
 
     /// The words and the block of code that they introduce, if there is one.

@@ -73,7 +73,7 @@ impl Context {
         stats: &mut FolderSearch,
     ) -> Outcome<Vec<Arc<Source>>> {
         let mut named = Vec::new();
-        if let Some(question) = lookup.question.as_ref().filter(|_| !self.scope.settings.per_source) {
+        if let Some(question) = &lookup.question {
             let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
             named.extend(
                 named_files(&question.text, question.lang, &paths)

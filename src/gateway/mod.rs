@@ -206,7 +206,7 @@ impl Context {
     pub async fn models(&self, needs: &[Need]) -> Outcome<Arc<dyn Scorer>> {
         let (gateway, settings) = (&self.gateway, &self.scope.settings);
         if settings.no_models {
-            return Err(Failure::new(Cause::Policy, "--no-models is set"));
+            return Err(Failure::new(Cause::Policy, "they are turned off"));
         }
         gateway.fetch_models(settings, needs, false).await
     }

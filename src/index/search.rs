@@ -12,6 +12,7 @@ use crate::store::{Index, Indexed, Nearness, PassageKey, StoreError};
 
 /// Of the passages that are nearest in meaning, so many are handed on.
 const MAX_SIMILAR: usize = 60;
+const PASSAGES_PER_MENTION: f32 = 20.0;
 /// About two of the question's words against one.
 const FAR_BETTER: f32 = 1.7;
 
@@ -76,9 +77,11 @@ pub async fn keyword_hits(
             *hits.passages.entry(*key).or_default() += weight;
         }
         for within in holding.chunk_by(|a, b| a.document == b.document) {
-            let count = within.len() as f32;
-            *hits.documents.entry(within[0].document).or_default() +=
-                lookup.whole_file * weight * count / (count + 1.0);
+            let (count, id) = (within.len() as f32, within[0].document);
+            // As in BM25, a long file needs more mentions to be about a thing.
+            let saturation = 1.0 + documents[&id].passages as f32 / PASSAGES_PER_MENTION;
+            *hits.documents.entry(id).or_default() +=
+                lookup.whole_file * weight * count / (count + saturation);
         }
     }
     let mut best = HashMap::<i64, f32>::default();
@@ -104,8 +107,10 @@ pub async fn best_files(
 ) -> Result<Vec<Arc<Source>>, StoreError> {
     let score = |file: &IndexedFile| hits.documents.get(&file.document.id).copied().unwrap_or(0.0);
     // A small folder is ranked whole: a file can bear on a question in other words than its own.
-    let mut best: Vec<&IndexedFile> =
-        files.iter().filter(|file| files.len() <= lookup.limit || score(file) > 0.0).collect();
+    let mut best: Vec<&IndexedFile> = files
+        .iter()
+        .filter(|file| lookup.takes_any || files.len() <= lookup.limit || score(file) > 0.0)
+        .collect();
     best.sort_by(|a, b| score(b).total_cmp(&score(a)));
     best.truncate(lookup.limit);
     for near in nearest.iter().take(near_files) {

@@ -111,23 +111,23 @@ pub const NLI: Spec = Spec {
 
 /// Finds the words that answer a question.
 pub const SPAN: Spec = Spec {
-    repo: "distilbert/distilbert-base-cased-distilled-squad",
-    revision: "564e9b582944a57a3e586bbb98fd6f0a4118db7f",
-    licence: "Apache-2.0",
+    repo: "deepset/tinyroberta-squad2",
+    revision: "12b287c9df677e28b07f0a023850dba68c997dbf",
+    licence: "CC-BY-4.0",
     tokenizer: Pin {
         name: "tokenizer.json",
-        size: 435_797,
-        sha256: "a17c4dbf7a87e1789a01d3e17ad6cb6dd716c883d0e82fcd11eb525ece122e3e",
+        size: 1_355_881,
+        sha256: "33465117406b9007673e8ba283f7f1383d9b5094df947481af60eec94ed7d7bd",
     },
     safetensors: Pin {
         name: "model.safetensors",
-        size: 260_782_156,
-        sha256: "f198de8ef6e40aeccd6eaa86e34dde73c3bb4bf0e54003cd182a18c29a1811db",
+        size: 326_133_904,
+        sha256: "39955cbf5f636762a2ef642b718c8c6e172d153c94a13de40b37efd00822cd80",
     },
     data: Pin {
         name: "weights.data",
-        size: 260_769_800,
-        sha256: "fdd27d262a1bd74633c82f1bd9d630f5c46dd9ac5a38cedf734fde03363fc06b",
+        size: 326_117_384,
+        sha256: "e710a6083a14188da98e9fa00a43c9db977a694881e7a9f67b946618c346ec4b",
     },
     graph: include_bytes!("graphs/span.onnx.gz"),
     max_tokens: 384,

@@ -32,7 +32,9 @@ impl SpanFinder {
                 Some(Token { range, start, end })
             })
             .collect();
-        Ok(best(&tokens))
+        // The model says "no answer" by pointing at the first token.
+        let Some((start, end)) = starts.first().zip(ends.first()) else { return Ok(None) };
+        Ok(best(&tokens, start + end))
     }
 }
 
@@ -43,7 +45,7 @@ struct Token {
     end: f32,
 }
 
-fn best(tokens: &[Token]) -> Option<Span> {
+fn best(tokens: &[Token], no_answer: f32) -> Option<Span> {
     let spans = tokens.iter().enumerate().flat_map(|(at, first)| {
         let lasts = tokens[at..].iter().take(MAX_ANSWER_TOKENS);
         lasts.map(|last| (first.range.start..last.range.end, first.start + last.end))
@@ -51,7 +53,7 @@ fn best(tokens: &[Token]) -> Option<Span> {
     let (range, logit) = spans.max_by(|a, b| a.1.total_cmp(&b.1))?;
     let all = log_sum_exp(tokens.iter().map(|token| token.start))
         + log_sum_exp(tokens.iter().map(|token| token.end));
-    Some(Span { range, logit, probability: (logit - all).exp().min(1.) })
+    Some(Span { range, margin: logit - no_answer, probability: (logit - all).exp().min(1.) })
 }
 
 fn log_sum_exp(logits: impl Iterator<Item = f32> + Clone) -> f32 {
@@ -75,13 +77,13 @@ mod tests {
     fn an_answer_never_ends_before_it_starts() {
         let token = |range, start, end| Token { range, start, end };
         let tokens = [token(0..1, 0., 9.), token(2..3, 8., 1.), token(4..5, 0., 2.)];
-        assert_eq!(best(&tokens).unwrap().range, 2..5);
+        assert_eq!(best(&tokens, 0.).unwrap().range, 2..5);
     }
 
     #[test]
     fn the_probability_is_that_of_the_start_times_that_of_the_end() {
         let tokens = [0..1, 2..3].map(|range| Token { range, start: 500., end: -3. });
-        assert!((best(&tokens).unwrap().probability - 0.25).abs() < 1e-3);
+        assert!((best(&tokens, 0.).unwrap().probability - 0.25).abs() < 1e-3);
     }
 
     #[test]

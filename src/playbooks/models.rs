@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::domain::{Cause, Failure, FolderSearch, Lang, ModelFamily, Outcome, Phrases, Source, fill};
 use crate::gateway::Context;
+use crate::retrieve::parts::parts;
 use crate::retrieve::{Question, family_for};
 use crate::text::{Need, Scorer};
 
@@ -30,11 +31,29 @@ impl RankingModels {
         sources: &[Arc<Source>],
         folder: &FolderSearch,
     ) -> Outcome<Self> {
-        if sources.is_empty() {
+        Self::fetch_for_all(context, &[question], sources, folder).await
+    }
+
+    /// The same for several questions, and for the parts of each. The first decides the family.
+    pub async fn fetch_for_all(
+        context: &Context,
+        questions: &[&Question],
+        sources: &[Arc<Source>],
+        folder: &FolderSearch,
+    ) -> Outcome<Self> {
+        let Some(first) = questions.first().filter(|_| !sources.is_empty()) else {
             return Err(Failure::new(Cause::Policy, "nothing was read"));
+        };
+        let (family, mut needs) = (family_for(first, sources, folder), Vec::new());
+        for question in questions {
+            let parts = parts(question, 0).into_iter().flat_map(|part| part.question.needs(family));
+            for need in question.needs(family).into_iter().chain(parts) {
+                if !needs.contains(&need) {
+                    needs.push(need);
+                }
+            }
         }
-        let family = family_for(question, sources, folder);
-        Ok(Self { scorer: context.models(&question.needs(family)).await?, family })
+        Ok(Self { scorer: context.models(&needs).await?, family })
     }
 
     pub fn until<'a>(&'a self, cancelled: crate::gateway::Cancelled<'a>) -> crate::retrieve::Models<'a> {

@@ -167,7 +167,8 @@ pub(super) fn is_figure(cell: &str) -> bool {
         bare.split(['-', '–', '/', ' ']).next().is_some_and(is_year) && !bare.contains(['.', ',']);
     let is_date = bare.split(['-', '/', '.']).count() == 3
         && [true, false].iter().any(|order| PartialDate::parse(bare, Some(*order)).is_ok());
-    !is_period && !is_date
+    let compares_years = bare.split(' ').filter(|word| is_year(word)).count() > 1;
+    !is_period && !is_date && !compares_years
 }
 
 /// The words that give a table's scale, such as "(in millions, except per share)".
@@ -339,6 +340,11 @@ mod tests {
             laid_out(&["Risk,Action,<", "Flood,Ann,pumps", "Fire,Bo,hoses"])[1],
             "TableRow Flood | Ann | pumps"
         );
+    }
+
+    #[test]
+    fn years_that_are_compared_name_a_column() {
+        assert!(!is_figure("2024 vs. 2023") && is_figure("2024.5"));
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use super::citations::link;
 use super::html::escape;
 use super::outline::{Cite, Inline, Line, Node, outline};
-use crate::domain::{Report, shorten};
+use crate::domain::Report;
 
 const MAIN: &str = "http://schemas.openxmlformats.org/wordprocessingml/2006/main";
 const PACKAGE: &str = "http://schemas.openxmlformats.org/package/2006";
@@ -204,7 +204,7 @@ impl Writer {
         let title = link(entry, &[quote]).map_or(run("", &entry.title), |url| hyperlink(&url, &entry.title));
         let details: String =
             entry.published.iter().chain(locator).map(|detail| format!(", {detail}")).collect();
-        let rest = run("", &format!("{details}: “{}”", shorten(quote.text(), 160)));
+        let rest = run("", &format!("{details}."));
         let runs = format!(
             "<w:r><w:rPr>{RAISED}</w:rPr><w:footnoteRef/></w:r>{}{title}{rest}",
             run("", &format!(" [{number}] "))

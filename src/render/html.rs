@@ -36,11 +36,12 @@ pub fn html_of_quotes(report: &Report, sources: &[Arc<Source>]) -> String {
 fn whole_page(report: &Report, sources: &[Arc<Source>], has_surroundings: bool) -> String {
     let mut page = Page { has_surroundings, ..Page::new(report, sources) };
     let mut body = String::new();
-    for node in outline(report) {
-        if matches!(node, Node::Footer(_)) && has_surroundings && !page.passages.is_empty() {
+    let nodes = outline(report);
+    for (place, node) in nodes.iter().enumerate() {
+        if place + 1 == nodes.len() && has_surroundings && !page.passages.is_empty() {
             body += &format!("<footer>{}</footer>\n", escape(&page.phrases.holds_surroundings));
         }
-        body += &(page.node(&node) + "\n");
+        body += &(page.node(node) + "\n");
     }
     format!(
         "<!doctype html>\n<html lang=\"{}\">\n<head>\n<meta charset=\"utf-8\">\n{GENERATOR}\n\

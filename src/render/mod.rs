@@ -10,7 +10,10 @@ mod docx;
 mod email;
 mod html;
 mod markdown;
+mod opening;
 mod outline;
+mod quotes;
+mod spreadsheet;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -21,6 +24,7 @@ pub use docx::docx;
 pub use email::email;
 pub use html::{STYLE, html, html_of_quotes, pane};
 pub use markdown::{markdown, note};
+pub use spreadsheet::{csv, xlsx};
 pub use terminal::terminal;
 
 /// Whether a file is one of our own reports, which must never be taken for evidence.

@@ -1,5 +1,7 @@
 //! What a report says and in which order, before any markup.
 
+use std::collections::HashSet;
+
 use super::citations::{Citations, link, locator};
 use crate::domain::{
     Bar, Block, Cell, Claim, Gap, Origin, Phrases, Quote, Report, Section, SectionKind, SourceEntry, Verdict,
@@ -64,11 +66,11 @@ impl Cite<'_> {
     }
 }
 
-struct Outliner<'a> {
-    report: &'a Report,
-    phrases: &'static Phrases,
-    citations: Citations<'a>,
-    nodes: Vec<Node<'a>>,
+pub(super) struct Outliner<'a> {
+    pub report: &'a Report,
+    pub phrases: &'static Phrases,
+    pub citations: Citations<'a>,
+    pub nodes: Vec<Node<'a>>,
 }
 
 pub fn outline(report: &Report) -> Vec<Node<'_>> {
@@ -76,12 +78,13 @@ pub fn outline(report: &Report) -> Vec<Node<'_>> {
     let nodes = vec![Node::Heading(1, report.heading().to_owned())];
     let mut outliner = Outliner { report, phrases, citations: Citations::new(report), nodes };
     outliner.opening();
-    outliner.sections(false);
     outliner.conflicts();
+    outliner.sections(false);
     outliner.sections(true);
     outliner.titled(&phrases.gaps, gaps(&report.gaps));
     outliner.titled(&phrases.assumptions, report.assumptions.clone());
     outliner.sources();
+    outliner.nodes.extend(report.method.clone().map(Node::Footer));
     let made = format!(
         "corrobora · {} · {} · strategy {}",
         report.id,
@@ -108,85 +111,6 @@ pub fn draft(report: &Report) -> Vec<Node<'_>> {
 }
 
 impl<'a> Outliner<'a> {
-    fn opening(&mut self) {
-        let (report, phrases) = (self.report, self.phrases);
-        if let Some(answer) = &report.answer {
-            let mut lead = vec![Inline::Verdict(answer.verdict), Inline::Strong(answer.text.clone())];
-            lead.push(Inline::Text(answer.note.as_ref().map_or(" ".to_owned(), |note| format!(", {note} "))));
-            lead.extend(
-                self.claim(answer)
-                    .into_iter()
-                    .filter(|inline| matches!(inline, Inline::Cite(_) | Inline::Flag(_))),
-            );
-            self.nodes.push(Node::Lead(lead));
-        } else if !report.closest.is_empty() {
-            self.nodes.push(Node::Lead(vec![Inline::Strong(phrases.closest.clone())]));
-            self.nodes.push(Node::List(report.closest.iter().map(|claim| self.claim(claim)).collect()));
-        } else if report.summary.is_empty() {
-            let text = if report.sources.is_empty() { &phrases.nothing_read } else { &phrases.no_answer };
-            self.nodes.push(Node::Lead(vec![Inline::Strong(text.clone())]));
-        }
-        // What a model wrote is a paragraph, and must be read as one.
-        if report.summary.iter().any(|claim| !matches!(claim.verdict, Verdict::Quoted | Verdict::Computed)) {
-            let prose = joined(report.summary.iter().map(|claim| self.claim(claim)).collect(), || {
-                Inline::Text(" ".to_owned())
-            });
-            return match report.answer {
-                Some(_) => {
-                    self.nodes.extend([Node::Heading(2, phrases.summary.clone()), Node::Paragraph(prose)])
-                }
-                None => self.nodes.push(Node::Lead(prose)),
-            };
-        }
-        // With no short answer, the best quote is the answer.
-        let mut rest = report.summary.as_slice();
-        let mut goes_on = false;
-        if report.answer.is_none()
-            && let Some((first, others)) = rest.split_first()
-        {
-            goes_on = first.text.ends_with([':', '：'])
-                || rest.iter().take(2).any(|claim| step_number(claim).is_some());
-            if step_number(first).is_none() {
-                self.nodes.push(Node::Lead(self.claim(first)));
-                rest = others;
-            }
-        }
-        if !rest.is_empty() && !goes_on {
-            self.nodes.push(Node::Heading(2, phrases.summary.clone()));
-        }
-        self.nodes.extend(self.lists(rest));
-    }
-
-    /// Quotes as bullets, but steps under their own numbers, and code under the item that it follows.
-    fn lists(&self, claims: &'a [Claim]) -> Vec<Node<'a>> {
-        let mut lists: Vec<Node<'a>> = Vec::new();
-        let mut before: Option<&Claim> = None;
-        for claim in claims {
-            let mut line = self.claim(claim);
-            let number = step_number(claim);
-            let is_its_code = before.is_some_and(|before| is_code_after(claim, before));
-            if number.is_some() || is_its_code {
-                line.retain(|inline| !matches!(inline, Inline::Label(_)));
-            }
-            match (lists.last_mut(), number) {
-                (Some(Node::List(items) | Node::Steps { items, .. }), None) if is_its_code => {
-                    line.retain(|inline| matches!(inline, Inline::Code(_)));
-                    if let Some(item) = items.last_mut() {
-                        item.extend(line);
-                    }
-                }
-                (Some(Node::Steps { first, items }), Some(number)) if *first + items.len() == number => {
-                    items.push(line)
-                }
-                (_, Some(first)) => lists.push(Node::Steps { first, items: vec![line] }),
-                (Some(Node::List(items)), None) => items.push(line),
-                (_, None) => lists.push(Node::List(vec![line])),
-            }
-            before = Some(claim);
-        }
-        lists
-    }
-
     fn sections(&mut self, closing: bool) {
         let mut in_findings = false;
         for section in self.report.sections.iter().filter(|section| section.kind.closes() == closing) {
@@ -208,7 +132,15 @@ impl<'a> Outliner<'a> {
             places
                 .iter()
                 .filter_map(|place| section.claims.get(*place))
-                .map(|claim| if is_audit { self.audited(claim) } else { self.claim(claim) })
+                .map(|claim| {
+                    if is_audit {
+                        self.audited(claim)
+                    } else if claim.is_answer {
+                        vec![Inline::Strong(claim.text.clone())]
+                    } else {
+                        self.claim(claim)
+                    }
+                })
                 .collect()
         };
         match block {
@@ -240,7 +172,7 @@ impl<'a> Outliner<'a> {
         }
     }
 
-    fn claim(&self, claim: &'a Claim) -> Line<'a> {
+    pub(super) fn claim(&self, claim: &'a Claim) -> Line<'a> {
         let label = claim
             .context
             .iter()
@@ -336,7 +268,7 @@ impl<'a> Outliner<'a> {
         if !listed.is_empty() {
             self.nodes.extend([Node::Heading(2, self.phrases.sources.clone()), Node::Numbered(listed)]);
         }
-        if unlisted > 0 {
+        if unlisted > 0 && self.report.kind != "ask" {
             self.nodes.push(Node::Paragraph(vec![Inline::Text(fill(
                 &self.phrases.also_read,
                 &[("n", &unlisted)],
@@ -372,19 +304,7 @@ impl<'a> Outliner<'a> {
     }
 }
 
-/// A quoted item of a numbered list has its number for its context. A longer number is a heading, such as a year.
-fn step_number(claim: &Claim) -> Option<usize> {
-    claim.context.as_ref()?.parse().ok().filter(|number| *number < 1_000)
-}
-
-/// Whether `claim` is a block of code that comes straight after `before` in their source.
-fn is_code_after(claim: &Claim, before: &Claim) -> bool {
-    let ([quote], [earlier]) = (claim.quotes.as_slice(), before.quotes.as_slice()) else { return false };
-    let is_next = (earlier.range().end..=earlier.range().end + 2).contains(&quote.range().start);
-    quote.source() == earlier.source() && is_next && matches!(quote.prose_and_code(), Some(("", _)))
-}
-
-fn joined<'a>(lines: Vec<Line<'a>>, between: impl Fn() -> Inline<'a>) -> Line<'a> {
+pub(super) fn joined<'a>(lines: Vec<Line<'a>>, between: impl Fn() -> Inline<'a>) -> Line<'a> {
     let separated =
         lines.into_iter().enumerate().flat_map(|(n, line)| (n > 0).then(&between).into_iter().chain(line));
     separated.collect()
@@ -398,9 +318,15 @@ fn gaps(gaps: &[Gap]) -> Vec<String> {
             None => groups.push(vec![gap]),
         }
     }
+    // A remedy that serves several gaps is given with the first.
+    let mut remedies = HashSet::new();
+    let mut line = |mut gap: Gap| {
+        gap.remedy.take_if(|remedy| !remedies.insert(remedy.clone()));
+        gap.to_string()
+    };
     let told = groups.into_iter().flat_map(|group| {
         if group.len() <= GAPS_APART {
-            return group.iter().map(ToString::to_string).collect();
+            return group.into_iter().map(|gap| line(gap.clone())).collect();
         }
         let mut subjects: Vec<String> =
             group.iter().take(GAP_SUBJECTS).map(|gap| gap.subject.clone()).collect();
@@ -408,7 +334,7 @@ fn gaps(gaps: &[Gap]) -> Vec<String> {
             (group.len() > GAP_SUBJECTS)
                 .then(|| format!("{} more (see the JSON)", group.len() - GAP_SUBJECTS)),
         );
-        vec![Gap { subject: format!("Each of {}", subjects.join(", ")), ..group[0].clone() }.to_string()]
+        vec![line(Gap { subject: format!("Each of {}", subjects.join(", ")), ..group[0].clone() })]
     });
     told.collect()
 }

@@ -42,8 +42,10 @@ pub fn terminal(report: &Report, width: usize) -> String {
         Node::Table(head, rows) => {
             let row = |cells: &Vec<Vec<Inline<'_>>>| {
                 let filled = head.iter().zip(cells).filter(|(_, cell)| !cell.is_empty());
-                let named = filled
-                    .map(|(name, cell)| format!("{} {}", style(one_line(name) + ":").bold(), line(cell)));
+                let named = filled.map(|(name, cell)| match name.contains(char::is_alphanumeric) {
+                    true => format!("{} {}", style(one_line(name) + ":").bold(), line(cell)),
+                    false => line(cell),
+                });
                 named
                     .enumerate()
                     .map(|(n, text)| wrap(&text, if n == 0 { "• " } else { "  " }))
@@ -61,7 +63,7 @@ pub fn terminal(report: &Report, width: usize) -> String {
             .map(|image| wrap(&one_line(&format!("{} {}", image.caption, image.page)), "• "))
             .collect::<Vec<_>>()
             .join("\n"),
-        Node::Footer(text) => style(one_line(&text)).dim().to_string(),
+        Node::Footer(text) => style(wrap(&one_line(&text), "")).dim().to_string(),
     });
     blocks.collect::<Vec<_>>().join("\n\n") + "\n"
 }

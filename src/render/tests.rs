@@ -30,6 +30,8 @@ fn report_of(text: &str, uri: &str) -> (Report, Vec<Arc<Source>>) {
         schema: 1,
         title: None,
         is_remark: false,
+        is_comparison: false,
+        method: Some(text.to_owned()),
         closest: Vec::new(),
         is_private: false,
         id: "m".parse().unwrap(),

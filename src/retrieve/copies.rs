@@ -15,7 +15,11 @@ use crate::text::words;
 pub fn originals(corpus: &Corpus, share: f32) -> Vec<usize> {
     let document = |source: usize| corpus.sources[source].document();
     let mut order: Vec<usize> = (0..corpus.sources.len()).collect();
-    order.sort_by_key(|source| (document(*source).published.is_none(), &document(*source).published));
+    // Between equals, plain text is taken for the copy, since it has lost its headings and lists.
+    order.sort_by_key(|source| {
+        let document = document(*source);
+        (document.published.is_none(), &document.published, document.format == crate::domain::Format::Text)
+    });
     let mut originals: Vec<usize> = (0..order.len()).collect();
     let (mut holders, mut dois) = (HashMap::<u64, Vec<usize>>::new(), HashMap::<&str, usize>::new());
     let mut sizes = vec![0; order.len()];

@@ -224,6 +224,24 @@ impl Corpus {
         self.sources[candidate.source].quote(self.sentences[candidate.sentence].range.clone())
     }
 
+    /// The words of `text`, which is a piece of a source in this language.
+    pub fn ids(&self, text: &str, lang: Lang) -> Vec<WordId> {
+        let Some(ids) = self.vocabulary.ids.get(&lang) else { return Vec::new() };
+        cutting::units(text).into_iter().filter_map(|unit| ids.get(unit).copied()).collect()
+    }
+
+    /// The sentences of one part of a source.
+    pub fn sentences_of(&self, source: usize, part: usize) -> Range<usize> {
+        let all = self.texts[source].sentences.clone();
+        let own = &self.sentences[all.clone()];
+        all.start + own.partition_point(|sentence| sentence.part < part)
+            ..all.start + own.partition_point(|sentence| sentence.part <= part)
+    }
+
+    pub fn label_text(&self, source: usize, label: usize) -> &str {
+        &self.sources[source].text()[self.labels[label].range.clone()]
+    }
+
     pub fn lang_of(&self, sentence: usize) -> Lang {
         self.texts[self.sentences[sentence].source].lang
     }

@@ -45,6 +45,9 @@ pub struct Lookup {
     pub limit: usize,
     /// No further file is returned once they come to this many bytes of text.
     most_bytes: Option<usize>,
+    /// Whether files that have none of the words are returned too, while there is room.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub takes_any: bool,
     pub prior_passages: f32,
     pub whole_file: f32,
 }
@@ -54,12 +57,18 @@ impl Lookup {
         Self { question: Some(question.clone()), ..Self::by_words(question, limit, strategy) }
     }
 
+    /// Every file up to `limit`, those with the question's words first.
+    pub fn of_all(question: &Question, limit: usize, strategy: &Strategy) -> Self {
+        Self { takes_any: true, ..Self::by_words(question, limit, strategy) }
+    }
+
     pub fn by_words(question: &Question, limit: usize, strategy: &Strategy) -> Self {
         Self {
             words: question.search_words(strategy),
             question: None,
             limit,
             most_bytes: None,
+            takes_any: false,
             prior_passages: strategy.ranking.prior_passages,
             whole_file: strategy.ranking.whole_file,
         }

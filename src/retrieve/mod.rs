@@ -15,15 +15,20 @@ mod hop;
 mod keyword;
 pub mod lookup;
 pub mod matching;
+pub mod measure;
 pub mod named;
+pub mod parts;
 mod passages;
 pub mod question;
 pub mod rank;
+pub mod request;
 mod sentence_scores;
 pub mod spelling;
 pub mod standalone;
 #[cfg(test)]
 mod tests;
+pub mod threads;
+mod voices;
 
 pub use copies::{Terms, originals};
 pub use corpus::Corpus;
@@ -32,6 +37,7 @@ pub use lookup::{Lookup, index_terms, spellings};
 pub use passages::{Models, Scored};
 pub use question::Question;
 pub use rank::{Candidate, Ranked};
+pub use voices::voices;
 
 use crate::config::Strategy;
 use crate::domain::{FolderSearch, ModelFamily, Source};
@@ -60,7 +66,10 @@ pub fn retrieve<'a>(
     ranked.may_have_two_steps = ranked
         .second_step(ranked.candidates.first(), &strategy.answering)
         .is_some_and(|(_, gain)| gain >= strategy.answering.hop_doubt);
-    let mut passages = passages::rank_passages(corpus, question, folder, strategy, models);
+    let best = ranked.candidates.iter().take(BEST_SENTENCES);
+    let with_best_sentences: Vec<usize> = best.map(|best| corpus.sentences[best.sentence].passage).collect();
+    let mut passages =
+        passages::rank_passages(corpus, &with_best_sentences, question, folder, strategy, models);
     // No one passage answers a question of two steps, unless the reranker is sure that one does.
     let is_answered = passages
         .first()
@@ -69,6 +78,7 @@ pub fn retrieve<'a>(
     ranked.has_two_steps = ranked.may_have_two_steps && !is_answered;
     passages.truncate(MAX_PASSAGES);
     ranked.weigh_by_passages(passages, &strategy.retrieval);
+    ranked.favour_the_measure(&strategy.ranking);
     if let Some(models) = models
         && !ranked.has_two_steps
     {
@@ -79,3 +89,5 @@ pub fn retrieve<'a>(
 
 /// More than any report uses. It bounds the work on a huge corpus.
 const MAX_PASSAGES: usize = 2_000;
+/// The passages of so many sentences are sure to reach the reranker.
+const BEST_SENTENCES: usize = 3;

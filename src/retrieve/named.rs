@@ -62,6 +62,16 @@ pub fn named_files(question: &str, lang: Lang, paths: &[&str]) -> Vec<usize> {
     if named.len() == paths.len() { Vec::new() } else { named }
 }
 
+/// Whether the question has every word of the file's name.
+pub fn mentions_file(question: &str, path: &str) -> bool {
+    let (asked, path) = (name_words(question), Path::new(path));
+    // The end of "Apache-2.0" is no extension.
+    let is_version = path.extension().is_some_and(|end| end.to_string_lossy().parse::<u32>().is_ok());
+    let name = if is_version { path.file_name() } else { path.file_stem() };
+    let name = name_words(&name.unwrap_or_default().to_string_lossy());
+    name.iter().any(|word| word.chars().count() > 2) && name.iter().all(|word| asked.contains(word))
+}
+
 /// Takes out the words that only name one of the files, since the answer need not have them.
 pub fn drop_names(question: &mut Question, file_names: &[String]) {
     let names: Vec<String> = file_names

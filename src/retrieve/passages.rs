@@ -47,8 +47,11 @@ pub struct Scored {
 }
 
 /// Those that have anything of the question, the best first. Without models the order is BM25's.
+///
+/// `with_best_sentences` are the passages of the sentences that have most of the question, the best first.
 pub fn rank_passages(
     corpus: &Corpus,
+    with_best_sentences: &[usize],
     question: &Question,
     folder: &FolderSearch,
     strategy: &Strategy,
@@ -74,7 +77,7 @@ pub fn rank_passages(
             });
         }
     }
-    fuse(&mut ranked, rules);
+    fuse(&mut ranked, with_best_sentences, rules);
     if let Some(models) = models {
         rerank(&mut ranked, corpus, question, models, rules);
     }
@@ -83,7 +86,7 @@ pub fn rank_passages(
 }
 
 /// Leaves the passages in their fused order.
-fn fuse(ranked: &mut [Scored], rules: &Retrieval) {
+fn fuse(ranked: &mut [Scored], with_best_sentences: &[usize], rules: &Retrieval) {
     let share = |rank: usize| (rules.fusion_k + 1.0) / (rules.fusion_k + 1.0 + rank as f32);
     ranked.sort_by(|a, b| b.dense.unwrap_or(-1.0).total_cmp(&a.dense.unwrap_or(-1.0)));
     for (rank, scored) in ranked.iter_mut().enumerate().filter(|(_, scored)| scored.dense.is_some()) {
@@ -92,6 +95,12 @@ fn fuse(ranked: &mut [Scored], rules: &Retrieval) {
     ranked.sort_by(|a, b| b.keyword.total_cmp(&a.keyword));
     for (rank, scored) in ranked.iter_mut().enumerate().filter(|(_, scored)| scored.keyword > 0.0) {
         scored.fused += (1.0 - rules.dense_share) * share(rank);
+    }
+    // One sentence may say it all in a long passage that is mostly about something else.
+    for scored in ranked.iter_mut() {
+        if let Some(rank) = with_best_sentences.iter().position(|passage| *passage == scored.passage) {
+            scored.fused = scored.fused.max(rules.best_sentence_fused * share(rank));
+        }
     }
     ranked.sort_by(|a, b| b.fused.total_cmp(&a.fused));
 }

@@ -156,10 +156,37 @@ impl Question {
             (ModelFamily::English, QuestionKind::Fact) => {
                 needs.extend([Need::Spans, Need::InferenceIfFetched])
             }
-            (ModelFamily::English, QuestionKind::YesNo) => needs.push(Need::Inference),
+            (ModelFamily::English, _) if self.is_closed() => needs.push(Need::Inference),
             _ => {}
         }
         needs
+    }
+
+    /// Whether it speaks of "my" or "this" something, and so of the document at hand.
+    pub fn points_at_a_document(&self) -> bool {
+        let lexicon = Lexicon::of(self.lang);
+        let mut all = words::split(&self.text).map(|word| words::lower(&self.text[word]));
+        all.any(|word| lexicon.determiners.has(&word) && !lexicon.requests.articles.has(&word))
+    }
+
+    /// Whether Yes or No would answer it.
+    pub fn is_closed(&self) -> bool {
+        let is_about_a_plan = self.years.is_empty() && words::lower(&self.text).starts_with("will ");
+        self.kind == QuestionKind::YesNo || (self.kind == QuestionKind::Forecast && is_about_a_plan)
+    }
+
+    /// Whether it asks in what way, as "How are tickets sold?" does.
+    pub fn asks_for_a_manner(&self) -> bool {
+        let opening: Vec<String> =
+            words::split(&self.text).take(2).map(|word| words::lower(&self.text[word])).collect();
+        matches!(&opening[..], [first, second] if first == "how" && Lexicon::of(self.lang).requests.auxiliaries.has(second))
+    }
+
+    /// Whether it asks "which version", with perhaps a name between the two words.
+    pub fn wants_a_version(&self) -> bool {
+        let versions = &Lexicon::of(self.lang).requests.version;
+        let mut opening = words::split(&self.text).take(3).map(|word| words::lower(&self.text[word]));
+        self.kind == QuestionKind::Fact && self.wants.is_none() && opening.any(|word| versions.has(&word))
     }
 
     /// What an earlier question's words count for, beside this one's own.

@@ -3,6 +3,7 @@
 use super::corpus::{Corpus, Sentence, Text, Word, WordId};
 use super::keyword::idf;
 use super::matching::{TermMatches, matches};
+use super::measure::Measure;
 use super::passages::Scored;
 use super::question::{Keyword, Question, Wanted};
 use crate::config::{QuestionKind, Ranking};
@@ -26,7 +27,7 @@ pub struct Candidate {
     pub passage_relevance: Option<f32>,
     /// The same for the sentence itself.
     pub relevance: Option<f32>,
-    /// The span model's logit for its best answer, if it was asked.
+    /// The span model's margin for its best answer, if it was asked.
     pub answers: Option<f32>,
 }
 
@@ -57,6 +58,8 @@ fn union(found: &[TermMatches]) -> TermMatches {
 pub struct Ranked<'a> {
     pub corpus: &'a Corpus,
     pub question: &'a Question,
+    /// The sort of figure that it asks for, if it does.
+    pub measure: Option<Measure>,
     ranking: &'a Ranking,
     /// By word of the vocabulary.
     matches: Vec<TermMatches>,
@@ -103,6 +106,7 @@ impl<'a> Ranked<'a> {
             corpus,
             question,
             ranking,
+            measure: Measure::of(question),
             matches: matches(corpus, &asked),
             weights,
             counted,
@@ -125,6 +129,28 @@ impl<'a> Ranked<'a> {
 
     pub fn found(&self, words: &[WordId]) -> TermMatches {
         words.iter().fold(TermMatches::default(), |found, id| found | self.matches[*id as usize])
+    }
+
+    /// The question's words for which `is_one` holds, one bit for each.
+    pub fn words_where(&self, is_one: impl Fn(&Keyword) -> bool) -> u128 {
+        self.question.words.iter().enumerate().map(|(bit, word)| u128::from(is_one(word)) << bit).sum()
+    }
+
+    /// What a sentence has of the question, with all that it stands under.
+    pub fn found_with_labels(&self, sentence: usize) -> TermMatches {
+        let sentence = &self.corpus.sentences[sentence];
+        self.found(&sentence.words) | self.found(&self.corpus.passages[sentence.passage].context)
+    }
+
+    /// Makes a sentence the best candidate, whether or not it was one.
+    pub fn put_first(&mut self, sentence: usize) {
+        let best = self.candidates.first().map_or(1.0, |best| best.score);
+        let known = self.candidates.iter().position(|candidate| candidate.sentence == sentence);
+        let candidate = match known {
+            Some(place) => self.candidates.remove(place),
+            None => Candidate::new(sentence, self.corpus.sentences[sentence].source),
+        };
+        self.candidates.insert(0, Candidate { score: best * 1.001, ..candidate });
     }
 
     /// Whether the text is short, and the question asks about a subject rather than for particular words.
@@ -268,8 +294,7 @@ impl<'a> Ranked<'a> {
             + ranking.support_about * about
             + ranking.support_phrase * phrases;
         // Half of a two-word question is no answer, however rare that half.
-        let weighty: u128 =
-            self.question.words.iter().enumerate().map(|(bit, word)| u128::from(!word.light) << bit).sum();
+        let weighty = self.words_where(|word| !word.light);
         let is_half = weighty.count_ones() == 2 && weighty & !(here | term | nearby).any() != 0;
         let support = if is_half { support * ranking.support_half } else { support };
         Some(Candidate { score, support, ..Candidate::new(number, sentence.source) })

@@ -77,8 +77,8 @@ impl Ranked<'_> {
             if self.corpus.lang_of(best.sentence) != Lang::EN || (models.cancelled)() {
                 return None;
             }
-            let text = &self.corpus.sources[best.source].text()[self.extent(best)];
-            models.scorer.span(&self.question.asked, text).map(|span| span.logit)
+            let text = self.question.with_given_names(self.with_label(best));
+            models.scorer.span(&self.question.asked, &text).map(|span| span.margin)
         };
         let logits: Vec<Option<f32>> = self.candidates.par_iter().take(rules.read).map(read).collect();
         for (candidate, logit) in self.candidates.iter_mut().zip(logits) {
@@ -114,7 +114,7 @@ impl Ranked<'_> {
     }
 
     /// Scores are compared as shares of the best, so that is kept at 1 or more, even if it has no word of the question.
-    fn reorder(&mut self) {
+    pub(super) fn reorder(&mut self) {
         self.candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
         let lift = self.candidates.first().map_or(0.0, |best| (1.0 - best.score).max(0.0));
         for candidate in &mut self.candidates {
@@ -126,6 +126,15 @@ impl Ranked<'_> {
     pub fn extent(&self, candidate: &Candidate) -> std::ops::Range<usize> {
         standalone::excerpt(self, candidate.sentence)
             .map_or(self.corpus.sentences[candidate.sentence].range.clone(), |excerpt| excerpt.range)
+    }
+
+    /// The sentence's extent, after the term, heading or title that says what it is about.
+    pub fn with_label(&self, candidate: &Candidate) -> String {
+        let text = &self.corpus.sources[candidate.source].text()[self.extent(candidate)];
+        match standalone::excerpt(self, candidate.sentence).and_then(|excerpt| excerpt.label) {
+            Some(label) => format!("{label}: {text}"),
+            None => text.to_owned(),
+        }
     }
 
     /// The sentence as the reranker should see it: with what it is about, and what it leans on.

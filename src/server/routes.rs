@@ -83,7 +83,7 @@ pub struct Search {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Form {
-    /// json, which is the default, md, html, docx, bibtex or bundle.
+    /// json, which is the default, md, html, docx, csv, xlsx, bibtex or bundle.
     format: Option<String>,
     /// An earlier report of the mission, by its number. By default the newest.
     revision: Option<usize>,

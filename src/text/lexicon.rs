@@ -1,6 +1,6 @@
 //! What the rules know of each language, kept as data under `lexicon/`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -47,8 +47,53 @@ pub struct Lexicon {
     pub numbers: WordSet,
     pub conjunctions: WordSet,
     pub synonyms: String,
+    pub corrections: Patterns,
     pub kinds: Kinds,
     pub answers: Answers,
+    /// By the name of a dimension.
+    pub measures: BTreeMap<String, Patterns>,
+    pub requests: Requests,
+    pub forms: Forms,
+    pub tables: Tables,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Requests {
+    pub courtesies: Patterns,
+    pub modals: Patterns,
+    pub commands: Patterns,
+    pub instructions: Patterns,
+    pub interrogatives: WordSet,
+    pub auxiliaries: WordSet,
+    pub subjects: WordSet,
+    pub articles: WordSet,
+    pub summary: Patterns,
+    pub whole: WordSet,
+    pub definition: Patterns,
+    pub list: Patterns,
+    pub counting: Patterns,
+    pub version: WordSet,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Forms {
+    pub means: WordSet,
+    pub is: WordSet,
+    pub main_points: Patterns,
+    pub extents: WordSet,
+    pub ahead: WordSet,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tables {
+    pub most: WordSet,
+    pub least: WordSet,
+    pub total: WordSet,
+    pub change: WordSet,
+    pub scales: WordSet,
 }
 
 #[derive(Default, Deserialize)]
@@ -141,6 +186,18 @@ impl Patterns {
             self.0.iter().filter_map(end).max().map(|end| found[start].1.start..end)
         };
         (0..found.len()).filter_map(starting_at).collect()
+    }
+
+    /// What follows the phrase that `text` opens with, if it opens with one.
+    pub fn after<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let opening = self.places(text).into_iter().next()?;
+        (Some(opening.start) == words::split(text).next().map(|word| word.start))
+            .then(|| &text[opening.end..])
+    }
+
+    /// Whether one of the phrases has this word.
+    pub fn have_word(&self, word: &str) -> bool {
+        self.0.iter().any(|pattern| pattern.split_whitespace().any(|own| own == word))
     }
 
     pub fn open(&self, text: &Plain) -> bool {

@@ -38,8 +38,8 @@ pub struct Span {
     pub range: std::ops::Range<usize>,
     /// Among all spans of the passage. It does not say whether the passage answers.
     pub probability: f32,
-    /// Unlike the probability, this can be compared between passages.
-    pub logit: f32,
+    /// Its logit less that of "no answer". Unlike the probability, this can be compared between passages.
+    pub margin: f32,
 }
 
 /// Judges whether one English text follows from another.

@@ -54,7 +54,9 @@ pub fn split(text: &str, lang: Lang) -> Vec<Range<usize>> {
         let ends = match c {
             ';' | '；' => before.len() > LONG_SENTENCE && (spaced || wide),
             _ if wide => true,
-            _ if c == '…' || text[at..].starts_with("...") => spaced,
+            _ if c == '…' || text[at..].starts_with("...") => {
+                spaced && !is_within_a_quotation(before, after)
+            }
             '.' => {
                 spaced
                     && opens_sentence(after.trim_start())
@@ -69,6 +71,18 @@ pub fn split(text: &str, lang: Lang) -> Vec<Range<usize>> {
     }
     push(start..text.len());
     sentences
+}
+
+/// Whether an ellipsis stands for something within quotation marks, as in: use "COPY ... TO" for that.
+fn is_within_a_quotation(before: &str, after: &str) -> bool {
+    const MARKS: [char; 3] = ['"', '“', '”'];
+    const CLOSES_WITHIN: usize = 40;
+    before.matches(MARKS).count() % 2 == 1 && after.chars().take(CLOSES_WITHIN).any(|c| MARKS.contains(&c))
+}
+
+#[test]
+fn an_ellipsis_in_a_quotation_does_not_part_a_sentence_from_its_negation() {
+    assert_eq!(split("Do not use \"SAIL ... NOW\" in fog. Wait ... and see.", Lang::EN).len(), 3);
 }
 
 /// The length of a heading that has lost its line break, as in "Tolls today The toll is lifted."

@@ -82,10 +82,16 @@ pub fn lower(word: &str) -> String {
     }
 }
 
+/// With a capital for its first letter.
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 /// The term that a lower-case word is matched by: its stem without accents, or a number's digits.
 pub fn term(word: &str, lang: Lang) -> String {
     if word.starts_with(is_ideograph) || word.contains('_') {
-        return word.replace([',', '\''], "");
+        return word.strip_suffix("'s").unwrap_or(word).replace([',', '\''], "");
     } else if word.starts_with(|c: char| c.is_ascii_digit()) {
         return word.replace([',', '.', '\''], "");
     }

@@ -27,7 +27,7 @@ fn a_paraphrase_is_found_and_an_unrelated_question_gets_nothing() {
     );
     let reports = sandbox.run(&["--batch", "questions.txt", "--docs", "docs", "--format", "json"]).lines();
     let first_shown = |report: &serde_json::Value| {
-        assert!(report["assumptions"].to_string().contains("then local models"), "{report}");
+        assert!(report["method"].to_string().contains("then local models"), "{report}");
         items(&report["summary"])
             .iter()
             .chain(items(&report["closest"]))
@@ -52,4 +52,19 @@ fn indexing_embeds_each_passage_once_and_forgetting_removes_the_vectors() {
     let index = rusqlite::Connection::open(sandbox.path("home/index.db")).unwrap();
     let left = "SELECT (SELECT count(*) FROM vectors) + (SELECT count(*) FROM kept)";
     assert_eq!(index.query_row(left, [], |row| row.get::<_, i64>(0)).unwrap(), 0);
+}
+
+#[test]
+fn yes_or_no_is_given_only_where_a_sentence_settles_it() {
+    let sandbox = with_models();
+    sandbox.write(
+        "ferry.md",
+        "# Ferry\n\nA day ticket cannot be refunded.\n\nBicycles are allowed on the ferry.\n\nThe ferry has a small cafe.\n",
+    );
+    let verdict = |question| {
+        sandbox.run(&[question, "--docs", "ferry.md", "--format", "json"]).json()["answer"]["text"].clone()
+    };
+    assert_eq!(verdict("Can a day ticket be refunded?"), "No");
+    assert_eq!(verdict("Are bicycles allowed on the ferry?"), "Yes");
+    assert!(verdict("Is the cafe on the ferry open at night?").is_null());
 }

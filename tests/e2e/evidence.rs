@@ -25,10 +25,13 @@ fn figures_are_tallied_across_units_and_a_rival_is_shown() {
         "The Varde Bridge is 1,420 m long.",
     ];
     let report = ask(QUESTION, &texts, &[]);
-    assert_eq!(report["answer"]["note"], "by 2 independent sources. One source says 1,420 m.");
+    assert_eq!(report["answer"]["note"], "2 independent sources agree.");
     assert_eq!(report["conflicts"][0]["kind"], "number");
     assert!(all(&report["conflicts"][0]["sides"], "note").ends_with("(2 sources)\n1,420 m (1 source)"));
-    assert!(all(&report["summary"], "text").contains("The point is contested"));
+    assert!(
+        all(&report["summary"], "text")
+            .contains("The sources disagree: 2 say 1,149 m, and one says 1,420 m.")
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@
 #![cfg(unix)]
 
 mod across_missions;
+mod answers;
 mod auditing;
 mod command_line;
 mod counterparts;

@@ -1,51 +1,92 @@
 //! Chooses, by the kind of question, how the sources are counted and set against each other.
 
-use super::disputes::{AnswerContext, Dispute};
+use super::disputes::{AnswerContext, Dispute, Side};
 use super::plan::Plan;
 use super::tally::tally;
+use crate::answer::{definition, list, verdict};
 use crate::config::QuestionKind;
 use crate::domain::{Claim, ConflictKind};
 use crate::retrieve::Candidate;
 use crate::text::Scorer;
 
-/// The short answer, and the disagreement, where there is either.
+/// An answer that is sure enough to be printed in bold.
+pub struct Short {
+    pub claim: Claim,
+    /// The sentence that it comes from.
+    pub sentence: Candidate,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub short: Option<Short>,
+    pub dispute: Option<Dispute>,
+}
+
+/// Sources are set against each other only if they seem to answer at all.
 pub fn answer(
     witnesses: &AnswerContext<'_>,
     plan: &Plan,
     pool: &[Candidate],
     angles: &[Vec<Candidate>],
     model: Option<&dyn Scorer>,
-) -> (Option<Claim>, Option<Dispute>) {
-    let AnswerContext { ranked, originals, rules, .. } = witnesses;
-    if plan.question.kind == QuestionKind::Fact {
-        let mut near = pool.to_vec();
-        near.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let best = near.first().map_or(0.0, |best| best.score);
-        near.retain(|candidate| candidate.score >= best * rules.voice_score);
-        let answers = ranked.answers(&ranked.voices(near.into_iter(), originals, rules.voices), model, rules);
-        return tally(witnesses, &answers, best, model)
-            .map_or((None, None), |(answer, dispute)| (Some(answer), dispute));
+    seems_answered: bool,
+) -> Outcome {
+    let AnswerContext { ranked, question, rules, .. } = witnesses;
+    // What the first of two steps answers is only the name of the thing to look up.
+    if ranked.may_have_two_steps || definition::term_asked(question).is_some() {
+        return Outcome::default();
     }
+    if question.kind == QuestionKind::Fact {
+        let mut outcome = tally(witnesses, pool, model);
+        // How a thing is done is seldom told in a few words.
+        outcome.short.take_if(|_| question.asks_for_a_manner());
+        // One item cannot be the whole of a list.
+        outcome.short.take_if(|short| {
+            list::asks_for_several(question)
+                && !short.claim.text.contains([','])
+                && !short.claim.text.contains(" and ")
+        });
+        outcome.dispute.take_if(|_| !seems_answered);
+        return outcome;
+    }
+    let dispute = if seems_answered { views(witnesses, plan, pool, angles, model) } else { None };
+    // What will happen is settled only where one party says what it will do.
+    let is_open = dispute.is_some()
+        || (question.kind == QuestionKind::Forecast
+            && witnesses.best_of_each_voice(&angles.concat(), 2).len() > 1);
+    let verdict = model.filter(|_| !is_open).and_then(|model| verdict::yes_or_no(ranked, pool, model, rules));
+    Outcome {
+        short: verdict.map(|verdict| Short { claim: verdict.claim, sentence: verdict.decider }),
+        dispute,
+    }
+}
+
+fn views(
+    witnesses: &AnswerContext<'_>,
+    plan: &Plan,
+    pool: &[Candidate],
+    angles: &[Vec<Candidate>],
+    model: Option<&dyn Scorer>,
+) -> Option<Dispute> {
+    let (question, rules) = (witnesses.question, witnesses.rules);
     // "Good or bad" sets up its own two sides, which the first two sub-questions are.
-    let two_sides = plan.sub_questions.iter().take(2).all(|sub| sub.side && sub.affirmative)
-        && plan.question.offers_a_choice();
-    let dispute = match (plan.question.kind, model) {
-        (QuestionKind::YesNo, _) if two_sides => {
+    let has_two_sides = plan.sub_questions.iter().take(2).all(|sub| sub.side && sub.affirmative)
+        && question.offers_a_choice();
+    let voices = witnesses.best_of_each_voice(pool, rules.stance_voices);
+    match (question.kind, model) {
+        _ if voices.len() < 2 => None,
+        (QuestionKind::YesNo, _) if has_two_sides => {
             let names = [&witnesses.phrases.answers.benefits, &witnesses.phrases.answers.harms];
-            let side = |(name, angle): (&String, &Vec<Candidate>)| {
-                (name.clone(), ranked.voices(angle.iter().copied(), originals, rules.voices))
+            let side = |(name, angle): (&String, &Vec<Candidate>)| Side {
+                name: name.clone(),
+                voices: witnesses.best_of_each_voice(angle, rules.voices),
             };
             witnesses.dispute(ConflictKind::Views, names.into_iter().zip(angles).map(side).collect())
         }
-        (QuestionKind::YesNo | QuestionKind::Cause, _) if let Some(options) = plan.question.options() => {
-            let voices = ranked.voices(pool.iter().copied(), originals, rules.stance_voices);
+        (QuestionKind::YesNo | QuestionKind::Cause, _) if let Some(options) = question.options() => {
             witnesses.by_option(&voices, options)
         }
-        (QuestionKind::YesNo, Some(model)) => {
-            let voices = ranked.voices(pool.iter().copied(), originals, rules.stance_voices);
-            (voices.len() > 1).then(|| witnesses.by_stance(&voices, model)).flatten()
-        }
+        (QuestionKind::YesNo, Some(model)) => witnesses.by_stance(&voices, model),
         _ => None,
-    };
-    (None, dispute)
+    }
 }

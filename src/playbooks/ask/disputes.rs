@@ -6,13 +6,21 @@ use serde_json::json;
 
 use crate::answer::{Cues, Picker};
 use crate::config::{Answering, Judging};
-use crate::domain::{Claim, Conflict, ConflictKind, Origin, Phrases, fill, shorten};
+use crate::domain::{Claim, Conflict, ConflictKind, Phrases, fill};
 use crate::retrieve::{Candidate, Corpus, Question, Ranked};
 use crate::text::Scorer;
 use crate::verify::{Label, compare};
 
-/// Enough to show who is speaking.
-const MOST_NAMED: usize = 3;
+/// One source against more than so many is likelier a misreading than a side.
+const MOST_AGAINST_ONE: usize = 7;
+/// A source that the reranker has not read takes a side only with this share of the best support.
+const UNJUDGED_SUPPORT: f32 = 0.7;
+
+/// Those who give one answer, the best first.
+pub struct Side {
+    pub name: String,
+    pub voices: Vec<Candidate>,
+}
 
 /// A disagreement, and the sentence that tells of it in the summary.
 pub struct Dispute {
@@ -26,6 +34,8 @@ pub struct AnswerContext<'a> {
     pub corpus: &'a Corpus,
     pub ranked: &'a Ranked<'a>,
     pub originals: &'a [usize],
+    /// For each source, the first that speaks with its voice.
+    pub voices: &'a [usize],
     pub phrases: &'static Phrases,
     pub rules: &'a Answering,
     pub judging: &'a Judging,
@@ -33,9 +43,13 @@ pub struct AnswerContext<'a> {
 }
 
 impl AnswerContext<'_> {
-    /// Copies of one text count once.
+    /// Copies of one text count once, and so do the pages of one site or manual.
     pub fn count(&self, side: &[Candidate]) -> usize {
-        side.iter().map(|candidate| self.originals[candidate.source]).collect::<BTreeSet<_>>().len()
+        side.iter().map(|candidate| self.voices[candidate.source]).collect::<BTreeSet<_>>().len()
+    }
+
+    pub fn best_of_each_voice(&self, pool: &[Candidate], most: usize) -> Vec<Candidate> {
+        self.ranked.best_of_each_voice(pool.iter().copied(), self.voices, self.originals, most)
     }
 
     /// "2 sources".
@@ -63,15 +77,29 @@ impl AnswerContext<'_> {
 
     /// The sources that say yes and those that say no, if there are enough of both.
     pub fn by_stance(&self, voices: &[Candidate], model: &dyn Scorer) -> Option<Dispute> {
-        let mut stances = self.ranked.stances(voices, model);
+        // The model finds a stance in any sentence, so only those that are on the question are asked.
+        let logit = |voice: &Candidate| voice.relevance.or(voice.passage_relevance);
+        let best = voices.iter().filter_map(logit).fold(f32::MIN, f32::max);
+        let mut voices = voices.to_vec();
+        let most_support = voices.iter().map(|voice| voice.support).fold(0.0, f32::max);
+        voices.retain(|voice| match logit(voice) {
+            Some(logit) => logit >= best - self.rules.stance_logit,
+            None => voice.support >= UNJUDGED_SUPPORT * most_support,
+        });
+        if self.count(&voices) < 2 {
+            return None;
+        }
+        let mut stances = self.ranked.stances(&voices, model);
         stances.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
         let side = |sign: f32, name: &String| {
             let leaning: Vec<_> =
                 stances.iter().filter(|(_, lean)| lean * sign >= self.rules.stance).collect();
 
-            let is_firm =
-                leaning.len() > 1 || leaning.iter().any(|(_, lean)| lean.abs() >= self.rules.lone_stance);
-            is_firm.then(|| (name.clone(), leaning.into_iter().map(|(candidate, _)| *candidate).collect()))
+            let is_outnumbered = stances.len() > MOST_AGAINST_ONE + 1;
+            let is_firm = leaning.len() > 1
+                || (!is_outnumbered && leaning.iter().any(|(_, lean)| lean.abs() >= self.rules.lone_stance));
+            let voices = leaning.into_iter().map(|(candidate, _)| *candidate).collect();
+            is_firm.then(|| Side { name: name.clone(), voices })
         };
         self.dispute(
             ConflictKind::Views,
@@ -84,60 +112,56 @@ impl AnswerContext<'_> {
         let cues = options.each_ref().map(|option| Cues::statements(std::slice::from_ref(option)));
         let affirms = |option: usize, voice: &Candidate| cues[option].count(self.corpus, voice) > 0;
         let side = |(option, name): (usize, String)| {
-            (
-                name,
-                voices
-                    .iter()
-                    .filter(|voice| affirms(option, voice) && !affirms(1 - option, voice))
-                    .copied()
-                    .collect(),
-            )
+            let affirms_only_it = |voice: &&Candidate| affirms(option, voice) && !affirms(1 - option, voice);
+            Side { name, voices: voices.iter().filter(affirms_only_it).copied().collect() }
         };
         self.dispute(ConflictKind::Views, options.into_iter().enumerate().map(side).collect())
     }
 
-    /// `None` unless two of the named `sides` can be quoted, from different sources.
-    pub fn dispute(&self, kind: ConflictKind, sides: Vec<(String, Vec<Candidate>)>) -> Option<Dispute> {
+    /// `None` unless two of the `sides` can be quoted, from different sources.
+    pub fn dispute(&self, kind: ConflictKind, sides: Vec<Side>) -> Option<Dispute> {
         let phrases = &self.phrases.answers;
+        let weighs_effects = sides.first().is_some_and(|side| side.name == phrases.benefits);
         let (mut claims, mut told, mut speakers) = (Vec::new(), Vec::new(), BTreeSet::new());
-        for (name, side) in sides {
+        for Side { name, voices } in sides {
             let quoted = |candidate: &Candidate| Picker::without_echoes(self.ranked, 1.0).take(candidate);
-            let mut said = side
+            let mut said = voices
                 .iter()
                 .filter(|candidate| !speakers.contains(&candidate.source))
-                .filter_map(|c| Some((c.source, quoted(c)?)));
+                .filter_map(|candidate| Some((*candidate, quoted(candidate)?)));
             let Some((speaker, mut claim)) = said.next() else { continue };
-            claim.quotes.extend(said.flat_map(|(_, other)| other.quotes));
-            speakers.insert(speaker);
-            let count = self.counted(&side).text;
-            let dated = self.newest(&side).map(|year| format!(", {year}")).unwrap_or_default();
-            claims.push(Claim { note: Some(format!("{name} ({count}{dated})")), ..claim });
-            told.push(format!("{name} ({})", self.names(&side)));
+            let mut heard = vec![speaker];
+            for (voice, other) in said {
+                heard.push(voice);
+                claim.quotes.extend(other.quotes);
+            }
+            speakers.insert(speaker.source);
+            let dated = self.newest(&heard).map(|year| format!(", {year}")).unwrap_or_default();
+            claims.push(Claim {
+                note: Some(format!("{name} ({}{dated})", self.counted(&heard).text)),
+                ..claim
+            });
+            let template = match (weighs_effects, self.count(&heard)) {
+                (true, 1) => &phrases.one_reports,
+                (true, _) => &phrases.many_report,
+                (false, 1) => &phrases.one_says,
+                (false, _) => &phrases.many_say,
+            };
+            let is_our_word = weighs_effects || name == phrases.yes || name == phrases.no;
+            let answer = if is_our_word { name.to_lowercase() } else { name };
+            told.push(fill(template, &[("n", &self.count(&heard)), ("answer", &answer)]));
         }
-        let template = if kind == ConflictKind::Outdated { &phrases.outdated } else { &phrases.contested };
-        let notice = Claim::computed(
-            fill(template, &[("sides", &told.join("; "))]),
-            "the sides of the disagreement",
-            json!({"sides": told}),
-        );
-        (claims.len() > 1).then_some(Dispute { conflict: Conflict { kind, sides: claims }, notice })
-    }
-
-    /// A count is not a truth, so the reader is told who is speaking.
-    fn names(&self, side: &[Candidate]) -> String {
-        let name = |candidate: &Candidate| {
-            let source = &self.corpus.sources()[candidate.source];
-            source
-                .site()
-                .filter(|_| *source.origin() == Origin::Page)
-                .unwrap_or_else(|| format!("“{}”", shorten(source.title(), 50)))
+        let (last, others) = told.split_last().filter(|(_, others)| !others.is_empty())?;
+        let template = match kind {
+            ConflictKind::Outdated => &phrases.outdated,
+            _ if weighs_effects => &phrases.both_ways,
+            _ => &phrases.contested,
         };
-        let mut names: Vec<String> = side.iter().map(name).collect();
-        names.dedup();
-        // A title is several times as long as a site's name.
-        let most = if names.iter().any(|name| name.starts_with('“')) { 1 } else { MOST_NAMED };
-        let more = if names.len() > most { ", …" } else { "" };
-        names.truncate(most);
-        names.join(", ") + more
+        let text = fill(template, &[("sides", &format!("{}{}{last}", others.join(", "), phrases.and))]);
+        let notice = Claim {
+            quotes: claims.iter().map(|side| side.quotes[0].clone()).collect(),
+            ..Claim::computed(text, "the independent sources on each side", json!({"sides": told}))
+        };
+        Some(Dispute { conflict: Conflict { kind, sides: claims }, notice })
     }
 }

@@ -16,7 +16,14 @@ pub fn table(witnesses: &AnswerContext<'_>, pool: &[Candidate], picker: &mut Pic
     let mut found = witnesses.ranked.explanations(pool);
     found.truncate(MOST_EXPLANATIONS);
     let all: Vec<Candidate> = found.iter().flat_map(|explanation| explanation.given_by.clone()).collect();
-    if found.len() < 2 || witnesses.count(&all) < 2 {
+    // Reasons that one source gives together are a list, and no rivals.
+    let gives_all = |voice: &Candidate| {
+        let is_its_own = |other: &Candidate| witnesses.voices[other.source] == witnesses.voices[voice.source];
+        found.iter().all(|explanation| explanation.given_by.iter().any(is_its_own))
+    };
+    let is_unanimous =
+        found.iter().any(|explanation| witnesses.count(&explanation.given_by) == witnesses.count(&all));
+    if found.len() < 2 || is_unanimous || all.iter().any(gives_all) {
         return None;
     }
     let phrases = witnesses.phrases;

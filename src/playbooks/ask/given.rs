@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 use url::Url;
 
-use crate::domain::{Origin, Outcome, canonical_url};
+use crate::domain::{Cause, Failure, Origin, Outcome, Phrases, canonical_url, fill};
 use crate::engine::{Job, StepResult};
 use crate::gateway::Context;
 use crate::playbooks::counted;
@@ -19,14 +19,23 @@ pub const EARLIER: &str = "earlier";
 pub async fn documents(job: Job, context: Context) -> Outcome<StepResult> {
     let (roots, question): (Vec<PathBuf>, Question) = job.input()?;
     let (settings, strategy) = (&job.settings, &job.settings.strategy);
-    let limit = if settings.per_source {
-        strategy.synthesis.per_source_files
+    let reads_all =
+        settings.per_source || super::summary::subject(&question).is_some_and(|subject| subject.is_empty());
+    let limit =
+        if reads_all { strategy.synthesis.per_source_files } else { strategy.effort(settings.depth).files };
+    let lookup = if reads_all {
+        Lookup::of_all(&question, limit, strategy)
     } else {
-        strategy.effort(settings.depth).files
+        Lookup::new(&question, limit, strategy)
     };
-    let lookup = Lookup::new(&question, limit, strategy);
     let (shelf, mut sources) = context.search_files(&roots, &lookup).await?;
-    let has_unread_files = shelf.files > limit && shelf.stats.named.is_empty();
+    let mut gaps = shelf.gaps.clone();
+    if reads_all && shelf.files > sources.len() {
+        let text =
+            fill(&Phrases::of(question.lang).too_many_files, &[("n", &sources.len()), ("all", &shelf.files)]);
+        gaps.push(Failure::new(Cause::Cap, text).about(crate::playbooks::CUT_SHORT));
+    }
+    let has_unread_files = shelf.files > limit && shelf.stats.named.is_empty() && !reads_all;
     let other_forms =
         if has_unread_files { abbreviations::other_forms(&question, &sources) } else { Vec::new() };
     if !other_forms.is_empty() {
@@ -55,7 +64,7 @@ pub async fn documents(job: Job, context: Context) -> Outcome<StepResult> {
     }
     let note = format!("Searched {}, {} new or changed", counted(shelf.files, "document"), shelf.changed);
     context.narrate(&note).await;
-    Ok(StepResult { sources, ..StepResult::new(note, (shelf.files, shelf.stats), shelf.gaps) })
+    Ok(StepResult { sources, ..StepResult::new(note, (shelf.files, shelf.stats), gaps) })
 }
 
 pub async fn pages(job: Job, context: Context) -> Outcome<StepResult> {

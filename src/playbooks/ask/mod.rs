@@ -8,14 +8,18 @@
 
 mod answer;
 mod assumptions;
+mod comparison;
 mod compose;
 mod conclusion;
 mod disputes;
 mod explain;
 mod explanations;
+mod findings;
 pub(super) mod gathered;
 pub(super) mod given;
 mod hop;
+mod inquiry;
+mod multipart;
 mod outcome;
 mod outline;
 mod per_source;
@@ -25,6 +29,8 @@ pub(super) mod report;
 mod retractions;
 mod review;
 mod selection;
+mod single;
+mod summary;
 mod tally;
 
 use std::path::PathBuf;
@@ -54,6 +60,9 @@ pub struct Ask {
     pub from: Vec<MissionId>,
     /// The questions that this one follows on from, the latest first.
     pub follows: Vec<String>,
+    /// Further questions, each a column of a table that has a row for every source.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
     pub web: bool,
 }
 

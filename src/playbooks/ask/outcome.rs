@@ -3,75 +3,182 @@
 use std::collections::HashSet;
 
 use crate::config::{QuestionKind, Strategy};
-use crate::domain::{Claim, ModelFamily};
+use crate::domain::{Claim, FolderSearch, Lang, ModelFamily, PartKind};
+use crate::retrieve::measure::Measure;
 use crate::retrieve::{Candidate, Ranked, Scored, standalone};
 
 /// The best support is looked for among this many of the best sentences.
 const LEADERS: usize = 3;
 const MAX_CLOSEST: usize = 3;
+/// Sources with more sentences than this are not searched for a figure alone.
+const MAX_SEARCHED_SENTENCES: usize = 1_000;
+/// Among a few passages, a faint likeness is seldom chance. So much less is asked for each factor of e fewer.
+const LENIENCY: f32 = 0.6;
 
-/// The candidates that may be quoted. None, unless one of the best is sure enough to be on the question.
-pub fn eligible(ranked: &Ranked<'_>, family: Option<ModelFamily>, strategy: &Strategy) -> Vec<Candidate> {
-    let (rules, reranking) = (&strategy.synthesis, &strategy.reranking);
-    let is_fact = ranked.question.kind == QuestionKind::Fact;
-    let least_support = rules.least_support(ranked.question.lang);
+/// Whether one of the best sentences is sure enough to be on the question.
+pub fn is_answered(
+    ranked: &Ranked<'_>,
+    folder: &FolderSearch,
+    family: Option<ModelFamily>,
+    strategy: &Strategy,
+) -> bool {
+    let leaders = &ranked.candidates[..ranked.candidates.len().min(LEADERS)];
+    // Nothing says how deep a thing is without a length.
+    // A time may be given in words, such as "every spring".
+    let needs_a_figure = match &ranked.measure {
+        Some(Measure::Dimensions(all)) => !all.contains(&"time"),
+        Some(Measure::Count(_)) => ranked.question.lang == Lang::EN,
+        _ => false,
+    };
+    let lacks_the_measure = needs_a_figure
+        && !leaders.iter().any(|candidate| ranked.has_fitting_figure(candidate) || is_row(ranked, candidate));
+    let allowance = strategy.reranking.fewer_passages * smallness(ranked, folder, strategy);
+    let answers = |candidate: &Candidate| {
+        !ranked.lacks_a_name(candidate) && is_sure(ranked, candidate, allowance, family, strategy)
+    };
+    !lacks_the_measure && leaders.iter().any(answers)
+}
+
+/// A row's figures may have their unit in its head.
+fn is_row(ranked: &Ranked<'_>, candidate: &Candidate) -> bool {
+    ranked.corpus.part_kind(candidate.sentence) == PartKind::TableRow
+        && ranked.in_label(ranked.corpus.sentences[candidate.sentence].term).any() != 0
+}
+
+/// By how many factors of e the sources have fewer passages than is usual.
+fn smallness(ranked: &Ranked<'_>, folder: &FolderSearch, strategy: &Strategy) -> f32 {
+    /// A handful of passages counts as this many, or anything in them would pass.
+    const FEWEST: f32 = 30.0;
+    let passages = (ranked.corpus.passages.len() as f32).max(folder.passages as f32).max(FEWEST);
+    (strategy.reranking.usual_passages / passages).ln().max(0.0)
+}
+
+fn is_sure(
+    ranked: &Ranked<'_>,
+    candidate: &Candidate,
+    allowance: f32,
+    family: Option<ModelFamily>,
+    strategy: &Strategy,
+) -> bool {
+    let reranking = &strategy.reranking;
+    let Some(logit) = candidate.passage_relevance.filter(|_| !ranked.has_two_steps) else {
+        return candidate.support >= strategy.synthesis.least_support(ranked.question.lang);
+    };
     let least_confidence = match family {
         _ if !ranked.question.earlier.is_empty() => reranking.follow_up_least_confidence,
         Some(ModelFamily::Multilingual) => reranking.multilingual_least_confidence,
-        _ if is_fact => reranking.least_confidence,
+        _ if ranked.question.kind == QuestionKind::Fact => reranking.least_confidence,
         _ => reranking.broad_least_confidence,
     };
-    let is_sure = |candidate: &Candidate| {
-        let Some(logit) = candidate.passage_relevance.filter(|_| !ranked.has_two_steps) else {
-            return candidate.support >= least_support;
-        };
-        let span = candidate.answers.map_or(0.0, |logit| logit - reranking.usual_span);
-        let nearness = candidate.similarity.map_or(0.0, |cosine| cosine - reranking.usual_similarity);
-        let with_sentence =
-            candidate.relevance.map_or(logit, |own| logit + reranking.sentence_share * (own - logit));
-        with_sentence
-            + reranking.support_worth * candidate.support
-            + reranking.span_worth * span
-            + reranking.similarity_worth * nearness
-            >= least_confidence
-    };
-    if !ranked.candidates.iter().take(LEADERS).any(is_sure) {
-        return Vec::new();
-    }
-    let share = if is_fact { rules.fact_finding_support } else { rules.finding_support };
-    let may_be_quoted =
-        |candidate: &&Candidate| candidate.support >= least_support * share || is_sure(candidate);
-    ranked.candidates.iter().filter(may_be_quoted).copied().collect()
+    let span = candidate.answers.map_or(0.0, |margin| margin - reranking.usual_margin);
+    let nearness = candidate.similarity.map_or(0.0, |cosine| cosine - reranking.usual_similarity);
+    let with_sentence =
+        candidate.relevance.map_or(logit, |own| logit + reranking.sentence_share * (own - logit));
+    with_sentence
+        + reranking.support_worth * candidate.support
+        + reranking.span_worth * span
+        + reranking.similarity_worth * nearness
+        + allowance
+        >= least_confidence
 }
 
-/// The best passages, each whole, of those that are related to the question at all.
-pub fn closest(ranked: &Ranked<'_>, strategy: &Strategy) -> Vec<Claim> {
-    let corpus = ranked.corpus;
-    let (mut claims, mut seen) = (Vec::new(), HashSet::new());
-    for scored in
-        ranked.passages.iter().take(2 * MAX_CLOSEST).filter(|scored| is_related(ranked, scored, strategy))
-    {
-        let entry = &corpus.passages[scored.passage];
-        let Some(quote) = corpus.sources[entry.source].quote(entry.passage.range.clone()) else { continue };
-        if entry.sentences.is_empty() {
+/// The best candidate, and those that are near enough to the question to be quoted beside it.
+pub fn quotable(ranked: &Ranked<'_>, family: Option<ModelFamily>, strategy: &Strategy) -> Vec<Candidate> {
+    let rules = &strategy.synthesis;
+    let share = if ranked.question.kind == QuestionKind::Fact {
+        rules.fact_finding_support
+    } else {
+        rules.finding_support
+    };
+    let least = rules.least_support(ranked.question.lang) * share;
+    // The rules can be taken in by a sentence that merely stands near the question's words.
+    let is_far_behind = |candidate: &Candidate| {
+        let logits = ranked.candidates.first().and_then(|best| best.relevance).zip(candidate.relevance);
+        logits.is_some_and(|(best, own)| own < 0.0 && own < best - rules.logit_behind)
+    };
+    let mut pool = Vec::new();
+    for (place, candidate) in ranked.candidates.iter().enumerate() {
+        if is_far_behind(candidate) {
             continue;
         }
-        let context = standalone::label(ranked, entry.sentences.start..entry.sentences.start + 1, false);
-        let claim = Claim { context, ..Claim::quoted(quote) };
-        if claims.len() < MAX_CLOSEST && seen.insert(claim.text.clone()) {
+        let is_best = place == 0 && (family.is_some() || candidate.support == 0.0);
+        if is_best || candidate.support >= least || is_sure(ranked, candidate, 0.0, family, strategy) {
+            pool.push(*candidate);
+        }
+    }
+    pool
+}
+
+/// The best passages of those that are related to the question at all.
+pub fn closest(ranked: &Ranked<'_>, folder: &FolderSearch, strategy: &Strategy) -> Vec<Claim> {
+    let smallness = smallness(ranked, folder, strategy);
+    let best = ranked.passages.iter().take(2 * MAX_CLOSEST);
+    let related =
+        best.filter(|scored| is_related(ranked, scored, smallness, strategy)).map(|scored| scored.passage);
+    let (mut claims, mut seen) = (Vec::new(), HashSet::new());
+    for claim in
+        with_the_measure(ranked).into_iter().chain(related.filter_map(|passage| quoted(ranked, passage)))
+    {
+        let is_within_another = claims.iter().any(|other: &Claim| other.text.contains(&claim.text));
+        if claims.len() < MAX_CLOSEST && !is_within_another && seen.insert(claim.text.clone()) {
             claims.push(claim);
         }
     }
     claims
 }
 
-fn is_related(ranked: &Ranked<'_>, scored: &Scored, strategy: &Strategy) -> bool {
+/// The whole passage. Of a table, the one row that has words of the question, if there is just one.
+fn quoted(ranked: &Ranked<'_>, passage: usize) -> Option<Claim> {
+    let (corpus, entry) = (ranked.corpus, &ranked.corpus.passages[passage]);
+    let is_named_row = |number: &usize| {
+        corpus.part_kind(*number) == PartKind::TableRow
+            && ranked.found(&corpus.sentences[*number].words).exact != 0
+    };
+    let rows: Vec<usize> = entry.sentences.clone().filter(is_named_row).collect();
+    let (first, range) = match rows[..] {
+        [only] => (only, corpus.sentences[only].range.clone()),
+        _ => (entry.sentences.clone().next()?, entry.passage.range.clone()),
+    };
+    let context = standalone::label(ranked, first..first + 1, false);
+    Some(Claim { context, ..Claim::quoted(corpus.sources[entry.source].quote(range)?) })
+}
+
+/// Without models, nothing links "run out" to "expiring". But if one short document is asked for a date or a weight,
+/// and has just a few, those are the closest that it has.
+fn with_the_measure(ranked: &Ranked<'_>) -> Vec<Claim> {
+    let corpus = ranked.corpus;
+    let is_telling = matches!(ranked.measure, Some(Measure::Date | Measure::Dimensions(_)));
+    let is_ranked_by_meaning = ranked.passages.first().is_some_and(|best| best.rerank.is_some());
+    if !is_telling || is_ranked_by_meaning || corpus.sentences.len() > MAX_SEARCHED_SENTENCES {
+        return Vec::new();
+    }
+    let is_about_it = |source: usize| {
+        let is_pointed_at = corpus.sources.len() == 1 && ranked.question.points_at_a_document();
+        is_pointed_at || ranked.found(&corpus.texts[source].title).exact != 0
+    };
+    let mut all: Vec<Candidate> = Vec::new();
+    for (number, sentence) in corpus.sentences.iter().enumerate().filter(|(_, sentence)| sentence.quotable) {
+        let candidate = Candidate::new(number, sentence.source);
+        if is_about_it(sentence.source) && ranked.has_fitting_figure(&candidate) {
+            all.push(candidate);
+        }
+    }
+    let quote = |candidate: &Candidate| corpus.sources[candidate.source].quote(ranked.extent(candidate));
+    if all.len() > MAX_CLOSEST {
+        Vec::new()
+    } else {
+        all.iter().filter_map(quote).map(Claim::quoted).collect()
+    }
+}
+
+fn is_related(ranked: &Ranked<'_>, scored: &Scored, smallness: f32, strategy: &Strategy) -> bool {
     let rules = &strategy.retrieval;
+    let leniency = 1.0 / (1.0 + smallness * LENIENCY);
     if let Some(logit) = scored.rerank {
         return logit >= rules.related_logit
-            || scored.dense.is_some_and(|cosine| cosine >= rules.related_similarity);
+            || scored.dense.is_some_and(|cosine| cosine >= rules.related_similarity * leniency);
     }
-    let least = rules.related_support * strategy.synthesis.least_support(ranked.question.lang);
+    let least = rules.related_support * leniency * strategy.synthesis.least_support(ranked.question.lang);
     let sentences = &ranked.corpus.passages[scored.passage].sentences;
     ranked
         .candidates

@@ -11,6 +11,8 @@ use crate::engine::{Job, StepResult, StepSpec};
 use crate::gateway::Context;
 use crate::playbooks::web;
 use crate::retrieve::Question;
+use crate::retrieve::request::what_is_asked;
+use crate::text::language;
 
 pub const STEP: &str = "plan";
 
@@ -18,7 +20,14 @@ const MOST_SUB_QUESTIONS: usize = 5;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Plan {
+    /// What is asked, without the courtesies and instructions around it.
     pub question: Question,
+    /// The request as it was typed, where that is more than the question.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    typed: Option<String>,
+    /// Further questions, each a column of the table of sources.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<Question>,
     /// The earlier question whose subject this one took on.
     pub follows: Option<String>,
     /// The language of the searches and the report.
@@ -81,7 +90,11 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
 
 impl Plan {
     pub fn new(ask: &Ask, settings: &Settings, today: NaiveDate) -> Self {
-        let mut question = Question::new(&ask.question, settings.lang, today.year());
+        let read = |typed: &String| {
+            let lang = language::detect(typed, settings.lang.unwrap_or(Lang::EN));
+            Question::new(&what_is_asked(typed, lang), Some(lang), today.year())
+        };
+        let mut question = read(&ask.question);
         let follows = question.follow_all(&ask.follows, settings.lang, today.year());
         let lang = settings.lang.unwrap_or(question.lang);
         let strategy = &settings.strategy;
@@ -97,6 +110,8 @@ impl Plan {
         let wanted = strategy.effort(settings.depth).sub_questions.max(question.facets.len() + 1);
         sub_questions.truncate(wanted.min(MOST_SUB_QUESTIONS));
         Self {
+            typed: (question.text != ask.question).then(|| ask.question.clone()),
+            columns: ask.columns.iter().map(read).collect(),
             question,
             follows,
             lang,
@@ -105,6 +120,15 @@ impl Plan {
             outline: Vec::new(),
             model_failure: None,
         }
+    }
+
+    pub fn as_typed(&self) -> &str {
+        self.typed.as_ref().unwrap_or(&self.question.text)
+    }
+
+    /// The plan for a part of the question, or for one cell of a table. It has no findings.
+    pub(super) fn for_part(&self, question: Question) -> Self {
+        Self { question, typed: None, columns: Vec::new(), sub_questions: Vec::new(), ..self.clone() }
     }
 
     /// With an outline, the rules' own searches are only for the question as asked and for each side.

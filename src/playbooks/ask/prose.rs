@@ -22,7 +22,7 @@ pub async fn rewrite(
 ) -> Outcome<()> {
     let strategy = &job.settings.strategy;
     let is_list = |section: &Section| matches!(section.blocks[..], [Block::List { .. }]);
-    let wanted = plan.outline.iter().filter(|_| !job.settings.per_source).map(|topic| {
+    let wanted = plan.outline.iter().map(|topic| {
         let topic =
             Question::new(&format!("{} {}", topic.question, topic.query), Some(plan.lang), plan.this_year);
         Wanted { topic, cues: Vec::new(), most: strategy.writing.passages }
@@ -50,6 +50,7 @@ pub async fn rewrite(
     let notices =
         draft.summary.iter().filter(|claim| claim.verdict == Verdict::Computed).cloned().collect::<Vec<_>>();
     draft.summary = summary_or(written, std::mem::take(&mut draft.summary));
+    draft.is_comparison &= draft.summary.iter().all(|claim| claim.group.is_some());
     draft
         .summary
         .extend(notices.into_iter().filter(|notice| !draft.summary.contains(notice)).collect::<Vec<_>>());

@@ -7,8 +7,8 @@ use super::compose::{Draft, compose};
 use super::conclusion::conclusion;
 use super::gathered::Gathered;
 use super::plan::Plan;
-use super::prose;
-use crate::domain::{Gap, Outcome, Phrases, Report, SourceEntry, fill};
+use super::{prose, summary};
+use crate::domain::{Cause, Failure, Gap, Outcome, Phrases, Report, SourceEntry, fill};
 use crate::engine::{Job, StepResult};
 use crate::gateway::{Cancelled, Context};
 use crate::playbooks::writing::Writer;
@@ -23,7 +23,14 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     }
     gathered.gaps.extend(unplanned);
     context.narrate(format!("Weighing the evidence of {}", counted(gathered.sources.len(), "source"))).await;
-    let models = RankingModels::fetch(&context, &plan.question, &gathered.sources, &gathered.stats).await;
+    let is_summary =
+        !job.settings.per_source && !summary::documents(&plan.question, &gathered.sources).is_empty();
+    let models = if is_summary {
+        Err(Failure::new(Cause::Policy, "a summary needs none"))
+    } else {
+        let questions: Vec<_> = std::iter::once(&plan.question).chain(&plan.columns).collect();
+        RankingModels::fetch_for_all(&context, &questions, &gathered.sources, &gathered.stats).await
+    };
     let (settings, ranking) = (job.settings.clone(), models.clone().ok());
     let work = move |cancelled: Cancelled<'_>| {
         let models = ranking.as_ref().map(|models| models.until(cancelled));
@@ -38,12 +45,12 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         } else {
             verifying_models(&context, plan.question.lang).await.ok()
         };
-        writer = Some(Writer::new(&job, &context, model, verifier, &plan.question.text, plan.lang));
+        writer = Some(Writer::new(&job, &context, model, verifier, plan.as_typed(), plan.lang));
     }
     if let Some(writer) = &mut writer {
         plan.model_failure.iter().for_each(|failure| writer.note(failure.clone()));
         // With no evidence there is no answer, however well a model could word one.
-        if !draft.summary.is_empty() && !writer.has_given_up() {
+        if !draft.summary.is_empty() && !writer.has_given_up() && !job.settings.per_source {
             context.narrate("Writing, and checking each sentence").await;
             let sound =
                 gathered.sources.iter().filter(|source| !gathered.is_retracted(source)).cloned().collect();
@@ -51,7 +58,12 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         }
     }
     let mut report = assemble(&job, &plan, draft, gathered);
-    report.assumptions.push(method(models.as_ref().map(|models| &models.scorer), plan.lang));
+    report.method = Some(if is_summary {
+        report.data["shape"] = json!("summary");
+        Phrases::of(plan.lang).answers.by_centrality.clone()
+    } else {
+        method(models.as_ref().map(|models| &models.scorer), plan.lang)
+    });
     writer.into_iter().for_each(|writer| writer.sign(&mut report));
     let (has_evidence, note) =
         (!report.summary.is_empty(), format!("Wrote {}", counted(report.claims().count(), "claim")));
@@ -83,17 +95,15 @@ fn assemble(job: &Job, plan: &Plan, mut draft: Draft, gathered: Gathered) -> Rep
     let mut assumptions = assumptions(plan, searched.then_some(&job.settings.filters), job.today());
     for word in &draft.respellings {
         assumptions.push(fill(&phrases.respelt, &[("typed", &word.typed), ("meant", &word.meant)]));
-        // The word may have been meant as typed, so the reader must see the change beside the answer.
-        if let Some(first) = draft.summary.first_mut().filter(|first| first.note.is_none()) {
-            first.note = assumptions.last().cloned();
-        }
+        // The word may have been meant as typed.
         draft.answer = None;
     }
     if !gathered.stats.named.is_empty() {
         assumptions.push(fill(&phrases.named_files, &[("names", &gathered.stats.named.join(", "))]));
     }
     // The answer may be in a picture of the very source that came closest.
-    let quotes = || draft.summary.iter().chain(&draft.closest).flat_map(|claim| &claim.quotes);
+    let unsure = draft.summary.iter().filter(|_| draft.answer.is_none());
+    let quotes = || unsure.clone().chain(&draft.closest).flat_map(|claim| &claim.quotes);
     for source in gathered.sources.iter().filter(|source| quotes().any(|quote| quote.source() == source.id()))
     {
         if let Some(skipped) = &source.document().skipped {
@@ -103,6 +113,7 @@ fn assemble(job: &Job, plan: &Plan, mut draft: Draft, gathered: Gathered) -> Rep
     Report {
         answer: draft.answer,
         data,
+        is_comparison: draft.is_comparison,
         closest: draft.closest,
         summary: draft.summary,
         sections: draft.sections,
@@ -110,6 +121,6 @@ fn assemble(job: &Job, plan: &Plan, mut draft: Draft, gathered: Gathered) -> Rep
         assumptions,
         gaps: gathered.gaps,
         sources,
-        ..blank_report(job, super::KIND, &plan.question.text, plan.lang)
+        ..blank_report(job, super::KIND, plan.as_typed(), plan.lang)
     }
 }

@@ -1,5 +1,7 @@
 //! Chooses among the candidates: which open the summary, and which go under each sub-question.
 
+use std::ops::Range;
+
 use super::plan::{Plan, SubQuestion};
 use crate::answer::{Cues, Picker};
 use crate::config::{QuestionKind, Synthesis};
@@ -19,6 +21,8 @@ pub struct Selector<'a> {
     pub originals: &'a [usize],
     pub is_fact: bool,
     pub rules: &'a Synthesis,
+    /// The summary takes no further passage once it has this many bytes.
+    pub room: usize,
 }
 
 impl Selector<'_> {
@@ -72,18 +76,60 @@ impl Selector<'_> {
         angles
     }
 
+    /// A table's rows or a list. With `adds_best`, the best sentence follows if it lies elsewhere.
+    pub fn after(&mut self, mut claims: Vec<Claim>, adds_best: bool, pool: &[Candidate]) -> Vec<Claim> {
+        self.picker.note_claims(&claims);
+        let passage = |best: &Candidate| self.ranked.corpus.sentences[best.sentence].passage;
+        if let Some(best) =
+            pool.first().filter(|best| adds_best && !self.picker.quoted_passages().contains(&passage(best)))
+        {
+            claims.extend(self.picker.take(best));
+        }
+        claims
+    }
+
+    /// A section from its start, as far as there is room, and the best sentence if that lies elsewhere.
+    pub fn section(&mut self, passages: Range<usize>, pool: &[Candidate]) -> Vec<Claim> {
+        let mut chosen = Chosen::default();
+        for passage in passages {
+            if chosen.bytes() < self.room * 2 / 3 {
+                self.picker.add_passage(&mut chosen.claims, passage);
+            }
+        }
+        self.after(chosen.claims, true, pool)
+    }
+
+    /// The sentence that a short answer comes from, and what bears on it in its passage and in those as good.
+    pub fn backing(&mut self, sentence: &Candidate, pool: &[Candidate]) -> Vec<Claim> {
+        let mut chosen = Chosen::default();
+        self.add(&mut vec![*sentence], &mut chosen);
+        let passage = self.ranked.corpus.sentences[sentence.sentence].passage;
+        self.picker.add_what_bears(&mut chosen.claims, passage, Some(sentence.sentence), self.rules);
+        let as_good = pool
+            .iter()
+            .find(|other| !self.picker.has_taken(other) && self.is_near_best(other, self.rules.close_score));
+        self.add(&mut as_good.into_iter().copied().collect(), &mut chosen);
+        chosen.claims
+    }
+
     /// The best sentences and each side's best, then the rest of the best passages while there is room, then a
-    /// sentence of a few more. With `side_leads`, the first side's best comes first.
-    pub fn summary<'c>(
-        &mut self,
-        pool: &[Candidate],
-        sides: impl Iterator<Item = &'c [Candidate]>,
-        side_leads: bool,
-    ) -> Vec<Claim> {
+    /// sentence of a few more. `angles` are the candidates of each of the plan's sub-questions.
+    pub fn summary(&mut self, plan: &Plan, pool: &[Candidate], angles: &[Vec<Candidate>]) -> Vec<Claim> {
+        let sides = plan.sub_questions.iter().zip(angles).filter(|(sub, _)| sub.side).map(|(_, side)| side);
+        let side_leads = plan.sub_questions.first().is_some_and(|sub| sub.side && !sub.is_facet);
+        // Any but a question of fact is best answered by a sentence that takes its first angle.
+        let favoured = angles.first().into_iter().flatten().filter(|_| !self.is_fact);
+        let pool = &favoured.chain(pool).copied().collect::<Vec<_>>();
         let rules = self.rules;
         let is_spread = self.ranked.is_spread();
         let share = if is_spread { rules.summary_score } else { rules.close_score };
         let mut close: Vec<_> = pool.iter().filter(|c| self.is_near_best(c, share)).copied().collect();
+        // Where the question names its sides, a sentence that takes none is background.
+        let takes_a_side =
+            |candidate: &Candidate| sides.clone().flatten().any(|own| own.sentence == candidate.sentence);
+        if side_leads && self.ranked.question.asks_for_sides() && close.iter().any(takes_a_side) {
+            close.retain(takes_a_side);
+        }
         let mut chosen = Chosen::default();
         let best =
             close.iter().copied().reduce(|best, other| if other.score > best.score { other } else { best });
@@ -119,7 +165,9 @@ impl Selector<'_> {
         let sentence = &corpus.sentences[best.sentence];
         let has_list = corpus.passages[sentence.passage].passage.kind == PassageKind::List;
         let wants_one_thing = self.ranked.question.wants.is_some();
-        self.ranked.question.kind == QuestionKind::HowTo
+        let mut all = corpus.passages[sentence.passage].sentences.clone();
+        let has_steps = all.any(|number| matches!(corpus.part_kind(number), PartKind::Item | PartKind::Code));
+        (self.ranked.question.kind == QuestionKind::HowTo && has_steps)
             || (has_list && sentence.ending == Ending::LeadIn)
             || (corpus.part_kind(best.sentence) == PartKind::Item && !wants_one_thing && !self.is_fact)
     }
@@ -128,7 +176,7 @@ impl Selector<'_> {
     fn add_whole(&mut self, best: &Candidate, chosen: &mut Chosen) {
         let corpus = self.ranked.corpus;
         let first = corpus.sentences[best.sentence].passage;
-        self.picker.add_what_bears(&mut chosen.claims, first, Some(best.sentence));
+        self.picker.add_what_bears(&mut chosen.claims, first, Some(best.sentence), self.rules);
         chosen.sources.push(self.originals[best.source]);
         for next in (first + 1..corpus.texts[best.source].passages.end).take(MAX_LIST_PASSAGES - 1) {
             let sentences = &corpus.passages[next].sentences;
@@ -156,17 +204,29 @@ impl Selector<'_> {
             })
         });
         for passage in lead.into_iter().chain(near) {
-            if chosen.bytes() >= self.rules.screen_bytes {
+            if chosen.bytes() >= self.room {
                 break;
             }
-            self.picker.add_what_bears(&mut chosen.claims, passage, None);
+            // A passage that was found by its meaning may have no word of the question.
+            let best =
+                pool.iter().find(|candidate| passage_of(candidate) == passage).map(|best| best.sentence);
+            // What a passage elsewhere has around its best paragraph is seldom on the question.
+            let is_one_text = |lead: usize| {
+                corpus.passages[lead].source == corpus.passages[passage].source && lead.abs_diff(passage) <= 1
+            };
+            match best {
+                Some(best) if !lead.is_some_and(is_one_text) => {
+                    self.picker.add_paragraph(&mut chosen.claims, best)
+                }
+                _ => self.picker.add_what_bears(&mut chosen.claims, passage, best, self.rules),
+            }
         }
     }
 
     fn add_further_passages(&mut self, pool: &[Candidate], chosen: &mut Chosen) {
         for candidate in pool {
             let quoted = self.picker.quoted_passages();
-            if quoted.len() >= self.rules.summary_passages {
+            if quoted.len() >= self.rules.summary_passages || self.room < self.rules.screen_bytes {
                 break;
             }
             let passage = self.ranked.corpus.sentences[candidate.sentence].passage;

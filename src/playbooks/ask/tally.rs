@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::disputes::{AnswerContext, Dispute};
+use super::answer::{Outcome, Short};
+use super::disputes::{AnswerContext, Side};
 use crate::answer::Answer;
 use crate::domain::{Claim, ConflictKind, fill};
 use crate::retrieve::Candidate;
@@ -13,13 +14,48 @@ use crate::text::Scorer;
 /// Sources that give one answer. The first is the best ranked.
 type Group<'a> = Vec<&'a Answer>;
 
-/// `answers` are in order of rank. `None` unless one of the best sentences gives an answer.
-pub fn tally(
+/// So many of the best sentences are read, to see whether they give one answer.
+const CHECKED: usize = 3;
+/// An answer whose margin is within this of the leader's leaves that in doubt.
+const DOUBT: f32 = 2.0;
+
+/// Asks each voice what it answers. There is no outcome unless one of the best sentences gives an answer.
+pub fn tally(witnesses: &AnswerContext<'_>, pool: &[Candidate], model: Option<&dyn Scorer>) -> Outcome {
+    let AnswerContext { ranked, rules, .. } = witnesses;
+    let mut near = pool.to_vec();
+    near.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let best = near.first().map_or(0.0, |best| best.score);
+    near.retain(|candidate| candidate.score >= best * rules.voice_score);
+    let answers = ranked.answers(&witnesses.best_of_each_voice(&near, rules.voices), model, rules);
+    let mut outcome = count_answers(witnesses, &answers, best, model).unwrap_or_default();
+
+    // One source may hold two answers, as for two cases that the question does not tell apart.
+    let given = outcome.short.as_ref().map(|short| short.sentence.sentence);
+    if let Some(given) = answers.iter().find(|answer| Some(answer.candidate.sentence) == given) {
+        let voice = |candidate: &Candidate| witnesses.voices[candidate.source];
+        near.truncate(CHECKED);
+        near.retain(|other| {
+            voice(other) == voice(&given.candidate) && other.score >= best * rules.rival_score
+        });
+        let casts_doubt = |other: &Answer| {
+            let is_as_sure = match other.margin.zip(given.margin) {
+                Some((theirs, ours)) => theirs > ours - DOUBT,
+                None => other.is_sure,
+            };
+            is_as_sure && !other.agrees(given)
+        };
+        outcome.short.take_if(|_| ranked.answers(&near, model, rules).iter().any(casts_doubt));
+    }
+    outcome
+}
+
+/// `answers` are in order of rank.
+fn count_answers(
     witnesses: &AnswerContext<'_>,
     answers: &[Answer],
     best: f32,
     model: Option<&dyn Scorer>,
-) -> Option<(Claim, Option<Dispute>)> {
+) -> Option<Outcome> {
     let (phrases, rules) = (&witnesses.phrases.answers, witnesses.rules);
     answers.first().filter(|first| first.candidate.score >= best * rules.lead_score)?;
     let mut groups: Vec<Group<'_>> = Vec::new();
@@ -44,7 +80,8 @@ pub fn tally(
         .collect();
     groups.retain(|group| std::ptr::eq(group[0], first) || group[0].rivals(first));
     if let Some(range) = price_range(witnesses, &groups) {
-        return Some((range, None));
+        let short = first.is_sure.then_some(Short { claim: range, sentence: first.candidate });
+        return Some(Outcome { short, dispute: None });
     }
 
     // A date in the text beats one in the metadata, and both beat the number of pages.
@@ -77,33 +114,37 @@ pub fn tally(
     let stands = |rival: &&Group<'_>| {
         let (ours, theirs) = (&leader[0].candidate, &rival[0].candidate);
         let is_sure = theirs.relevance.is_some_and(|logit| logit >= rules.rival_relevance)
-            && rival[0].sureness.is_some_and(|logit| logit >= rules.rival_span);
+            && rival[0].margin.is_some_and(|margin| margin >= rules.rival_margin);
         let denies = |model| witnesses.ranked.denies(rival[0], leader[0], model, rules);
+        // Two dates are often those of two events, which the model can tell where the rules cannot.
+        let is_another_event = || first.is_date() && !is_timely && model.is_some() && !is_sure;
         count(rival) >= rules.rival_sources
             || (!scatters
+                && !is_another_event()
                 && theirs.score >= best * rules.rival_score
                 && rival[0].is_figure()
                 && witnesses.clash(ours, theirs))
             || (!scatters && is_sure && model.is_some_and(denies))
     };
+    // A source that answers otherwise, and as surely, is no dispute on its own, but it does leave a doubt.
+    let is_doubted = rivals.iter().any(|rival| rival[0].is_sure && count(rival) >= count(leader));
     let rivals: Vec<&Group<'_>> = rivals.iter().filter(stands).collect();
-    let given = |group: &Group<'_>| {
-        fill(if count(group) == 1 { &phrases.by_one } else { &phrases.by_many }, &[("n", &count(group))])
-    };
-    let mut note = given(leader);
+    let mut notes = Vec::new();
+    if count(leader) > 1 {
+        notes.push(fill(&phrases.by_many, &[("n", &count(leader))]));
+    }
     let scoped =
         std::iter::once(leader[0]).filter(|answer| answer.scope.is_some()).chain(other_scopes.clone());
     for answer in scoped {
         let scope = answer.scope.as_ref().unwrap_or(&phrases.no_scope);
-        note += &format!(" {}", fill(&phrases.scope, &[("scope", scope), ("answer", &answer.quote.text())]));
+        notes.push(fill(&phrases.scope, &[("scope", scope), ("answer", &answer.quote.text())]));
     }
     let newest = year(leader).0.or(year(leader).1).filter(|year| is_timely && *year < witnesses.this_year);
-    note.extend(newest.map(|year| format!(" {}", fill(&phrases.newest_found, &[("year", &year)]))));
-    for rival in &rivals {
-        let template = if count(rival) == 1 { &phrases.one_says } else { &phrases.many_say };
-        note += &format!(" {}", fill(template, &[("n", &count(rival)), ("answer", &rival[0].quote.text())]));
-    }
-    let mut claim = Claim { note: Some(note), ..Claim::quoted(leader[0].quote.clone()) };
+    notes.extend(newest.map(|year| fill(&phrases.newest_found, &[("year", &year)])));
+    let mut claim = Claim {
+        note: (!notes.is_empty()).then(|| notes.join(" ")),
+        ..Claim::quoted(leader[0].quote.clone())
+    };
     claim.quotes.extend(leader[1..].iter().chain(&other_scopes).map(|answer| answer.quote.clone()));
 
     let is_older = |rival: &&Group<'_>| match (year(leader), year(rival)) {
@@ -117,10 +158,13 @@ pub fn tally(
         answer if answer.is_figure() => ConflictKind::Number,
         _ => ConflictKind::Name,
     };
-    let sides = std::iter::once(leader)
-        .chain(rivals)
-        .map(|group| (group[0].quote.text().to_owned(), candidates(group)));
-    Some((claim, witnesses.dispute(kind, sides.collect())))
+    let is_newest = kind == ConflictKind::Outdated && !rivals.is_empty();
+    let is_ahead = !is_doubted && rivals.iter().all(|rival| count(rival) < count(leader));
+    let is_sure = leader.iter().any(|answer| answer.is_sure) && (is_ahead || is_newest);
+    let side = |group: &Group<'_>| Side { name: group[0].quote.text().to_owned(), voices: candidates(group) };
+    let sides = std::iter::once(leader).chain(rivals).map(side).collect();
+    let short = is_sure.then_some(Short { claim, sentence: leader[0].candidate });
+    Some(Outcome { short, dispute: witnesses.dispute(kind, sides) })
 }
 
 fn candidates(group: &Group<'_>) -> Vec<Candidate> {

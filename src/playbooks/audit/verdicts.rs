@@ -206,7 +206,7 @@ fn write(job: &Job, audit: &Audit, claims: Vec<Claim>, sources: Vec<SourceEntry>
     Report {
         summary: vec![Claim::computed(text, "count of verdicts", counts.clone())],
         sections,
-        assumptions: vec![method],
+        method: Some(method),
         gaps,
         sources,
         data: counts,

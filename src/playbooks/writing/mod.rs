@@ -281,7 +281,9 @@ impl<'a> Writer<'a> {
                 ("repaired", repaired),
                 ("removed", removed),
             ];
-            report.assumptions.push(WORDING.say(self.lang, "written", &values));
+            let written = WORDING.say(self.lang, "written", &values);
+            report.method =
+                Some(report.method.take().map_or(written.clone(), |method| format!("{method} {written}")));
         }
         report.data["writing"] = json!(self.tally);
         report.data["writing"]["model"] = json!(self.model.label);

@@ -181,7 +181,10 @@ impl Flattener {
             }
             _ if labels::is_block(tag) && !context.one_line => {
                 let label = labels::label(&element, || self.presentation.is_panel(&element));
-                self.block(node, tag, label, context);
+                // In a manual made with DocBook, a sidebar is a box within the text, and opens with its title.
+                let is_box = label == Label::Furniture("sidebar")
+                    && node.children_it(false).take(4).any(|child| child.has_class("titlepage"));
+                self.block(node, tag, if is_box { Label::None } else { label }, context);
             }
             _ if labels::is_block(tag) => {
                 // The rows of a table or the items of a list within a cell must not run together.

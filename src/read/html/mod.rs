@@ -7,6 +7,7 @@ mod mathml;
 mod meta;
 mod presentation;
 mod select;
+mod site;
 mod table;
 
 use std::borrow::Cow;
@@ -78,6 +79,7 @@ fn read(source: &str) -> Document {
     let mut document = builder.finish();
     meta::fill(&mut document, dom.root(), &page);
     metadata::fill_from_front(&mut document);
+    document.site = site::site_of(dom.root());
     document
 }
 
@@ -248,6 +250,10 @@ mod tests {
                 "It is 10^2.5 μm.",
             ),
             ("<p>Of 1<math><mfrac><mn>2</mn><mn>3</mn></mfrac></math>.", "Of 1 2/3."),
+            (
+                "<p>It is long, and it is old as well.</p><div class=sidebar><div class=titlepage>Tip</div><p>Go.</div>",
+                "It is long, and it is old as well.\n\nTip\n\nGo.",
+            ),
             ("<ol type=a start=2><li>Buses</ol>", "b. Buses"),
             (
                 "<button role=tab aria-controls=n>Night</button><div id=n hidden><p>It is 1 euro.</p></div>",

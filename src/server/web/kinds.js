@@ -15,7 +15,8 @@ export const KINDS = {
     sources: true,
     fields: [question("Your question", "Is coffee good or bad for heart health?")],
     more: [DEPTH, field("urls", "Pages to read", "words", { hint: "https://…" }), field("since", "Nothing older than", "text", { hint: "2024" }),
-      field("max_cost", "Spend at most (USD)", "number"), field("scholar", "Also search papers", "checkbox"), field("per_source", "Tabulate what each source says", "checkbox")],
+      field("max_cost", "Spend at most (USD)", "number"), field("scholar", "Also search papers", "checkbox"), field("per_source", "Tabulate what each source says", "checkbox"),
+      field("columns", "Further questions for that table, one on each line", "lines")],
   },
   lead: {
     label: "Lead",

@@ -20,6 +20,8 @@ const FORMATS = [
   ["Web page, quotes only", "html", "&quotes_only=true"],
   ["Word", "docx"],
   ["Markdown", "md"],
+  ["Excel", "xlsx"],
+  ["CSV", "csv"],
   ["JSON", "json"],
   ["BibTeX", "bib"],
   ["Bundle with its sources", "zip"],

@@ -10,6 +10,7 @@ function control({ name, label, type, hint, required, options }) {
   const common = { name, required, placeholder: hint, "data-type": type };
   if (type === "checkbox") return h("label.check", {}, h("input", { ...common, type }), label);
   if (type === "select") return h("label", {}, label, h("select", common, options.map((value) => new Option(value || "usual", value))));
+  if (type === "lines") return h("label.wide", {}, label, h("textarea", { ...common, rows: 3 }));
   if (type === "textarea" || type === "pasted") {
     // In a question, Enter sends and Shift+Enter breaks the line.
     const onkeydown = (event) => {
@@ -41,6 +42,7 @@ async function valueOf(input) {
   switch (input.dataset.type) {
     case "number": return Number(text);
     case "list": return items(",");
+    case "lines": return items("\n");
     case "words": return items(/\s+/);
     case "numbers": return items(/[\s,]+/).map(Number);
     case "pasted": return { name: text.startsWith("<") ? "report.html" : "report.md", text };

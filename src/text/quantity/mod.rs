@@ -104,6 +104,18 @@ impl Quantity {
         matches!(self.dimension, Dimension::Date { .. })
     }
 
+    /// What it measures, as the word lists name it: "length", "money", "count".
+    pub fn dimension(&self) -> &'static str {
+        match self.dimension {
+            Dimension::Date { .. } => "date",
+            Dimension::Unit(name) => name,
+            Dimension::Money(_) => "money",
+            Dimension::Percent => "percent",
+            Dimension::Ordinal => "ordinal",
+            Dimension::Count(_) => "count",
+        }
+    }
+
     pub fn is_money(&self) -> bool {
         matches!(self.dimension, Dimension::Money(_))
     }

@@ -1,0 +1,137 @@
+//! Answers one question: the short answer, the quotes that open the report, and the findings.
+
+use super::answer::{Outcome, answer};
+use super::compose::Draft;
+use super::disputes::{AnswerContext, Dispute};
+use super::explain::explained;
+use super::findings;
+use super::inquiry::Inquiry;
+use super::outcome::{closest, is_answered, quotable};
+use super::plan::Plan;
+use super::selection::Selector;
+use crate::answer::{Picker, definition, list, section, table};
+use crate::config::QuestionKind;
+use crate::domain::{Claim, Phrases, fill, shorten};
+use crate::retrieve::{Ranked, retrieve, threads};
+
+/// More than enough for any report. It bounds the work on a huge corpus.
+const MOST_CANDIDATES: usize = 400;
+/// The share of the best score at which a later message is on the same matter.
+const SAME_MATTER: f32 = 0.7;
+
+/// The summary takes about `room` bytes.
+pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan, room: usize) -> Draft {
+    let Inquiry { corpus, strategy, originals, .. } = inquiry;
+    let (question, phrases) = (inquiry.adapted(&plan.question), Phrases::of(plan.lang));
+    let mut ranked = retrieve(corpus, &question, &inquiry.folder, strategy, inquiry.models);
+    let mut draft = Draft {
+        missing: ranked.missing.clone(),
+        respellings: question.respellings.clone(),
+        ranking: if inquiry.settings.explain { explained(&ranked) } else { Vec::new() },
+        ..Draft::default()
+    };
+    let family = inquiry.models.map(|models| models.family);
+    let seems_answered = is_answered(&ranked, &inquiry.folder, family, strategy);
+    let superseded = put_correction_first(&mut ranked);
+    let definition = definition::defining_sentence(&ranked);
+    if let Some(sentence) = definition {
+        ranked.put_first(sentence);
+    }
+    let mut pool = quotable(&ranked, family, strategy);
+    if let Some((second, _)) = ranked.second_step(pool.first(), &strategy.answering) {
+        // It ranks with the first, which alone would not answer.
+        pool.splice(
+            1..1,
+            std::iter::once(second).chain(ranked.sequel(&second).filter(|_| ranked.has_two_steps)),
+        );
+    }
+    pool.truncate(MOST_CANDIDATES);
+    pool.retain(|candidate| Some(candidate.sentence) != superseded);
+
+    let witnesses = AnswerContext {
+        question: &question,
+        corpus,
+        ranked: &ranked,
+        originals,
+        voices: &inquiry.voices,
+        phrases,
+        rules: &strategy.answering,
+        judging: &strategy.judging,
+        this_year: plan.this_year,
+    };
+    let mut selector = Selector {
+        ranked: &ranked,
+        best: pool.first().map_or(0.0, |candidate| candidate.score),
+        picker: Picker::new(&ranked, originals, strategy.synthesis.repeat),
+        originals,
+        is_fact: question.kind == QuestionKind::Fact,
+        rules: &strategy.synthesis,
+        room,
+    };
+    let angles = selector.by_angle(plan, corpus, &pool);
+    let from_table = table::answer(&ranked, inquiry.reader(), phrases, &strategy.answering)
+        .filter(|_| definition.is_none());
+    let listed = || {
+        list::whole_list(&ranked, inquiry.models, &strategy.answering, room).filter(|_| definition.is_none())
+    };
+    if let Some(found) = from_table {
+        draft.summary = selector.after(found.rows, found.answer.is_none() && seems_answered, &pool);
+        draft.answer = found.answer;
+    } else if let Some(items) = listed() {
+        draft.summary = selector.after(items, seems_answered, &pool);
+    } else {
+        let Outcome { short, dispute } =
+            answer(&witnesses, plan, &pool, &angles, inquiry.reader(), seems_answered);
+        if let Some(short) = short {
+            draft.summary = selector.backing(&short.sentence, &pool);
+            draft.answer = Some(short.claim);
+        } else if let Some(passages) =
+            section::asked_by_heading(&ranked).filter(|_| definition.is_none() && dispute.is_none())
+        {
+            draft.summary = selector.section(passages, &pool);
+        } else if seems_answered || definition.is_some() {
+            draft.summary = selector.summary(plan, &pool, &angles);
+        }
+        if let Some(dispute) = dispute {
+            tell_of(dispute, &mut draft);
+        }
+    }
+    if draft.summary.is_empty() {
+        draft.answer = None;
+        draft.closest = closest(&ranked, &inquiry.folder, strategy);
+        draft.unanswered = plan.sub_questions.iter().map(|sub| sub.id.clone()).collect();
+        return draft;
+    }
+    if let Some(earlier) = superseded {
+        let earlier = shorten(corpus.text_of(earlier), 200);
+        draft.summary[0].note = Some(fill(&phrases.answers.corrected, &[("earlier", &earlier)]));
+    }
+    findings::add(&mut draft, inquiry, plan, &witnesses, &mut selector, &pool, &angles);
+    draft
+}
+
+/// Where a later message changes what the best sentence says, it takes that one's place. Gives the earlier sentence.
+fn put_correction_first(ranked: &mut Ranked<'_>) -> Option<usize> {
+    let (corpus, best) = (ranked.corpus, *ranked.candidates.first()?);
+    let is_asked_for = |figure: &_| ranked.measure.as_ref().is_none_or(|measure| measure.allows(figure));
+    let is_on_the_question = |later: &usize| {
+        ranked.candidates.iter().any(|candidate| {
+            candidate.sentence == *later
+                && candidate.score >= SAME_MATTER * best.score
+                && (ranked.measure.is_none() || ranked.has_fitting_figure(candidate))
+        })
+    };
+    let later = threads::correction(corpus, best.sentence, &is_asked_for)
+        .or_else(|| threads::later_changes(corpus, best.sentence).into_iter().find(is_on_the_question))?;
+    ranked.put_first(later);
+    Some(best.sentence)
+}
+
+fn tell_of(Dispute { conflict, notice }: Dispute, draft: &mut Draft) {
+    if draft.summary.is_empty() {
+        draft.summary = conflict.sides.iter().map(|side| Claim { note: None, ..side.clone() }).collect();
+    }
+    // A short answer and its sentence stay together. Without one, the disagreement is the answer.
+    draft.summary.insert(if draft.answer.is_some() { draft.summary.len() } else { 0 }, notice);
+    draft.conflicts.push(conflict);
+}

@@ -1,0 +1,51 @@
+//! Which sources speak independently of each other.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::{Corpus, threads};
+use crate::domain::{Format, Origin, Source};
+
+/// For each source, the first of those that speak with its voice. A copy has that of its original, and the pages of
+/// one site or manual share theirs, as do the messages of one thread.
+pub fn voices(corpus: &Corpus, originals: &[usize]) -> Vec<usize> {
+    let mut firsts: HashMap<String, usize> = HashMap::new();
+    // A page's plain-text twin belongs to the page's manual, whichever of them is the original.
+    let mut wholes: HashMap<usize, String> = HashMap::new();
+    let are_files =
+        |a: usize, b: usize| [a, b].iter().all(|place| *corpus.sources[*place].origin() == Origin::File);
+    for (source, original) in originals.iter().copied().enumerate() {
+        match whole_of(&corpus.sources[source]) {
+            Some(whole) if source == original => drop(wholes.insert(original, whole)),
+            Some(whole) if are_files(source, original) => drop(wholes.entry(original).or_insert(whole)),
+            _ => {}
+        }
+    }
+    let voice = |original: &usize| match wholes.get(original).cloned() {
+        Some(whole) => *firsts.entry(whole).or_insert(*original),
+        None => *original,
+    };
+    originals.iter().map(voice).collect()
+}
+
+/// A name for the site, manual or thread that the source is a part of.
+fn whole_of(source: &Source) -> Option<String> {
+    let document = source.document();
+    // A paper speaks for its authors, whoever hosts it.
+    if document.doi.is_some() {
+        return None;
+    }
+    match source.origin() {
+        Origin::Page => source.site(),
+        Origin::File if document.format == Format::Mail => document.title.as_deref().map(threads::subject),
+        Origin::File => {
+            let site = document.site.as_ref()?;
+            if !site.ends_with('/') {
+                return Some(site.clone());
+            }
+            let top = Path::new(source.uri()).ancestors().nth(1 + site.matches("..").count())?;
+            Some(top.display().to_string())
+        }
+        _ => None,
+    }
+}
