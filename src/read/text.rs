@@ -165,7 +165,7 @@ fn mark_headings(text: &str, parts: &mut [Part]) {
         let is_bare = width(words) <= MAX_HEADING_WIDTH && !ends_in_punctuation(words);
         let may_head = is_bare
             && !words.contains('\n')
-            && !words.starts_with(char::is_lowercase)
+            && !words.trim_start_matches('(').starts_with(char::is_lowercase)
             && !is_field(words)
             && words.contains(char::is_alphabetic)
             && words.split(' ').count() <= 10;

@@ -62,7 +62,7 @@ fn node(node: &Node<'_>) -> String {
             };
             list(&images.iter().filter_map(link).collect::<Vec<_>>(), &|_| "* ".to_owned())
         }
-        Node::Footer(text) => format!("*{}*", escape(text)),
+        Node::Footer(text) => format!("*{}*", escape(text).trim()),
     }
 }
 

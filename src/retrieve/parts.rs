@@ -7,6 +7,7 @@ use crate::text::lexicon::Lexicon;
 use crate::text::{sentences, words};
 
 const MAX_PARTS: usize = 5;
+const PRONOUNS: [&str; 3] = ["it", "its", "them"];
 
 pub struct Part {
     /// As it was typed.
@@ -57,8 +58,10 @@ fn clauses<'a>(sentence: &'a str, lexicon: &Lexicon) -> Vec<&'a str> {
         let has_comma = sentence[end..all[place].start].contains([',', ';']);
         // After a bare comma, "which" and "who" begin a clause about the word before.
         let is_direct = ["what", "how", "why"].contains(&word(place).as_str());
+        // Unless that clause has a pronoun of its own for the thing, as "who built it" has.
+        let has_pronoun = (1..=2).any(|ahead| PRONOUNS.contains(&word(place + ahead).as_str()));
         let begins = if requests.interrogatives.has(&word(place)) {
-            is_joined || (has_comma && is_direct)
+            is_joined || (has_comma && (is_direct || has_pronoun))
         } else {
             requests.auxiliaries.has(&word(place))
                 && is_joined
@@ -83,7 +86,7 @@ fn subject(question: &Question) -> String {
 }
 
 fn with_subject(clause: &str, subject: &str) -> String {
-    let pronoun = words::split(clause).find(|word| ["it", "its", "them"].contains(&&clause[word.clone()]));
+    let pronoun = words::split(clause).find(|word| PRONOUNS.contains(&&clause[word.clone()]));
     match pronoun.filter(|_| !subject.is_empty()) {
         Some(word) => {
             let ending = if &clause[word.clone()] == "its" { "'s" } else { "" };

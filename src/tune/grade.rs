@@ -254,9 +254,7 @@ mod tests {
                     Verdict::Unchecked,
                 )
             };
-            // By rules, the findings on Rome have too little of its politics.
-            let known: &[&str] = if task.id == "rome" { &["findings"] } else { &[] };
-            assert_eq!(failed(&|_| {}), known, "{}", task.id);
+            assert_eq!(failed(&|_| {}), [""; 0], "{}", task.id);
             assert!(failed(&|report| report.summary.truncate(1)).contains(&"summary"));
             assert!(failed(&|report| report.summary.iter_mut().for_each(stuffed)).contains(&"summary"));
             assert!(

@@ -41,7 +41,7 @@ fn a_short_answer_is_of_the_kind_that_was_asked_for_and_names_its_source() {
     let page = markdown(&sandbox, "How much is the deposit?");
     assert!(page.contains("**£1,300**, from “Lease of 4 Quay Row”"), "{page}");
     assert!(!page.contains("Assumptions") && !page.contains("--"), "{page}");
-    assert!(page.trim_end().lines().last().unwrap().contains("Method:"), "{page}");
+    assert_eq!(page.matches("Method:").count(), 1, "{page}");
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn a_settings_file_is_read_as_it_was_saved_and_a_slip_is_an_error() {
 #[test]
 fn a_strategy_file_changes_the_outcome_and_is_recorded() {
     let sandbox = with_notes();
-    sandbox.write("strict.toml", "version = 9\n[synthesis]\nleast_support = { en = 2 }\n");
+    sandbox.write("strict.toml", "version = 9\n[synthesis]\nleast_support = { en = 9 }\n");
     let ran = sandbox
         .run(&[QUESTION, "--docs", "notes", "--strategy", "strict.toml", "--format", "json"])
         .expect(3);

@@ -106,7 +106,8 @@ fn a_syndicated_copy_counts_once() {
     };
     assert_eq!(source("a-reprint.md")["copy_of"], source("wire.md")["id"]);
     assert_eq!(all(&report["summary"][0]["quotes"], "source"), source("wire.md")["id"]);
-    sandbox.run(&["export", "m"]).says("rests on a single source").says("counted once");
+    sandbox.run(&["export", "m"]).says("from “wire.md”").says("counted once");
+    assert_eq!(report["answer"]["note"], Value::Null);
 }
 
 #[test]
@@ -120,7 +121,7 @@ fn headings_follow_the_language_of_the_question() {
     sandbox
         .run(&["¿Cuánto mide el puente de Varde?", "--docs", "es"])
         .expect(0)
-        .says("?\n\n**1.149 metros**, según una fuente.")
+        .says("?\n\n**1.149 metros**, según “puente.txt”")
         .says("## Fuentes");
     sandbox
         .run(&["瓦尔德大桥的长度是多少？", "--docs", "zh"])
@@ -141,7 +142,8 @@ fn per_source_has_a_row_for_every_document() {
     }
     sandbox.write("papers/other.txt", "Ferries\n\nThe ferry to Norvik takes an hour.");
     let table = &sandbox.json(&[QUESTION, "--docs", "papers", "--per-source"])["sections"][0];
-    assert_eq!((items(&table["blocks"][0]["rows"]).len(), items(&table["claims"]).len()), (21, 20));
+    let answers = items(&table["claims"]).iter().filter(|claim| claim["is_answer"] == true);
+    assert_eq!((items(&table["blocks"][0]["rows"]).len(), answers.count()), (21, 20));
     assert_eq!(table["blocks"][0]["rows"][20][1]["text"], "Nothing on this question.");
 }
 

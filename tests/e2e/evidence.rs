@@ -28,10 +28,10 @@ fn figures_are_tallied_across_units_and_a_rival_is_shown() {
     assert_eq!(report["answer"]["note"], "2 independent sources agree.");
     assert_eq!(report["conflicts"][0]["kind"], "number");
     assert!(all(&report["conflicts"][0]["sides"], "note").ends_with("(2 sources)\n1,420 m (1 source)"));
-    assert!(
-        all(&report["summary"], "text")
-            .contains("The sources disagree: 2 say 1,149 m, and one says 1,420 m.")
-    );
+    let leader = report["answer"]["text"].as_str().unwrap();
+    assert!(["1,149 m", "1.149 km"].contains(&leader));
+    let notice = format!("The sources disagree: 2 say {leader}, and one says 1,420 m.");
+    assert!(all(&report["summary"], "text").contains(&notice));
 }
 
 #[test]

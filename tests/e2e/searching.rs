@@ -196,6 +196,6 @@ fn named_sources_are_the_only_ones_unless_the_web_is_asked_for() {
     sandbox.write("a.txt", "Our own survey found the Varde Bridge to be 1,150 m long.");
     assert_eq!(items(&sandbox.json(&web.ask(&["--docs", "a.txt"]))["sources"]).len(), 1);
     assert!(web.server.requests().is_empty());
-    let both = all(&sandbox.json(&web.ask(&["--docs", "a.txt", "--web"]))["summary"], "text");
+    let both = all(&sandbox.json(&web.ask(&["--docs", "a.txt", "--web"]))["answer"]["quotes"], "text");
     assert!(both.contains("1,150 m") && both.contains("1,149 m"), "{both}");
 }

@@ -34,9 +34,9 @@ const GEPA: [&str; 9] =
 fn the_built_in_suite_keeps_its_score_and_a_baseline_catches_a_regression() {
     let sandbox = bridges();
     let results = sandbox.json(&["--eval", "--eval-runs", "2"]);
-    assert_eq!((&results["passed"], &results["total"]), (&json!(22), &json!(24)), "{results}");
+    assert_eq!((&results["passed"], &results["total"]), (&json!(24), &json!(24)), "{results}");
     sandbox.write("base.json", results.to_string());
-    sandbox.run(&["eval", "--baseline", "base.json"]).expect(0).says("Passed 11 of 12");
+    sandbox.run(&["eval", "--baseline", "base.json"]).expect(0).says("Passed 12 of 12");
     sandbox
         .run(&["eval", "--baseline", "base.json", "--strategy", "weak.toml"])
         .expect(1)
@@ -87,7 +87,7 @@ fn a_model_grades_by_the_rubric_and_the_rules_stand_in_when_it_fails() {
             .expect(0)
     };
     graded(&strict).says("Passed 9 of 12").says("summary: as I see it");
-    graded(&model(|_| says("{}"))).says("Passed 11 of 12").says("the rules graded");
+    graded(&model(|_| says("{}"))).says("Passed 12 of 12").says("the rules graded");
 }
 
 #[test]

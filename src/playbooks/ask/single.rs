@@ -18,6 +18,8 @@ use crate::retrieve::{Ranked, retrieve, threads};
 const MOST_CANDIDATES: usize = 400;
 /// The share of the best score at which a later message is on the same matter.
 const SAME_MATTER: f32 = 0.7;
+/// So many of the next best sentences may be what the best one corrects.
+const LEADERS: usize = 3;
 
 /// The summary takes about `room` bytes.
 pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan, room: usize) -> Draft {
@@ -121,6 +123,12 @@ fn put_correction_first(ranked: &mut Ranked<'_>) -> Option<usize> {
                 && (ranked.measure.is_none() || ranked.has_fitting_figure(candidate))
         })
     };
+    // The correction may rank first by itself.
+    for other in ranked.candidates.iter().skip(1).take(LEADERS) {
+        if threads::correction(corpus, other.sentence, &is_asked_for) == Some(best.sentence) {
+            return Some(other.sentence);
+        }
+    }
     let later = threads::correction(corpus, best.sentence, &is_asked_for)
         .or_else(|| threads::later_changes(corpus, best.sentence).into_iter().find(is_on_the_question))?;
     ranked.put_first(later);

@@ -68,6 +68,8 @@ fn every_tool_still_takes_its_arguments() {
 fn every_result_keeps_its_members() {
     let sandbox = Sandbox::new();
     sandbox.write("a.txt", "The Varde Bridge is 1,149 m long.");
+    // Only a disagreement gives claims with notes and with working.
+    sandbox.write("b.txt", "Harbour guide\n\nThe Varde Bridge is 1,420 m long. Ferries pass beneath it.");
     let mut client = Client::start(&sandbox);
     let mut members = Members::default();
     let mission = client.call("research", json!({"question": QUESTION}));

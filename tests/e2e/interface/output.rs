@@ -51,6 +51,15 @@ fn the_commands_about_missions_keep_their_members() {
     for event in printed.sandbox.events("m") {
         printed.members.add_value(&format!("events(type={})", event["type"].as_str().unwrap()), &event);
     }
+    // A plain question of fact needs no sections, working or assumptions, so two others show those.
+    printed.add("ask", &["Why did Rome fall?", "--sample", "--id", "broad"], 0);
+    printed.add("verify ID", &["verify", "broad"], 0);
+    for event in printed.sandbox.events("broad") {
+        printed.members.add_value(&format!("events(type={})", event["type"].as_str().unwrap()), &event);
+    }
+    printed.sandbox.write("papers/lease.txt", "The deposit is £900.");
+    printed.sandbox.write("papers/rules.txt", "Bicycles stay in the yard.");
+    printed.add("ask", &["How much is the deposit in my lease?", "--docs", "papers"], 0);
     Web::set(&web.revised, true);
     printed.add_data("refresh", &["refresh", "m"]);
     printed.add("delete", &["delete", "m"], 0);
