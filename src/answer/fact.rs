@@ -136,12 +136,13 @@ impl Ranked<'_> {
         self.words_where(|word| word.exact && !word.light && !file.contains(&bare(&word.text)))
     }
 
-    /// Whether the question has a name that no source has. What they say is then about something else.
+    /// Whether no source has most of the question's names. What they say is then about something else.
     pub fn lacks_a_name(&self, candidate: &Candidate) -> bool {
         let unseen = self.words_where(|word| {
             self.missing.contains(&word.text) && word.text.chars().all(|c| c.is_ascii_alphabetic())
         });
-        self.question.lang == Lang::EN && self.names_beyond_the_file(candidate) & unseen != 0
+        let names = self.names_beyond_the_file(candidate);
+        self.question.lang == Lang::EN && 2 * (names & unseen).count_ones() > names.count_ones()
     }
 
     /// The answers of those `voices` that give one, in order. Rules find only figures and dates.
@@ -321,13 +322,20 @@ impl Ranked<'_> {
         {
             return None;
         }
+        let scope = quantity.filter(|_| !is_date).and_then(|figure| self.scope(text, figure, lang));
+        let is_of_another_scope =
+            scope.is_some() && !Lexicon::of(lang).scopes.places(&self.question.text).is_empty();
+        if is_of_another_scope {
+            return None;
+        }
+        let is_a_near_miss = self.is_of_another_kind(candidate) || (!is_date && self.has_expired(text, lang));
         Some(Answer {
             candidate: *candidate,
             quote: source.quote(within.start + range.start..within.start + range.end)?,
             year_in_text: years.into_iter().max(),
-            scope: quantity.filter(|_| !is_date).and_then(|figure| self.scope(text, figure, lang)),
+            scope,
             margin,
-            is_sure: is_sure && self.has_the_names(candidate),
+            is_sure: is_sure && !is_a_near_miss && self.has_the_names(candidate),
             quantity: quantity.cloned(),
             terms,
         })

@@ -6,6 +6,7 @@ pub mod definition;
 pub mod digest;
 mod fact;
 pub mod list;
+mod near_miss;
 mod opinions;
 mod passage;
 mod pick;

@@ -90,9 +90,12 @@ fn rows(report: &Report) -> Vec<Vec<String>> {
 }
 
 fn text(claim: &Claim) -> String {
-    match &claim.context {
-        Some(context) if !claim.is_answer => format!("{context}: {}", claim.text),
-        _ => claim.text.clone(),
+    let context = claim.context.iter().filter(|_| !claim.is_answer);
+    let words: Vec<&str> =
+        claim.group.iter().chain(context).chain([&claim.text]).map(String::as_str).collect();
+    match &claim.note {
+        Some(note) if !claim.is_answer => format!("{} ({note})", words.join(": ")),
+        _ => words.join(": "),
     }
 }
 

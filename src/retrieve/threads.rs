@@ -6,6 +6,7 @@ use super::Corpus;
 use crate::domain::{Format, folded};
 use crate::text::lexicon::{Lexicon, Plain};
 use crate::text::quantity::{Quantity, quantities};
+use crate::text::words;
 
 const REPLY_MARKS: [&str; 7] = ["re", "fw", "fwd", "aw", "wg", "rv", "tr"];
 
@@ -76,6 +77,34 @@ pub fn correction(corpus: &Corpus, number: usize, matter: &dyn Fn(&Quantity) -> 
             old.iter().any(|old| old.comparable(new)) && !old.iter().any(|old| old.compatible(new))
         };
         is_on_it && figures(*later).iter().any(is_new)
+    })
+}
+
+/// The sentence of a later message that changes some figure of the same sort, whatever it calls the matter.
+pub fn possible_correction(
+    corpus: &Corpus,
+    number: usize,
+    matter: &dyn Fn(&Quantity) -> bool,
+) -> Option<usize> {
+    let figures = |number: usize| quantities(corpus.text_of(number), corpus.lang_of(number));
+    let changes = later_changes(corpus, number);
+    let differs = |new: &Quantity| {
+        figures(number).iter().any(|old| matter(old) && old.comparable(new) && !old.compatible(new))
+    };
+    changes.into_iter().find(|later| figures(*later).iter().any(|new| !new.is_bare() && differs(new)))
+}
+
+/// The sentence of a later message that has one of this sentence's names, and a new one to take its place.
+pub fn renaming(corpus: &Corpus, number: usize) -> Option<usize> {
+    let names = |number: usize| -> HashSet<&str> {
+        let (text, months) = (corpus.text_of(number), &Lexicon::of(corpus.lang_of(number)).months);
+        let all = words::split(text).skip(1).map(|word| &text[word]);
+        all.filter(|word| word.starts_with(char::is_uppercase) && !months.has(&words::lower(word))).collect()
+    };
+    let old = names(number);
+    later_changes(corpus, number).into_iter().find(|later| {
+        let is_on_it = !subject_terms(corpus, *later).is_disjoint(&subject_terms(corpus, number));
+        is_on_it && !names(*later).is_subset(&old)
     })
 }
 

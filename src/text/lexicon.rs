@@ -36,6 +36,7 @@ pub struct Lexicon {
     pub determiners: WordSet,
     pub documents: WordSet,
     pub present: Patterns,
+    pub expired: Patterns,
     pub scopes: Patterns,
     pub cause_follows: Patterns,
     pub cause_precedes: Patterns,
@@ -93,6 +94,8 @@ pub struct Tables {
     pub least: WordSet,
     pub total: WordSet,
     pub change: WordSet,
+    pub refinements: Patterns,
+    pub ranks: WordSet,
     pub scales: WordSet,
 }
 

@@ -266,7 +266,7 @@ mod tests {
             );
             assert_eq!(
                 failed(&|report| report.sections.retain(|section| section.kind != SectionKind::Conclusion)),
-                [known, &[SIDES]].concat()
+                [SIDES]
             );
             let one_sided = |report: &mut Report| {
                 let lists = report

@@ -204,3 +204,47 @@ fn questions_are_columns_and_their_cells_stay_text() {
     sandbox.run(&[&asked[..], &["table.xlsx"]].concat()).expect(0);
     sandbox.run(&["read", "table.xlsx"]).expect(0).says("=1+1").says("£1,300");
 }
+
+#[test]
+fn a_table_names_the_column_that_is_asked_for_and_computes_nothing_that_it_cannot() {
+    let orders = "Order,Buyer,Amount (EUR thousands),Crates,Load\n71,Holm,40,3,900 g\n72,Berg,50,4,2 kg\n73,Holm,35,1,1 kg\n";
+    let sandbox = with(&[("orders.csv", orders)]);
+    let cases = [
+        ("Which buyer has the highest total amount?", json!("Holm")),
+        ("Which buyer has the highest amount?", Value::Null),
+        ("Which order has the lowest load?", json!("71")),
+        ("What is the total of crates?", json!("8")),
+        ("What is the total amount excluding Berg?", Value::Null),
+        ("Which order has the second highest amount?", Value::Null),
+    ];
+    for (question, answer) in cases {
+        assert_eq!(ask(&sandbox, question)["answer"]["text"], answer, "{question}");
+    }
+    let years = "Year,Tolls,Crossings\n2021,100,7\n2022,150,8\n2023,120,9\nGrand total,370,24\n";
+    let sandbox = with(&[("years.csv", years)]);
+    assert_eq!(ask(&sandbox, "What was the change in tolls from 2021 to 2023?")["answer"]["text"], "+20");
+    assert_eq!(ask(&sandbox, "Which year had the most tolls?")["answer"]["text"], "2022");
+}
+
+#[test]
+fn a_figure_that_has_expired_or_is_for_another_case_is_no_answer() {
+    let rules =
+        "# Dues\n\nThe mooring fee was £80 until March 2024. Full-time crew get 20 days of shore leave.\n";
+    let sandbox = with(&[("dues.md", rules)]);
+    for question in [
+        "How much is the mooring fee?",
+        "How many days of shore leave do part-time crew get?",
+        "How many days of sick leave do crew get?",
+    ] {
+        assert_eq!(ask(&sandbox, question)["answer"], Value::Null, "{question}");
+    }
+}
+
+#[test]
+fn files_about_different_things_do_not_disagree() {
+    let other = "# Lease of 9 Mill Lane\n\nThe house has a garden. The rent is £1,400 a month.\n";
+    let report = ask(&with(&[("quay.md", LEASE), ("mill.md", other)]), "How much is the rent?");
+    assert_eq!((&report["answer"], &report["conflicts"]), (&Value::Null, &json!([])));
+    let quotes = all(&report["summary"], "text");
+    assert!(quotes.contains("£940") && quotes.contains("£1,400"), "{quotes}");
+}

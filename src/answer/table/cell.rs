@@ -24,6 +24,8 @@ const NAMING_CELLS: usize = 3;
 const LEAST_PROBABILITY: f32 = 0.7;
 const MAX_ANSWER_BYTES: usize = 100;
 const MAX_NAMESAKES: usize = 2;
+/// A table of up to so many rows may be shown whole.
+const MAX_ROWS: usize = 12;
 /// What it costs that a word of the question is only in another column's name.
 const OTHER_COLUMN: f32 = 0.2;
 /// What a word costs that is in the row's or the column's name, if only in brackets, and not in the question.
@@ -58,7 +60,16 @@ impl Match<'_> {
         let (grid, cell) = (self.grid, self.cell());
         let mut rows = vec![grid.row_claim(ranked, self.row)?];
         rows.extend(self.namesakes.iter().cloned());
-        if !self.is_sure || cell.is_blank() || cell.text.len() > MAX_ANSWER_BYTES {
+        // The row that is named may be the very one to leave out.
+        if grid.lacks_a_refinement(ranked) && grid.rows.len() <= MAX_ROWS {
+            let rows = grid.rows.iter().filter_map(|row| grid.row_claim(ranked, row)).collect();
+            return Some(TableAnswer { answer: None, rows });
+        }
+        if !self.is_sure
+            || grid.lacks_a_refinement(ranked)
+            || cell.is_blank()
+            || cell.text.len() > MAX_ANSWER_BYTES
+        {
             // A row that gives no answer does not come before a sentence that the reranker prefers.
             let is_named_whole = self.row.cells.iter().take(NAMING_CELLS).any(|cell| cell.asked_share >= 1.0);
             let is_outranked = !is_named_whole
@@ -148,8 +159,12 @@ fn judge<'g>(
         .candidates
         .first()
         .is_some_and(|best| best.sentence == row.sentence && best.relevance.is_some());
-    let least_coverage =
-        rules.cell_coverage * if is_chosen && in_head.exact != 0 { CHOSEN_COVERAGE } else { 1.0 };
+    // A year alone does not say what a column measures.
+    let names_the_column =
+        in_head.exact & ranked.words_where(|word| !word.text.starts_with(char::is_numeric)) != 0;
+    let is_only_a_date = grid.head_cells(column).all(|cell| cell.unasked == 0) && in_head.exact != 0;
+    let least_coverage = rules.cell_coverage
+        * if is_chosen && (names_the_column || is_only_a_date) { CHOSEN_COVERAGE } else { 1.0 };
     if coverage < least_coverage || is_elsewhere || is_of_another_year {
         return None;
     }
@@ -184,15 +199,19 @@ fn judge<'g>(
         [&tables.most, &tables.least, &tables.total, &tables.change].iter().any(|set| set.has(&word.text))
     });
     let is_all_that_is_asked = operations & !(in_row | in_head).any() == 0;
-    let changes =
-        ranked.words_where(|word| tables.change.has(&word.text)) & !(in_row | in_head | in_group).any() != 0;
+    let compares = ranked.words_where(|word| {
+        let is_superlative =
+            word.text.ends_with("est") && (tables.most.has(&word.text) || tables.least.has(&word.text));
+        tables.change.has(&word.text) || is_superlative
+    });
+    let needs_other_cells = compares & !(in_row | in_head | in_group).any() != 0;
     Some(Match {
         grid,
         row,
         column,
         score,
         namesakes: Vec::new(),
-        is_sure: (is_named || is_only_one) && !changes,
+        is_sure: (is_named || is_only_one) && !needs_other_cells,
         is_all_that_is_asked,
     })
 }

@@ -1,5 +1,7 @@
 //! The most, the least, a total, or the change between two columns, each with its working.
 
+use std::collections::BTreeMap;
+
 use serde_json::json;
 
 use super::TableAnswer;
@@ -36,13 +38,13 @@ pub fn answer(ranked: &Ranked<'_>, grids: &[Grid<'_>], phrases: &Phrases) -> Opt
         let table = Table { ranked, grid, phrases };
         match [&tables.change, &tables.most, &tables.least, &tables.total].map(asked) {
             [Some(word), None, None, _] => table.change(word),
-            [_, Some(word), None, _] if asks_which => table.extreme(word, true),
-            [_, None, Some(word), _] if asks_which => table.extreme(word, false),
+            [_, Some(word), None, total] if asks_which => table.extreme(word, total, true),
+            [_, None, Some(word), total] if asks_which => table.extreme(word, total, false),
             [None, None, None, Some(word)] => table.total(word),
             _ => None,
         }
     };
-    let mut answers = grids.iter().filter_map(each);
+    let mut answers = grids.iter().filter(|grid| !grid.lacks_a_refinement(ranked)).filter_map(each);
     answers.next().filter(|_| answers.next().is_none())
 }
 
@@ -53,26 +55,67 @@ struct Table<'t> {
 }
 
 impl<'t> Table<'t> {
-    fn extreme(&self, operation: u128, is_most: bool) -> Option<TableAnswer> {
+    /// `total` is the question's word for a total, if it has one.
+    fn extreme(&self, operation: u128, total: Option<u128>, is_most: bool) -> Option<TableAnswer> {
         let (column, mut figures) = self.column(operation)?;
-        figures
-            .sort_by(|a, b| if is_most { b.value.total_cmp(&a.value) } else { a.value.total_cmp(&b.value) });
-        let [first, second, ..] = figures.as_slice() else { return None };
-        if first.value == second.value {
+        let name = self.grid.column_name(column);
+        let is_a_rank = Lexicon::of(self.grid.lang).tables.ranks.has(&name.to_lowercase());
+        let naming = self.naming_column(column).filter(|_| !is_a_rank)?;
+        let is_in_one_unit = has_one_unit(&figures);
+        if !is_in_one_unit {
+            in_base_units(&mut figures, self.grid.lang)?;
+        }
+        let sign = if is_most { -1.0 } else { 1.0 };
+        figures.sort_by(|a, b| (sign * a.value).total_cmp(&(sign * b.value)));
+        let label = |figure: &Figure<'t>| figure.row.cells.get(naming).map_or("", |cell| cell.text);
+        let mut sums: BTreeMap<&str, f64> = BTreeMap::new();
+        for figure in &figures {
+            *sums.entry(label(figure)).or_default() += figure.value;
+        }
+        let mut sums: Vec<(&str, f64)> = sums.into_iter().collect();
+        sums.sort_by(|a, b| (sign * a.1).total_cmp(&(sign * b.1)));
+        let [(winner, sum), (_, next), ..] = sums[..] else { return None };
+        // Where a name has several rows, its best row and its total may give different answers.
+        let is_by_total = sums.len() < figures.len() && total.is_some();
+        let is_settled = if is_by_total {
+            is_in_one_unit
+        } else {
+            label(&figures[0]) == winner && figures[0].value != figures[1].value
+        };
+        if sum == next || !is_settled || !winner.contains(char::is_alphanumeric) {
             return None;
         }
+        let value = if is_by_total {
+            let terms: Vec<&str> =
+                figures.iter().filter(|own| label(own) == winner).map(|own| own.cell.text).collect();
+            format!("{} = {}", terms.join(" + "), written(sum, &figures, self.grid.lang))
+        } else {
+            figures[0].cell.text.to_owned()
+        };
         let template = if is_most { &self.phrases.answers.highest } else { &self.phrases.answers.lowest };
-        let name = self.grid.column_name(column);
         let note = fill(
             template,
-            &[("column", &name), ("n", &figures.len()), ("value", &self.with_unit(first.cell.text, column))],
+            &[("column", &name), ("n", &figures.len()), ("value", &self.with_unit(&value, column))],
         );
-        let formula = format!("the row with the {} {name}", if is_most { "highest" } else { "lowest" });
-        self.finish(first.row.cells[0].text.to_owned(), &formula, note, &figures)
+        let formula = format!(
+            "the {} {}{name}",
+            if is_most { "highest" } else { "lowest" },
+            if is_by_total { "total of " } else { "" }
+        );
+        figures.sort_by_key(|figure| label(figure) != winner);
+        self.finish(winner.to_owned(), &formula, note, &figures)
+    }
+
+    /// The column that says which row it is: the one that the question asks for, or else the first.
+    fn naming_column(&self, of_figures: usize) -> Option<usize> {
+        let asked = |column: &usize| self.grid.in_head(*column).any() & !self.grid.in_head(of_figures).any();
+        let columns = (0..self.grid.width()).filter(|column| *column != of_figures);
+        // "Which customer" comes before any other word of the question.
+        columns.min_by_key(|column| asked(column).trailing_zeros())
     }
 
     fn total(&self, operation: u128) -> Option<TableAnswer> {
-        let (column, figures) = self.column(operation)?;
+        let (column, figures) = self.column(operation).filter(|(_, figures)| has_one_unit(figures))?;
         // Subtotals would be counted twice, and shares do not add up to anything.
         let has_totals = self.grid.rows.iter().any(|row| row.is_total(self.grid.lang));
         let is_of_all = figures.len() == self.data_rows().count();
@@ -94,9 +137,9 @@ impl<'t> Table<'t> {
     }
 
     fn change(&self, operation: u128) -> Option<TableAnswer> {
-        let (grid, question) = (self.grid, self.ranked.question);
+        let grid = self.grid;
         let mut columns = self.named_columns(operation);
-        // The earlier year comes first, and else the column that the question names first.
+        // The earlier year comes first, and else the column further to the left.
         let year = |column: usize| {
             let name = grid.column_name(column);
             // As in "FY19".
@@ -105,7 +148,10 @@ impl<'t> Table<'t> {
             };
             quantities(&name, grid.lang).iter().find_map(|date| date.year()).or_else(short)
         };
-        columns.sort_by_key(|column| (year(*column), self.own_words(*column).trailing_zeros()));
+        columns.sort_by_key(|column| (year(*column), *column));
+        if let [column] = columns[..] {
+            return self.change_between_rows(column, operation);
+        }
         let [from, to] = columns[..] else { return None };
         let named =
             |row: &&Row<'_>| row.cells[0].found.any() & !operation != 0 && row.cells[0].asked_share >= 0.7;
@@ -115,11 +161,35 @@ impl<'t> Table<'t> {
         let row = rows.next().filter(|_| rows.next().is_none())?;
         self.check_coverage(row.cells[0].found | grid.in_head(from) | grid.in_head(to), operation)?;
         let figures = [figure(row, from, grid.lang)?, figure(row, to, grid.lang)?];
-        let [old, new] = &figures;
+        let mut answer = self.difference(&figures, to, [grid.column_name(from), grid.column_name(to)])?;
+        answer.rows.truncate(1);
+        Some(answer)
+    }
+
+    /// Where the years are the rows.
+    fn change_between_rows(&self, column: usize, operation: u128) -> Option<TableAnswer> {
+        let mut rows: Vec<&Row<'_>> =
+            self.data_rows().filter(|row| row.cells[0].is_year() && row.cells[0].found.exact != 0).collect();
+        rows.sort_by_key(|row| row.cells[0].text);
+        let [from, to] = rows[..] else { return None };
+        self.check_coverage(from.cells[0].found | to.cells[0].found | self.grid.in_head(column), operation)?;
+        let figures = [figure(from, column, self.grid.lang)?, figure(to, column, self.grid.lang)?];
+        self.difference(&figures, column, [from, to].map(|row| row.cells[0].text.to_owned()))
+    }
+
+    /// The second figure less the first. They are in the unit of `column`, and are called by these names.
+    fn difference(
+        &self,
+        figures: &[Figure<'_>; 2],
+        column: usize,
+        [from, to]: [String; 2],
+    ) -> Option<TableAnswer> {
+        let (grid, question) = (self.grid, self.ranked.question);
+        let [old, new] = Some(figures).filter(|figures| has_one_unit(*figures))?;
         let difference = new.value - old.value;
         let sign = if difference > 0.0 { "+" } else { "" };
         let is_share = old.after.contains('%');
-        let amount = format!("{sign}{}", written(difference, &figures, grid.lang));
+        let amount = format!("{sign}{}", written(difference, figures, grid.lang));
         let amount = if is_share { amount.replace('%', " pp") } else { amount };
         let percent =
             (old.value > 0.0 && !is_share).then(|| format!("{:+.1}%", 100.0 * difference / old.value));
@@ -128,12 +198,9 @@ impl<'t> Table<'t> {
         let wants_percent = question.text.contains('%')
             || question.text.contains("percent")
             || question.text.contains("per cent");
-        let text = if wants_percent && !is_share { percent? } else { self.with_unit(&amount, to) };
-        let (from, to) = (grid.column_name(from), grid.column_name(to));
+        let text = if wants_percent && !is_share { percent? } else { self.with_unit(&amount, column) };
         let note = fill(&self.phrases.answers.change, &[("from", &from), ("to", &to), ("working", &working)]);
-        let mut answer = self.finish(text, &format!("{to} less {from}"), note, &figures)?;
-        answer.rows.truncate(1);
-        Some(answer)
+        self.finish(text, &format!("{to} less {from}"), note, figures)
     }
 
     fn data_rows(&self) -> impl Iterator<Item = &'t Row<'t>> + use<'t> {
@@ -188,11 +255,7 @@ impl<'t> Table<'t> {
             // A cell that cannot be read as a number might be the very one.
             figures.push(figure(row, column, self.grid.lang)?);
         }
-        let signs: Vec<&str> =
-            figures.iter().map(|figure| figure.before).filter(|sign| !sign.is_empty()).collect();
-        let has_one_unit = figures.windows(2).all(|two| two[0].after == two[1].after)
-            && signs.windows(2).all(|two| two[0] == two[1]);
-        has_one_unit.then_some((column, figures))
+        Some((column, figures))
     }
 
     /// `None` if the question has a condition that the table knows nothing of.
@@ -230,6 +293,22 @@ impl<'t> Table<'t> {
             shown.iter().map(|figure| self.grid.row_claim(self.ranked, figure.row)).collect::<Option<_>>()?;
         Some(TableAnswer { answer: Some(Claim { quotes, note: Some(note), ..computed }), rows })
     }
+}
+
+fn has_one_unit(figures: &[Figure<'_>]) -> bool {
+    let signs: Vec<&str> =
+        figures.iter().map(|figure| figure.before).filter(|sign| !sign.is_empty()).collect();
+    figures.windows(2).all(|two| two[0].after == two[1].after) && signs.windows(2).all(|two| two[0] == two[1])
+}
+
+/// So that 980 g and 1.4 kg can be compared. `None` unless all measure the same.
+fn in_base_units(figures: &mut [Figure<'_>], lang: Lang) -> Option<()> {
+    let first =
+        quantities(figures.first()?.cell.text, lang).pop().filter(|first| first.dimension() != "count")?;
+    for figure in figures {
+        figure.value = quantities(figure.cell.text, lang).pop().filter(|own| own.comparable(&first))?.value();
+    }
+    Some(())
 }
 
 /// `None` unless the cell is one number, with perhaps a currency or a unit. In accounts, brackets mean minus.

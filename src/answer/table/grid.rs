@@ -72,8 +72,14 @@ impl Cell<'_> {
 impl Row<'_> {
     pub fn is_total(&self, lang: Lang) -> bool {
         let label = self.cells[0].text;
-        let first = words::split(label).next().map(|word| words::lower(&label[word]));
-        first.is_none_or(|word| Lexicon::of(lang).tables.total.has(&word))
+        let all: Vec<String> = words::split(label).map(|word| words::lower(&label[word])).collect();
+        // A blank label also stands for the one above it, and then another cell names the row.
+        let is_unnamed = all.is_empty() && self.cells.iter().all(|cell| cell.is_blank() || cell.is_figure());
+        is_unnamed
+            || [all.first(), all.last()]
+                .into_iter()
+                .flatten()
+                .any(|word| Lexicon::of(lang).tables.total.has(word))
     }
 }
 
@@ -155,6 +161,17 @@ impl<'a> Grid<'a> {
         Self { source, lang, heads, rows, around, of_its_date, caption }
     }
 
+    /// Whether the question asks for an exception, an average or a second place, which no name in the table accounts for.
+    pub fn lacks_a_refinement(&self, ranked: &Ranked<'_>) -> bool {
+        let question = &ranked.question.text;
+        let cells = || self.heads.iter().flatten().chain(self.rows.iter().flat_map(|row| &row.cells));
+        let refinements = Lexicon::of(ranked.question.lang).tables.refinements.places(question);
+        refinements
+            .into_iter()
+            .map(|place| words::lower(&question[place]))
+            .any(|phrase| !cells().any(|cell| words::lower(cell.text).contains(&phrase)))
+    }
+
     pub fn width(&self) -> usize {
         self.rows.iter().map(|row| row.cells.len()).max().unwrap_or(0)
     }
@@ -184,7 +201,17 @@ impl<'a> Grid<'a> {
     pub fn unit(&self, ranked: &Ranked<'_>, column: usize) -> Option<Quote> {
         let text = ranked.corpus.sources[self.source].text();
         let scales = &Lexicon::of(self.lang).tables.scales;
-        let heads = self.head_cells(column).chain(self.heads.iter().flatten()).map(|cell| cell.range.clone());
+        // Another column's unit is its own. One in the corner, or in a cell by itself, is the table's.
+        let is_only_unit = |cell: &&Cell<'_>| {
+            let first =
+                words::split(cell.text).next().map(|word| words::lower(&cell.text[word])).unwrap_or_default();
+            cell.text.starts_with(['(', '$', '€', '£'])
+                || scales.has(&first)
+                || Lexicon::of(self.lang).stop.has(&first)
+        };
+        let shared =
+            self.heads.iter().flat_map(|head| head[1..].iter().filter(is_only_unit).chain(&head[..1]));
+        let heads = self.head_cells(column).chain(shared).map(|cell| cell.range.clone());
         heads.chain(self.caption.iter().rev().cloned()).find_map(|range| {
             let line = &text[range.clone()];
             let mut all = words::split(line);

@@ -86,6 +86,7 @@ impl AnswerContext<'_> {
             Some(logit) => logit >= best - self.rules.stance_logit,
             None => voice.support >= UNJUDGED_SUPPORT * most_support,
         });
+        voices.retain(|voice| !self.ranked.is_of_another_file(voice));
         if self.count(&voices) < 2 {
             return None;
         }

@@ -30,13 +30,25 @@ pub fn is_answered(
         Some(Measure::Count(_)) => ranked.question.lang == Lang::EN,
         _ => false,
     };
-    let lacks_the_measure = needs_a_figure
-        && !leaders.iter().any(|candidate| ranked.has_fitting_figure(candidate) || is_row(ranked, candidate));
+    // A count is written in many ways, as in "a 5-cylinder engine", so any number will do for one.
+    let may_count = |candidate: &Candidate| {
+        matches!(ranked.measure, Some(Measure::Count(_)))
+            && ranked.corpus.sentence(candidate).contains(char::is_numeric)
+    };
+    let has_the_measure = |candidate: &Candidate| {
+        ranked.has_fitting_figure(candidate) || is_row(ranked, candidate) || may_count(candidate)
+    };
+    let lacks_the_measure = needs_a_figure && !leaders.iter().any(has_the_measure);
     let allowance = strategy.reranking.fewer_passages * smallness(ranked, folder, strategy);
     let answers = |candidate: &Candidate| {
-        !ranked.lacks_a_name(candidate) && is_sure(ranked, candidate, allowance, family, strategy)
+        let is_a_near_miss = ranked.lacks_a_name(candidate) || ranked.is_of_another_file(candidate);
+        !is_a_near_miss && is_sure(ranked, candidate, allowance, family, strategy)
     };
-    !lacks_the_measure && leaders.iter().any(answers)
+    // The sentence that has most of the question decides, since the next ones have less.
+    let is_of_something_else = leaders.first().is_some_and(|best| {
+        ranked.is_of_another_kind(best) || (ranked.measure.is_some() && ranked.is_of_another_file(best))
+    });
+    !lacks_the_measure && !is_of_something_else && leaders.iter().any(answers)
 }
 
 /// A row's figures may have their unit in its head.

@@ -12,6 +12,7 @@ use super::selection::Selector;
 use crate::answer::{Picker, definition, list, section, table};
 use crate::config::QuestionKind;
 use crate::domain::{Claim, Phrases, fill, shorten};
+use crate::retrieve::question::Wanted;
 use crate::retrieve::{Ranked, retrieve, threads};
 
 /// More than enough for any report. It bounds the work on a huge corpus.
@@ -86,7 +87,10 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan, room: usize) -> Draft {
             answer(&witnesses, plan, &pool, &angles, inquiry.reader(), seems_answered);
         if let Some(short) = short {
             draft.summary = selector.backing(&short.sentence, &pool);
-            draft.answer = Some(short.claim);
+            match possible_correction(&ranked, short.sentence.sentence) {
+                Some(later) => draft.summary.insert(draft.summary.len().min(1), later),
+                None => draft.answer = Some(short.claim),
+            }
         } else if let Some(passages) =
             section::asked_by_heading(&ranked).filter(|_| definition.is_none() && dispute.is_none())
         {
@@ -103,6 +107,13 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan, room: usize) -> Draft {
         draft.closest = closest(&ranked, &inquiry.folder, strategy);
         draft.unanswered = plan.sub_questions.iter().map(|sub| sub.id.clone()).collect();
         return draft;
+    }
+    if let [first, second, ..] = witnesses.best_of_each_voice(&pool, 2)[..]
+        && ranked.measure.is_some()
+        && draft.answer.is_none()
+        && ranked.may_be_of_two_things(&first, &second)
+    {
+        name_the_files(&mut draft.summary, &ranked);
     }
     if let Some(earlier) = superseded {
         let earlier = shorten(corpus.text_of(earlier), 200);
@@ -123,6 +134,10 @@ fn put_correction_first(ranked: &mut Ranked<'_>) -> Option<usize> {
                 && (ranked.measure.is_none() || ranked.has_fitting_figure(candidate))
         })
     };
+    if ranked.question.wants == Some(Wanted::Name) {
+        ranked.put_first(threads::renaming(corpus, best.sentence)?);
+        return Some(best.sentence);
+    }
     // The correction may rank first by itself.
     for other in ranked.candidates.iter().skip(1).take(LEADERS) {
         if threads::correction(corpus, other.sentence, &is_asked_for) == Some(best.sentence) {
@@ -133,6 +148,23 @@ fn put_correction_first(ranked: &mut Ranked<'_>) -> Option<usize> {
         .or_else(|| threads::later_changes(corpus, best.sentence).into_iter().find(is_on_the_question))?;
     ranked.put_first(later);
     Some(best.sentence)
+}
+
+/// A later message that may change the sentence's figure leaves it in doubt, and is quoted beside it.
+fn possible_correction(ranked: &Ranked<'_>, sentence: usize) -> Option<Claim> {
+    let is_asked_for = |figure: &_| ranked.measure.as_ref().is_none_or(|measure| measure.allows(figure));
+    let later =
+        &ranked.corpus.sentences[threads::possible_correction(ranked.corpus, sentence, &is_asked_for)?];
+    ranked.corpus.sources[later.source].quote(later.range.clone()).map(Claim::quoted)
+}
+
+/// Where each file gives its own figure, a quote means nothing without the file's title.
+fn name_the_files(claims: &mut [Claim], ranked: &Ranked<'_>) {
+    for claim in claims.iter_mut().filter(|claim| claim.context.is_none()) {
+        let quoted = claim.quotes.first().map(|quote| quote.source());
+        let source = ranked.corpus.sources.iter().find(|source| Some(source.id()) == quoted);
+        claim.context = source.map(|source| source.title().to_owned());
+    }
 }
 
 fn tell_of(Dispute { conflict, notice }: Dispute, draft: &mut Draft) {

@@ -128,7 +128,15 @@ fn count_answers(
     };
     // A source that answers otherwise, and as surely, is no dispute on its own, but it does leave a doubt.
     let is_doubted = rivals.iter().any(|rival| rival[0].is_sure && count(rival) >= count(leader));
+    let is_apart = |rival: &Group<'_>| {
+        count(leader) == 1
+            && count(rival) == 1
+            && witnesses.ranked.may_be_of_two_things(&leader[0].candidate, &rival[0].candidate)
+    };
     let rivals: Vec<&Group<'_>> = rivals.iter().filter(stands).collect();
+    if !rivals.is_empty() && rivals.iter().all(|rival| is_apart(rival)) {
+        return None;
+    }
     let mut notes = Vec::new();
     if count(leader) > 1 {
         notes.push(fill(&phrases.by_many, &[("n", &count(leader))]));
