@@ -328,7 +328,11 @@ impl Ranked<'_> {
         if is_of_another_scope {
             return None;
         }
-        let is_a_near_miss = self.is_of_another_kind(candidate) || (!is_date && self.has_expired(text, lang));
+        let is_a_near_miss = self.is_of_another_kind(candidate)
+            || self.is_behind_a_table(candidate)
+            || self.is_of_a_part(candidate)
+            || self.describes_its_subject()
+            || (!is_date && self.has_expired(text, lang));
         Some(Answer {
             candidate: *candidate,
             quote: source.quote(within.start + range.start..within.start + range.end)?,

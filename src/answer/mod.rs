@@ -8,7 +8,7 @@ mod fact;
 pub mod list;
 mod near_miss;
 mod opinions;
-mod passage;
+pub mod passage;
 mod pick;
 mod prices;
 pub mod section;

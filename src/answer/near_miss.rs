@@ -1,10 +1,16 @@
 //! Sentences that have nearly all of a question, and answer another: for another kind, case, document or time.
 
-use crate::domain::{Lang, Origin};
+use crate::domain::{Lang, Origin, PartKind};
 use crate::retrieve::corpus::WordId;
+use crate::retrieve::question::Wanted;
 use crate::retrieve::{Candidate, Ranked};
 use crate::text::lexicon::{Lexicon, Plain};
 use crate::text::words;
+
+/// In words.
+const LONG_QUESTION: usize = 14;
+/// A sentence's subject ends within so many words.
+const SUBJECT_WORDS: usize = 6;
 
 impl Ranked<'_> {
     /// Whether the question asks about a kind that no source has, and the passage speaks of another kind of the same
@@ -51,6 +57,38 @@ impl Ranked<'_> {
             && corpus.sentences[own.sentences.clone()]
                 .iter()
                 .all(|sentence| self.found(&sentence.words).any() & names == 0)
+    }
+
+    /// Whether the sentence opens with a part or a version of the thing that was named: "the Windows version of R".
+    pub fn is_of_a_part(&self, candidate: &Candidate) -> bool {
+        let sentence = &self.corpus.sentences[candidate.sentence].words;
+        let names = self.words_where(|word| word.exact);
+        let word = |id: WordId| &self.corpus.vocabulary.words[id as usize];
+        self.question.wants == Some(Wanted::Name)
+            && sentence[..sentence.len().min(SUBJECT_WORDS)].windows(3).any(|three| {
+                self.found(&three[..1]).any() == 0
+                    && word(three[1]).lower == "of"
+                    && self.found(&three[2..]).exact & names != 0
+            })
+    }
+
+    /// Whether a table ranks first for a figure that the sentence, which stands elsewhere, also seems to give.
+    pub fn is_behind_a_table(&self, candidate: &Candidate) -> bool {
+        let corpus = self.corpus;
+        let best =
+            self.passages.first().filter(|best| best.passage != corpus.sentences[candidate.sentence].passage);
+        let is_row = |number: usize| corpus.part_kind(number) == PartKind::TableRow;
+        self.measure.is_some()
+            && best.is_some_and(|best| corpus.passages[best.passage].sentences.clone().any(is_row))
+    }
+
+    /// Whether it describes its subject in a clause, as in "the poet who wrote it". The words that answer are then
+    /// often only that subject's name, or are about somebody else.
+    pub fn describes_its_subject(&self) -> bool {
+        let text = &self.question.text;
+        let all: Vec<&str> = words::split(text).map(|word| &text[word]).collect();
+        all.len() >= LONG_QUESTION
+            && all[3..all.len() - 3].iter().any(|word| ["who", "whose", "that"].contains(word))
     }
 
     /// Whether the question asks about now, and `text` tells how it was until some time.

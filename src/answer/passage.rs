@@ -1,12 +1,46 @@
 //! Quotes a passage, or what is left of it, in its own order.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Picker;
 use crate::config::{QuestionKind, Synthesis};
-use crate::domain::{Claim, PartKind};
+use crate::domain::{Claim, Part, PartKind, Quote, Source, Verdict};
 use crate::retrieve::standalone;
-use crate::text::sentences::Ending;
+use crate::text::sentences::{self, Ending};
+
+/// What a colon announces, where nothing marks it as code, takes at most so many lines and bytes.
+const ANNOUNCED_PARTS: usize = 3;
+const ANNOUNCED_BYTES: usize = 300;
+
+/// In a PDF a command is only a short line without a full stop, which is not quoted by itself. So a quote that ends in a
+/// colon is lengthened by such lines.
+pub fn with_announced_lines(claims: &mut [Claim], sources: &[Arc<Source>]) {
+    let quoted: Vec<Quote> = claims.iter().flat_map(|claim| claim.quotes.clone()).collect();
+    for claim in
+        claims.iter_mut().filter(|claim| claim.verdict == Verdict::Quoted && claim.text.ends_with(':'))
+    {
+        let [quote] = &claim.quotes[..] else { continue };
+        let Some(source) = sources.iter().find(|source| source.id() == quote.source()) else { continue };
+        let (parts, range) = (&source.document().parts, quote.range());
+        let is_a_bare_line = |part: &&Part| {
+            let is_quoted = quoted
+                .iter()
+                .any(|other| other.source() == source.id() && other.range().contains(&part.start));
+            matches!(part.kind, PartKind::Paragraph | PartKind::Code)
+                && part.end - range.end <= ANNOUNCED_BYTES
+                && sentences::ending(&source.text()[part.range()]) == Ending::None
+                && !is_quoted
+        };
+        let after = parts.partition_point(|part| part.start < range.end);
+        let ends_part = after.checked_sub(1).is_some_and(|own| parts[own].end == range.end);
+        let last = parts[after..].iter().take(ANNOUNCED_PARTS).take_while(is_a_bare_line).last();
+        if let Some(longer) = last.filter(|_| ends_part).and_then(|last| source.quote(range.start..last.end))
+        {
+            *claim = Claim { context: claim.context.take(), ..Claim::quoted(longer) };
+        }
+    }
+}
 
 impl Picker<'_> {
     /// Adds a claim for each paragraph, item or row of the passage that has not been quoted. One that goes on from

@@ -14,7 +14,13 @@ pub fn what_is_asked(text: &str, lang: Lang) -> String {
         let instructs = !bare.ends_with('?') && requests.instructions.open(&Plain::new(&bare));
         // "Answer this: how long is it?" asks after its colon.
         let asked = bare.split_once(": ").filter(|(lead, _)| requests.instructions.open(&Plain::new(lead)));
-        let bare = match asked {
+        // So does "Using only the table, how long is it?" after its comma.
+        let after_comma = bare.split_once(", ").filter(|(lead, question)| {
+            let opening =
+                words::split(question).next().map(|word| words::lower(&question[word])).unwrap_or_default();
+            requests.manners.open(&Plain::new(lead)) && requests.interrogatives.has(&opening)
+        });
+        let bare = match asked.or(after_comma) {
             Some((_, question)) => question.to_owned(),
             None if instructs || !bare.contains(char::is_alphanumeric) => String::new(),
             None => bare,
@@ -65,6 +71,7 @@ fn only_the_wrapping_is_taken_off() {
         ),
         ("Can you list the ferries, please?", "list the ferries?"),
         ("Please tell me if dogs are allowed.", "whether dogs are allowed."),
+        ("Going by the register alone, how long is it?", "how long is it?"),
         ("Can you patent an idea?", "Can you patent an idea?"),
         ("Hello Kitty sales in 2020", "Hello Kitty sales in 2020"),
         ("Thank you", "Thank you"),

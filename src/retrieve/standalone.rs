@@ -103,8 +103,9 @@ pub fn label(ranked: &Ranked<'_>, sentences: Range<usize>, needed: bool) -> Opti
     let term = sentence.term.map(of_label).filter(|(_, words)| is_bound || needed || gain(words) > 0.0);
     let title = source.document().title.as_deref().map(|title| (title, &corpus.texts[sentence.source].title));
     let best = || {
+        // Between equals the last wins, and a heading says more than a title.
         let named =
-            sentence.heading.map(of_label).into_iter().chain(title).map(|(text, words)| (text, gain(words)));
+            title.into_iter().chain(sentence.heading.map(of_label)).map(|(text, words)| (text, gain(words)));
         named
             .filter(|(_, gain)| needed || *gain >= LABEL_WORTH)
             .max_by(|a, b| a.1.total_cmp(&b.1))

@@ -65,6 +65,7 @@ pub struct Requests {
     pub modals: Patterns,
     pub commands: Patterns,
     pub instructions: Patterns,
+    pub manners: Patterns,
     pub interrogatives: WordSet,
     pub auxiliaries: WordSet,
     pub subjects: WordSet,
@@ -148,6 +149,10 @@ impl WordSet {
     /// Case matters, and all lists but `openers` are in lower case.
     pub fn has(&self, word: &str) -> bool {
         self.0.contains(word)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {

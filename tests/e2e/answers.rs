@@ -248,3 +248,11 @@ fn files_about_different_things_do_not_disagree() {
     let quotes = all(&report["summary"], "text");
     assert!(quotes.contains("£940") && quotes.contains("£1,400"), "{quotes}");
 }
+
+#[test]
+fn what_a_colon_announces_is_quoted_with_it() {
+    let guide = "The horn is tested each morning before the first crossing.\n\nTo silence the horn, type:\n\nhornctl mute\n\nIt then stays quiet until noon.\n";
+    let quotes =
+        all(&ask(&with(&[("horn.md", guide)]), "What do I type to silence the horn?")["summary"], "text");
+    assert!(quotes.contains("type: hornctl mute"), "{quotes}");
+}

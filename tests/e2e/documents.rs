@@ -107,7 +107,7 @@ fn a_syndicated_copy_counts_once() {
     assert_eq!(source("a-reprint.md")["copy_of"], source("wire.md")["id"]);
     assert_eq!(all(&report["summary"][0]["quotes"], "source"), source("wire.md")["id"]);
     sandbox.run(&["export", "m"]).says("from “wire.md”").says("counted once");
-    assert_eq!(report["answer"]["note"], Value::Null);
+    assert!(report["answer"]["note"].is_null());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::TableAnswer;
 use super::grid::{Cell, Grid, Row};
-use crate::config::Answering;
+use crate::config::{Answering, QuestionKind};
 use crate::domain::{Claim, Lang};
 use crate::retrieve::Ranked;
 use crate::retrieve::matching::TermMatches;
@@ -65,13 +65,24 @@ impl Match<'_> {
             let rows = grid.rows.iter().filter_map(|row| grid.row_claim(ranked, row)).collect();
             return Some(TableAnswer { answer: None, rows });
         }
+        let asks_how_much = ranked.question.text.to_lowercase().starts_with("how ")
+            && ranked.question.kind == QuestionKind::Fact;
+        // One cell compares nothing, and words do not say how large a thing is.
+        let is_of_another_sort = ranked.question.kind == QuestionKind::Comparison
+            || (asks_how_much && self.column == 0 && !cell.text.contains(char::is_numeric));
         if !self.is_sure
+            || is_of_another_sort
             || grid.lacks_a_refinement(ranked)
             || cell.is_blank()
             || cell.text.len() > MAX_ANSWER_BYTES
         {
             // A row that gives no answer does not come before a sentence that the reranker prefers.
-            let is_named_whole = self.row.cells.iter().take(NAMING_CELLS).any(|cell| cell.asked_share >= 1.0);
+            let is_named_whole = self
+                .row
+                .cells
+                .iter()
+                .take(if grid.heads.is_empty() { 1 } else { NAMING_CELLS })
+                .any(|cell| cell.asked_share >= 1.0);
             let is_outranked = !is_named_whole
                 && ranked.candidates.first().is_some_and(|best| {
                     best.relevance.is_some() && grid.rows.iter().all(|row| row.sentence != best.sentence)

@@ -9,6 +9,7 @@ use super::grid::{Cell, Grid, Row};
 use crate::domain::{Claim, Lang, Phrases, fill};
 use crate::retrieve::Ranked;
 use crate::retrieve::matching::TermMatches;
+use crate::retrieve::measure::Measure;
 use crate::text::lexicon::{Lexicon, WordSet};
 use crate::text::quantity::quantities;
 
@@ -33,7 +34,7 @@ pub fn answer(ranked: &Ranked<'_>, grids: &[Grid<'_>], phrases: &Phrases) -> Opt
     let tables = &Lexicon::of(ranked.question.lang).tables;
     let asked =
         |set: &WordSet| Some(ranked.words_where(|word| set.has(&word.text))).filter(|bits| *bits != 0);
-    let asks_which = ranked.measure.is_none();
+    let asks_which = ranked.measure.is_none() || ranked.measure == Some(Measure::Date);
     let each = |grid: &Grid<'_>| {
         let table = Table { ranked, grid, phrases };
         match [&tables.change, &tables.most, &tables.least, &tables.total].map(asked) {
@@ -82,7 +83,12 @@ impl<'t> Table<'t> {
         } else {
             label(&figures[0]) == winner && figures[0].value != figures[1].value
         };
-        if sum == next || !is_settled || !winner.contains(char::is_alphanumeric) {
+        let is_a_date = quantities(winner, self.grid.lang).iter().any(|found| found.is_date());
+        if (self.ranked.measure.is_some() && !is_a_date)
+            || sum == next
+            || !is_settled
+            || !winner.contains(char::is_alphanumeric)
+        {
             return None;
         }
         let value = if is_by_total {

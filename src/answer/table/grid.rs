@@ -102,7 +102,22 @@ impl<'a> Grid<'a> {
                 }
             }
         }
+        grids.retain(|grid| !grid.is_a_table_of_contents());
         grids
+    }
+
+    /// Its rows end in page numbers that never fall, and nothing says that they are anything else.
+    fn is_a_table_of_contents(&self) -> bool {
+        let pages: Option<Vec<u16>> =
+            self.rows.iter().map(|row| row.cells.last()?.text.parse().ok()).collect();
+        let is_numbered = |row: &Row<'_>| {
+            row.cells.iter().any(|cell| {
+                cell.text.starts_with(char::is_numeric) && cell.text.contains(char::is_alphabetic)
+            })
+        };
+        self.heads.is_empty()
+            && pages.is_some_and(|pages| pages.is_sorted())
+            && 2 * self.rows.iter().filter(|row| is_numbered(row)).count() > self.rows.len()
     }
 
     fn new(ranked: &Ranked<'a>, source: usize, sentences: &[usize]) -> Self {

@@ -42,7 +42,9 @@ pub fn is_answered(
     let allowance = strategy.reranking.fewer_passages * smallness(ranked, folder, strategy);
     let answers = |candidate: &Candidate| {
         let is_a_near_miss = ranked.lacks_a_name(candidate) || ranked.is_of_another_file(candidate);
-        !is_a_near_miss && is_sure(ranked, candidate, allowance, family, strategy)
+        // In a conversation, people name much that they do not ask about.
+        (!is_a_near_miss || !ranked.question.earlier.is_empty())
+            && is_sure(ranked, candidate, allowance, family, strategy)
     };
     // The sentence that has most of the question decides, since the next ones have less.
     let is_of_something_else = leaders.first().is_some_and(|best| {

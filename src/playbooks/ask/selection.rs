@@ -109,6 +109,10 @@ impl Selector<'_> {
             .iter()
             .find(|other| !self.picker.has_taken(other) && self.is_near_best(other, self.rules.close_score));
         self.add(&mut as_good.into_iter().copied().collect(), &mut chosen);
+        // A Yes or a few words seldom settle a question that asks for neither a figure nor a name.
+        if self.ranked.question.wants.is_none() && self.ranked.measure.is_none() {
+            self.complete_passages(pool, &mut chosen);
+        }
         chosen.claims
     }
 
@@ -203,7 +207,8 @@ impl Selector<'_> {
                 passage_of(candidate) == *passage && self.originals[candidate.source] == candidate.source
             })
         });
-        for passage in lead.into_iter().chain(near) {
+        let passages: Vec<usize> = lead.into_iter().chain(near).collect();
+        for passage in passages.iter().copied() {
             if chosen.bytes() >= self.room {
                 break;
             }
@@ -219,6 +224,12 @@ impl Selector<'_> {
                     self.picker.add_paragraph(&mut chosen.claims, best)
                 }
                 _ => self.picker.add_what_bears(&mut chosen.claims, passage, best, self.rules),
+            }
+        }
+        // A question that one figure or name cannot answer gets the rest of what bears on it, as far as there is room.
+        for passage in passages {
+            if self.ranked.question.wants.is_none() && chosen.bytes() < self.room {
+                self.picker.add_what_bears(&mut chosen.claims, passage, None, self.rules);
             }
         }
     }

@@ -9,7 +9,7 @@ use super::inquiry::Inquiry;
 use super::outcome::{closest, is_answered, quotable};
 use super::plan::Plan;
 use super::selection::Selector;
-use crate::answer::{Picker, definition, list, section, table};
+use crate::answer::{Picker, definition, list, passage, section, table};
 use crate::config::QuestionKind;
 use crate::domain::{Claim, Phrases, fill, shorten};
 use crate::retrieve::question::Wanted;
@@ -108,6 +108,7 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan, room: usize) -> Draft {
         draft.unanswered = plan.sub_questions.iter().map(|sub| sub.id.clone()).collect();
         return draft;
     }
+    passage::with_announced_lines(&mut draft.summary, &corpus.sources);
     if let [first, second, ..] = witnesses.best_of_each_voice(&pool, 2)[..]
         && ranked.measure.is_some()
         && draft.answer.is_none()
