@@ -141,6 +141,10 @@ def note_peaks(pid: int, peaks: dict[int, int]) -> None:
                 note_peaks(int(child), peaks)
 
 
+def records(name: str) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in (shared() / "data" / name).read_text().split("\n") if line]
+
+
 def measure(command: list[str], home: Path, watch_memory: bool = True) -> Measured:
     peaks: dict[int, int] = {}
     at_once = 0

@@ -263,7 +263,7 @@ class Bench:
             at_least(f"{name}: reports with the answer", sum("water vapor" in s for s in summaries), RUNS)
         held = min(run.report["data"]["writing"]["held"] for run in self.runs["--no-models --model"])
         at_least("--no-models --model: the model's sentences", held, 6)
-        used = sum("then local models" in run.report["assumptions"][-1] for run in self.runs["local models"])
+        used = sum("then local models" in run.report["method"] for run in self.runs["local models"])
         at_least("local models: reports that used them", used, RUNS)
 
     def compare(self) -> None:

@@ -20,7 +20,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from harness import PAGES, Measured, Site, measure
+from harness import PAGES, Measured, Site, measure, records
 from targets import Targets, shared
 
 COMMON = ["--offline", "--no-models", "--allow-private", "--quiet", "--format", "json"]
@@ -65,10 +65,6 @@ def sample(packages: list[str], suffixes: set[str], count: int) -> list[Path]:
     wanted = (file for file in files if file.suffix in suffixes and file.is_file() and not file.is_symlink())
     distinct = {hashlib.sha256(file.read_bytes()).digest(): file for file in wanted}
     return random.Random(SEED).sample(list(distinct.values()), count)
-
-
-def records(name: str) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in (shared() / "data" / name).read_text().split("\n") if line]
 
 
 def cites(run: Measured) -> bool:

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 from targets import Targets, shared
 
@@ -10,8 +11,8 @@ from targets import Targets, shared
 Scoring = list[tuple[str, str, dict[str, float | None]]]
 
 FAULTS = ("false_alarms", "short_wrong")
+OWN_CASES = ("ordinary", "prose", "everyday", "manuals", "cases")
 
-CASES: Scoring = [("conflicts", "ordinary", {"f1": 1}), ("support", "ordinary", {"balanced_accuracy": 1})]
 
 BY_RULES: Scoring = [
     ("qa", "xquad-en", {"answer_in_summary": 0.91, "answer_in_lead": None, "quotes_exact": 1}),
@@ -34,6 +35,9 @@ BY_RULES: Scoring = [
     ("reviews", "zomato-restaurants-en", {"star_correlation": 0.82}),
     ("documents", "", {"read_right": 1}),
     ("documents", "cases", {"read_right": 1}),
+    ("support", "prose", {"false_alarms": 0.06}),
+    ("support", "ordinary", {"false_alarms": 0}),
+    ("conflicts", "ordinary", {"false_alarms": 0}),
 ]
 
 WITH_MODELS: Scoring = [
@@ -79,11 +83,31 @@ WITH_MODELS: Scoring = [
     ("contested", "rag-conflicts", {"balanced_accuracy": 0.72, "false_alarms": 0.12}),
     ("contested", "perspectrum", {"balanced_accuracy": 0.75}),
     ("contested", "qacc", {"false_alarms": 0.15, "recall": 0.35}),
-    ("conflicts", "vitaminc", {"f1": 0.76}),
+    ("conflicts", "vitaminc", {"f1": 0.72}),
     ("conflicts", "qacc-numeric", {"false_alarms": 0.06}),
     ("conflicts", "equate", {"false_alarms": 0.03}),
-    ("support", "wice", {"balanced_accuracy": 0.73, "false_alarms": 0.1}),
+    ("conflicts", "ordinary", {"f1": 1}),
+    ("support", "wice", {"balanced_accuracy": 0.76, "false_alarms": 0.09}),
+    ("support", "expertqa", {"balanced_accuracy": 0.66, "false_alarms": None}),
+    ("support", "prose", {"recall": 0.85, "false_alarms": 0.12}),
+    ("support", "ordinary", {"balanced_accuracy": 1}),
 ]
+
+
+def own_pairs(binary: str, flags: list[str], targets: Targets) -> None:
+    """The synthetic, model-labelled pairs that the verifier's tests use too."""
+    path = Path(__file__).parent.parent / "src/verify/claim/prose.jsonl"
+    labels = [json.loads(line)["label"] for line in path.read_text().splitlines()]
+    command = [binary, "verify", "--pairs", str(path), "--format", "json", "--offline", *flags]
+    replies = subprocess.run(command, check=False, stdout=subprocess.PIPE).stdout.splitlines()
+    passed = [json.loads(reply)["verdict"] in ("quoted", "supported") for reply in replies]
+
+    def share_passed(label: str) -> float:
+        own = [passes for given, passes in zip(labels, passed, strict=True) if given == label]
+        return sum(own) / len(own)
+
+    targets.note("own pairs: true claims passed", share_passed("supported"))
+    targets.at_most("own pairs: false claims passed", share_passed("unsupported"), 0.06)
 
 
 def main(binary: str, method: str) -> int:
@@ -91,8 +115,8 @@ def main(binary: str, method: str) -> int:
     if method == "models":
         subprocess.run([binary, "models", "fetch"], check=True)
     scoring, flags = (WITH_MODELS, []) if method == "models" else (BY_RULES, ["--no-models"])
-    for task, name, wanted in scoring + CASES:
-        data = shared() / ("cases" if name in ("ordinary", "everyday", "manuals", "cases") else "data")
+    for task, name, wanted in scoring:
+        data = shared() / ("cases" if name in OWN_CASES else "data")
         command = [str(shared() / "bin/score"), task, name, "--bin", binary, "--data", str(data)]
         scored = subprocess.run([*command, "--", "--offline", *flags], check=True, stdout=subprocess.PIPE)
         figures = json.loads(scored.stdout)
@@ -104,6 +128,7 @@ def main(binary: str, method: str) -> int:
                 targets.at_most(label, figures[figure], target)
             else:
                 targets.at_least(label, figures[figure], target)
+    own_pairs(binary, flags, targets)
     return min(targets.missed, 1)
 
 

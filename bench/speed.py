@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from statistics import median
 
-from harness import PAGES, Measured, Site, measure, web
+from harness import PAGES, Measured, Site, measure, records, web
 from targets import Targets
 
 COMMON = ["--offline", "--no-models", "--allow-private", "--quiet", "--format", "json"]
@@ -43,7 +43,7 @@ class Bench:
         for kind, question in questions.items():
             command = [self.binary, question, "--searx-instance", f"{self.site}/articles", *common]
             run = measure(command, self.scratch / kind)
-            used = "then local models" in run.reports()[0]["assumptions"][-1]
+            used = "then local models" in run.reports()[0]["method"]
             self.targets.at_least(f"report with models, {kind}: they were used", used, 1)
             seconds, megabytes = (4, 700) if kind == "fact" else (8, 1200)
             self.targets.at_most(f"report with models, {kind}: CPU seconds", run.cpu_seconds, seconds)
@@ -65,6 +65,15 @@ class Bench:
         self.targets.at_least("PostgreSQL's manual with models: answered", answered, len(questions))
         slowest = max(run.cpu_seconds for run in runs)
         self.targets.at_most("PostgreSQL's manual with models: slowest question, CPU seconds", slowest, 4)
+
+    def audit_with_models(self) -> None:
+        """Sentences of Wikipedia, each against the whole page that it cites."""
+        pairs = self.scratch / "pairs.jsonl"
+        pairs.write_text("".join(json.dumps(pair) + "\n" for pair in records("support/wice.jsonl")[:100]))
+        command = [self.binary, "verify", "--pairs", str(pairs), "--offline", "--format", "json"]
+        run = measure(command, self.scratch / "audit")
+        self.targets.at_least("100 claims with models: judged", len(run.reports()), 100)
+        self.targets.at_most("100 claims with models: CPU seconds", run.cpu_seconds, 100)
 
     def damaged_models(self) -> None:
         """In a folder of its own, one file is cut short and another has a byte changed."""
@@ -150,6 +159,7 @@ def main(binary: str, method: str) -> int:
         if method == "models":
             bench.with_models()
             bench.manual_with_models()
+            bench.audit_with_models()
             bench.damaged_models()
         else:
             bench.standard_report()

@@ -76,7 +76,9 @@ fn wikitext(text: &str) {
 }
 
 fn citations(text: &str) {
-    for passage in verify::citing(text) {
+    let hint = read::Hint { name: Some("a.md".to_owned()), keep_links: true, ..Default::default() };
+    let Ok(document) = read::parse(text.as_bytes(), &hint) else { return };
+    for passage in verify::citing(&document).passages {
         if let verify::Passage::Paragraph(sentences) = passage {
             let mut cited = sentences.iter().flat_map(|sentence| &sentence.cites);
             assert!(cited.all(|reference| matches!(reference.url.scheme(), "http" | "https")));
@@ -113,7 +115,7 @@ fn documents(text: &str) {
         read::Hint { name: Some(name.to_owned()), keep_links: text.len() % 3 == 0, ..Default::default() };
     if let Ok(document) = read::parse(text.as_bytes(), &hint) {
         has_sound_parts(&document);
-        let _ = verify::as_markdown(&document);
+        let _ = verify::citing(&document);
     }
 }
 

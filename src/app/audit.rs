@@ -9,7 +9,7 @@ use crate::engine::Owned;
 use crate::playbooks::audit::{self, Audit};
 use crate::read::Hint;
 use crate::render;
-use crate::verify::{as_markdown, citing};
+use crate::verify::citing;
 
 impl App {
     /// The report's sentences are stored in the task, so the mission does not need the file again.
@@ -31,9 +31,16 @@ impl App {
             parsed.map_err(|error| AppError::Usage(format!("{name}: {error}. {}", error.remedy())))?;
         let (title, docs) =
             (format!("Audit of {name}"), docs.iter().map(|path| existing(path)).collect::<Result<_, _>>()?);
-        let markdown = as_markdown(&document);
-        let (passages, mission) = (citing(&markdown), render::own_mission(&markdown));
-        let audit = Audit { title: title.clone(), passages, docs, mission };
+        let (reading, mission) = (citing(&document), render::own_mission(&document.text));
+        let unread = [document.unread, document.skipped].into_iter().flatten().collect();
+        let audit = Audit {
+            title: title.clone(),
+            passages: reading.passages,
+            passed_over: reading.passed_over,
+            unread,
+            docs,
+            mission,
+        };
         if audit.sentences().next().is_none() {
             return Err(AppError::Usage(format!(
                 "{name} has no sentences to check. Give a report in Markdown, HTML, DOCX or PDF"

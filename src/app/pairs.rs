@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{App, AppError};
-use crate::config::Judging;
-use crate::domain::{Failure, Outcome, Verdict};
+use crate::config::{Judging, Model};
+use crate::domain::{Failure, Judge, Outcome, Verdict};
+use crate::gateway::{Cancelled, Context};
+use crate::playbooks::second_judge::{self, Hearing};
 use crate::text::{Inference, Need, Scorer};
-use crate::verify::{self, Comparison};
+use crate::verify::{self, Comparison, Support};
 
 #[derive(Deserialize)]
 pub struct Statements {
@@ -42,7 +44,14 @@ pub struct Verified {
     pub verdict: Verdict,
     /// The best passage, which for a claim that does not hold is only the nearest.
     pub passage: Option<String>,
-    pub reason: Option<String>,
+    pub reason: String,
+    pub judge: Judge,
+}
+
+/// A citation with its first verdict.
+pub struct Checked {
+    citation: Citation,
+    support: Support,
 }
 
 /// Something to be judged by the rules, with the inference model's help if there is one.
@@ -50,10 +59,22 @@ pub trait Pair: serde::de::DeserializeOwned + Send + 'static {
     type Judged: Serialize + Send + 'static;
     const MEMBERS: &[&str];
 
-    fn judge(self, model: Option<&dyn Inference>, rules: &Judging) -> Self::Judged;
+    /// What the rules and the local model make of it.
+    type First: Send + 'static;
+
+    fn judge(self, model: Option<&dyn Inference>, rules: &Judging) -> Self::First;
+
+    /// With the opinion of the language model, where one is chosen and has a say.
+    fn conclude(
+        first: Self::First,
+        context: &Context,
+        model: Option<&Model>,
+        rules: &Judging,
+    ) -> impl Future<Output = Outcome<Self::Judged>>;
 }
 
 impl Pair for Statements {
+    type First = Compared;
     type Judged = Compared;
     const MEMBERS: &[&str] = &["a", "b", "question"];
 
@@ -63,17 +84,45 @@ impl Pair for Statements {
             comparison: verify::compare(&self.a, &self.b, self.question.as_deref(), model, rules),
         }
     }
+
+    async fn conclude(first: Compared, _: &Context, _: Option<&Model>, _: &Judging) -> Outcome<Compared> {
+        Ok(first)
+    }
 }
 
 impl Pair for Citation {
+    type First = Checked;
     type Judged = Verified;
     const MEMBERS: &[&str] = &["claim", "source"];
 
-    fn judge(self, model: Option<&dyn Inference>, rules: &Judging) -> Verified {
-        let support = verify::verify(&self.claim, &self.source, model, rules);
-        let passage =
-            support.passages.first().and_then(|range| self.source.get(range.clone())).map(str::to_owned);
-        Verified { id: self.id, verdict: support.verdict, passage, reason: support.reason }
+    fn judge(self, model: Option<&dyn Inference>, rules: &Judging) -> Checked {
+        Checked { support: verify::verify(&self.claim, &self.source, model, rules), citation: self }
+    }
+
+    async fn conclude(
+        first: Checked,
+        context: &Context,
+        model: Option<&Model>,
+        rules: &Judging,
+    ) -> Outcome<Verified> {
+        let Checked { citation, mut support } = first;
+        if let Some(model) = model {
+            let hearing =
+                Hearing { claim: &citation.claim, support: &mut support, sources: vec![&citation.source] };
+            second_judge::hear(context, model, rules, vec![hearing]).await?;
+        }
+        let passage = support
+            .passages
+            .first()
+            .and_then(|place| citation.source.get(place.range.clone()))
+            .map(str::to_owned);
+        Ok(Verified {
+            id: citation.id,
+            verdict: support.verdict,
+            passage,
+            reason: support.reason,
+            judge: support.judge,
+        })
     }
 }
 
@@ -99,18 +148,22 @@ impl App {
         models: Option<Arc<dyn Scorer>>,
     ) -> impl Stream<Item = Outcome<P::Judged>> {
         let (context, strategy) = (Arc::new(self.context()), Arc::clone(&self.config.settings.strategy));
+        let language_model = self.config.settings.model();
         let each = move |pair: Result<P, Failure>| {
             let (context, strategy, models) = (Arc::clone(&context), Arc::clone(&strategy), models.clone());
+            let language_model = language_model.clone();
             async move {
-                let pair = pair?;
-                context
-                    .compute(move |_| {
-                        pair.judge(
-                            models.as_deref().map(|models| models as &dyn Inference),
-                            &strategy.judging,
-                        )
-                    })
-                    .await
+                let (pair, own) = (pair?, Arc::clone(&strategy));
+                let judge = move |_: Cancelled<'_>| {
+                    pair.judge(models.as_deref().map(|models| models as &dyn Inference), &own.judging)
+                };
+                P::conclude(
+                    context.compute(judge).await?,
+                    &context,
+                    language_model.as_ref(),
+                    &strategy.judging,
+                )
+                .await
             }
         };
         stream::iter(pairs)

@@ -109,6 +109,8 @@ pub enum Command {
         /// Saved copies of cited pages that cannot be read
         #[arg(long, value_name = "PATH")]
         docs: Vec<PathBuf>,
+        #[command(flatten)]
+        model: Model,
     },
     /// Tell whether statements conflict, agree or are unrelated
     Compare {
@@ -360,6 +362,7 @@ impl Command {
             Self::Index(index) => optional("lang", &index.lang),
             Self::Resume { parallel, .. } => optional("parallel", parallel),
             Self::Worker(worker) => worker.choices().collect(),
+            Self::Verify { model, .. } => model.choices().collect(),
             Self::Gepa(tuning::Gepa { action: Some(_), .. }) => vec![Choice::flag("strategy", "built-in")],
             Self::Trip(trips::Trip { gtfs, .. }) | Self::Transit(trips::Transit { gtfs, .. }) => {
                 optional("gtfs", gtfs)

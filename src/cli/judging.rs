@@ -20,12 +20,7 @@ pub async fn compare(app: &App, file: &Path, output: &Output) -> Result<Exit, Ap
 
 pub async fn verify(app: &App, file: &Path, output: &Output) -> Result<Exit, AppError> {
     let text = |Verified { id, verdict, reason, .. }: &Verified| {
-        format!(
-            "{}  {}{}",
-            cell(id),
-            verdict.name(),
-            reason.iter().map(|reason| format!(": {reason}")).collect::<String>()
-        )
+        format!("{}  {}: {reason}", cell(id), verdict.name())
     };
     each::<Citation>(app, file, output, text, |verified| verified.verdict.holds()).await
 }

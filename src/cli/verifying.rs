@@ -37,7 +37,17 @@ pub async fn run(
     let fails = checked == 0
         || claims.iter().any(|claim| matches!(claim.verdict, Verdict::Contradicted | Verdict::Unconfirmed));
     if output.is_json() {
-        output.json(&json!({"id": report.id, "checked": checked, "total": total, "claims": claims, "gaps": report.gaps, "sources": report.sources}))?;
+        output.json(&json!({
+            "id": report.id,
+            "summary": report.summary.first().map(|tally| &tally.text),
+            "checked": checked,
+            "total": total,
+            "meaning_checked": report.data["meaning_checked"],
+            "passed_over": report.data["passed_over"],
+            "claims": claims,
+            "gaps": report.gaps,
+            "sources": report.sources,
+        }))?;
     } else {
         finish(app, &ended, output)?;
     }

@@ -22,10 +22,13 @@ pub struct Judging {
     pub repeated_word: f32,
     pub missing_names: f32,
     pub entailment: f32,
-    pub close_entailment: f32,
-    pub reworded: f32,
-    pub reworded_alone: f32,
-    pub exact_words: usize,
+    pub long_claim_words: usize,
+    pub long_entailment: f32,
+    pub long_contradiction: f32,
+    pub whole_source_bytes: usize,
+    pub judge_own_writing: bool,
+    /// The prompt of the second judge.
+    pub second_opinion: String,
     pub least_wording: f32,
     pub refutation: f32,
 }

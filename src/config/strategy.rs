@@ -12,7 +12,15 @@ use crate::domain::{Lang, did_you_mean, sha256_hex};
 /// The newest layout of the file that this program reads.
 const FORMAT: i64 = 1;
 /// Values that an earlier release had, and that count for nothing now. Stored missions and users' files have them.
-const RETIRED: [&str; 3] = ["answering.fragment_relevance", "answering.rival_span", "reranking.usual_span"];
+const RETIRED: [&str; 7] = [
+    "judging.close_entailment",
+    "judging.exact_words",
+    "judging.reworded",
+    "judging.reworded_alone",
+    "answering.fragment_relevance",
+    "answering.rival_span",
+    "reranking.usual_span",
+];
 const BUILT_IN: &str = include_str!("strategy.toml");
 
 /// `strategy.toml` explains each value.

@@ -65,6 +65,29 @@ pub struct Claim {
     /// Where the reader can act on it, as by booking. It comes from a source, never from a model.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub link: Option<url::Url>,
+    /// Who decided its verdict, where it was checked against a source.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge: Option<Judge>,
+}
+
+/// Who decided a claim's verdict.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Judge {
+    Rules,
+    LocalModel,
+    LanguageModel,
+}
+
+impl Judge {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rules => "the rules",
+            Self::LocalModel => "the local model",
+            Self::LanguageModel => "the language model",
+        }
+    }
 }
 
 /// How a computed claim was reached.
@@ -87,6 +110,7 @@ impl Claim {
             note: None,
             working: None,
             link: None,
+            judge: None,
         }
     }
 

@@ -36,7 +36,7 @@ pub use agent::{AgentCard, Cost, Findings, JobResult, Order, PROTOCOL, Snapshot}
 pub use bulk::Bulk;
 pub use charset::{decode_declared, decode_text, decode_typed, unix_newlines};
 pub use chat::{BYTES_A_TOKEN, Completion, Ending, Prompt, schema};
-pub use claim::{Claim, Verdict};
+pub use claim::{Claim, Judge, Verdict};
 pub use date::{DateError, PartialDate};
 pub use document::{Document, Format, Link, LinkTarget, Part, PartKind};
 pub use embedding::{Embedding, ModelFamily};

@@ -14,6 +14,7 @@ mod passages;
 mod perplexity;
 mod reporting;
 mod retractions;
+pub mod second_judge;
 pub mod travel;
 mod web;
 mod writing;

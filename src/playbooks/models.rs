@@ -8,10 +8,10 @@ use crate::retrieve::parts::parts;
 use crate::retrieve::{Question, family_for};
 use crate::text::{Need, Scorer};
 
-/// The models that check what a language model wrote. They know English only.
+/// The models that check what a language model wrote, if they can read its language.
 pub async fn verifying_models(context: &Context, lang: Lang) -> Outcome<Arc<dyn Scorer>> {
-    if lang != Lang::EN {
-        return Err(Failure::new(Cause::Policy, "the inference model knows English only"));
+    if !crate::verify::model_reads(lang) {
+        return Err(Failure::new(Cause::Policy, "the inference model cannot read this language"));
     }
     context.models(&[Need::Inference]).await
 }

@@ -48,8 +48,10 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let models = if read.is_empty() { None } else { verifying_models(&context, lang).await.ok() };
     let (total, strategy) = (sentences.len(), Arc::clone(&job.settings.strategy));
     let work = move |cancelled: Cancelled<'_>| {
-        let leads: Vec<_> =
-            read.iter().map(|(number, source)| (*number, &**source, Cited::new(source.text()))).collect();
+        let leads: Vec<_> = read
+            .iter()
+            .map(|(number, source)| (*number, &**source, Cited::of_document(source.document())))
+            .collect();
         let model = models.as_deref().map(|model| model as &dyn Inference);
         sentences
             .par_iter()
@@ -97,9 +99,10 @@ fn check(
     let (named, others): (Vec<_>, Vec<_>) =
         leads.iter().partition(|(number, ..)| sentence.marks.contains(number));
     for (place, (_, source, prepared)) in named.iter().chain(&others).enumerate() {
-        let support = prepared.verify(&statement, model.filter(|_| place < named.len()), rules);
+        let support =
+            verify::verify_against(&statement, &[prepared], model.filter(|_| place < named.len()), rules);
         let quotes =
-            support.passages.iter().take(2).filter_map(|range| source.quote(range.clone())).collect();
+            support.passages.iter().take(2).filter_map(|place| source.quote(place.range.clone())).collect();
         if support.verdict.holds() {
             return Some(Claim::new(sentence.text.clone(), Verdict::Supported, quotes));
         } else if place < named.len() {
@@ -110,7 +113,7 @@ fn check(
     let is_unread = cited.is_empty() && !verify::verify(&statement, "", None, rules).is_false;
     match cited.into_iter().find(|(support, _)| !support.is_false) {
         Some((support, quotes)) => Some(Claim {
-            note: support.reason,
+            note: Some(support.reason),
             ..Claim::new(sentence.text.clone(), Verdict::Unconfirmed, quotes)
         }),
         None => is_unread.then(|| Claim::new(sentence.text.clone(), Verdict::Unchecked, Vec::new())),

@@ -76,7 +76,7 @@ pub(super) const FORMATS: &[FileFormat] = &[
     FileFormat {
         format: Format::Pdf,
         name: "PDF",
-        reader: Reader::Bytes { is_one: |bytes, _| sniff::is_pdf(bytes), read: |bytes, _| pdf::read(bytes) },
+        reader: Reader::Bytes { is_one: |bytes, _| sniff::is_pdf(bytes), read: pdf::read },
     },
     FileFormat {
         format: Format::Epub,

@@ -189,6 +189,10 @@ impl Reader {
     }
 }
 
+pub(super) fn without_front_matter(text: &str) -> &str {
+    &text[front_matter(text).map_or(0, |matter| matter.end)..]
+}
+
 #[derive(Default)]
 struct FrontMatter {
     values: Value,

@@ -22,7 +22,7 @@ const LISTED: [(&str, &str); 5] = [
 const MAX_PLACES: usize = 12;
 
 /// Whether the text is one or more marks and nothing else.
-pub(super) fn is_only_marks(text: &str) -> bool {
+pub fn is_only_marks(text: &str) -> bool {
     let all = [PICTURE, EQUATION, OBJECT, WORD, PAGE, ATTACHMENT];
     text.starts_with('[') && text.split_inclusive(']').all(|piece| all.contains(&piece.trim()))
 }

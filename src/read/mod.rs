@@ -21,6 +21,7 @@ mod json;
 mod links;
 mod mail;
 mod markdown;
+mod markdown_report;
 mod marks;
 mod metadata;
 mod model_reply;
@@ -52,8 +53,10 @@ pub use error::ReadError;
 pub use formats::format_names;
 use formats::{FORMATS, Reader};
 pub use html::strip_markup;
+pub use marks::is_only_marks;
 pub use model_reply::model_reply;
 pub use records::{check_members, check_size, records, structured};
+pub use references::{ListName, list_name};
 use serde::{Deserialize, Serialize};
 pub use sniff::{is_picture, is_workbook};
 pub use text::plain;
@@ -63,7 +66,7 @@ use crate::domain::{Document, Format, decode_declared};
 const MEGABYTE: usize = 1024 * 1024;
 
 /// Raise it whenever a file's text, parts or passages come out differently, and indexed files are read again.
-pub const READER_VERSION: u32 = 4;
+pub const READER_VERSION: u32 = 5;
 /// The largest file that is read.
 pub const MAX_BYTES: usize = 100 * MEGABYTE;
 
@@ -128,9 +131,11 @@ fn read_text(text: &str, hint: &Hint) -> Result<Document, ReadError> {
         return Err(ReadError::Empty);
     }
     let format = sniff::syntax(text, hint)?;
-    // Markdown and plain text have their links in them already.
-    if hint.keep_links && format != Format::Html {
-        return Ok(plain(text));
+    // Markdown that was pasted has no file name, and may open with a tag, as for a logo.
+    let is_pasted_markdown =
+        text.trim_start().starts_with("<img") && ["](", "[^", "\n#"].iter().any(|sign| text.contains(sign));
+    if hint.keep_links && (format != Format::Html || is_pasted_markdown) {
+        return markdown_report::read(text);
     }
     for entry in FORMATS {
         if let Reader::Text { read, .. } = entry.reader

@@ -15,7 +15,25 @@ const LIST_NAMES: &str = "references|reference list|list of references|reference
 
 /// Names that head ordinary prose as often as they head a list.
 const AMBIGUOUS_NAMES: &str = "sources|notes|footnotes|endnotes|literature|literatur|quellen|\
-    fuentes|notas|fonti|fontes|bronnen|literatuur|литература|источники|примечания|脚注";
+    fuentes|notas|fonti|fontes|bronnen|literatuur|литература|источники|примечания|脚注|来源|资料来源|參考來源|出典|출처|\
+    key citations|sources cited|sources consulted|source list";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ListName {
+    Sure,
+    Ambiguous,
+}
+
+/// Whether these words are a heading of a reference list, in any language that we know one for.
+pub fn list_name(words: &str) -> Option<ListName> {
+    let name = words.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    let is_among = |names: &str| names.split('|').any(|known| known == name);
+    if is_among(LIST_NAMES) {
+        Some(ListName::Sure)
+    } else {
+        is_among(AMBIGUOUS_NAMES).then_some(ListName::Ambiguous)
+    }
+}
 
 /// Marks every reference list, with its heading, as apparatus.
 pub(super) fn mark(document: &mut Document) {
@@ -48,16 +66,11 @@ fn list_heading(part: &Part, text: &str) -> Option<usize> {
     if !may_head || part.range().len() > 80 {
         return None;
     }
-    let name = text[part.range()].trim_matches(|c: char| !c.is_alphabetic()).to_lowercase();
-    let is_among = |names: &str| names.split('|').any(|known| known == name);
-    let is_wiki_section = text[part.range()].starts_with("==");
-    if is_among(LIST_NAMES) && is_wiki_section {
-        Some(0)
-    } else if is_among(LIST_NAMES) {
-        Some(25)
-    } else {
-        is_among(AMBIGUOUS_NAMES).then_some(70)
-    }
+    Some(match list_name(&text[part.range()])? {
+        ListName::Sure if text[part.range()].starts_with("==") => 0,
+        ListName::Sure => 25,
+        ListName::Ambiguous => 70,
+    })
 }
 
 /// An entry without a full stop can pass for a heading, so a real one must not look like an entry.

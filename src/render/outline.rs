@@ -238,6 +238,12 @@ impl<'a> Outliner<'a> {
         line.extend(
             claim.note.iter().map(|note| Inline::Text(format!(": {}.", note.trim_end_matches(['.', '。'])))),
         );
+        line.extend(
+            claim
+                .judge
+                .filter(|_| claim.verdict != Verdict::Quoted)
+                .map(|judge| Inline::Text(format!(" Decided by {}.", judge.name()))),
+        );
         if let Some(quote) = claim.quotes.first().filter(|_| claim.verdict != Verdict::Quoted) {
             line.extend([
                 Inline::Break,

@@ -1,5 +1,6 @@
 //! Words, sentences, languages and quantities, and what the rules may ask of a local model. Pure.
 
+pub mod addresses;
 pub mod language;
 pub mod lexicon;
 pub mod quantity;

@@ -158,7 +158,7 @@ impl Checker<'_> {
             _ => {
                 let passages: Vec<&str> = claim.quotes.iter().map(Quote::text).collect();
                 let support = super::verify(&claim.text, &passages.join("\n\n"), None, self.rules);
-                claim.note = support.reason.or(claim.note);
+                claim.note = support.objection().or(claim.note);
                 if support.verdict.holds() { Verdict::Supported } else { support.verdict }
             }
         };

@@ -4,16 +4,17 @@ mod accept;
 mod citations;
 mod claim;
 mod compare;
-mod markdown;
+
 mod prose;
 mod quotes;
+pub mod second_opinion;
 mod statement;
 
 pub use accept::{accept, conforms};
-pub use citations::{Citing, Passage, Reference, citing};
-pub use claim::{Cited, Support, verify};
+pub use citations::{Citing, NoClaim, Passage, Reference, citing};
+pub use claim::{Cited, Place, Support, model_reads, verify, verify_against};
 pub use compare::{Comparison, Label, compare};
-pub use markdown::as_markdown;
+
 pub use prose::{
     Marked, has_own_link, plain_sentence, sentences_with_marks, with_double_quotes, without_labels,
 };

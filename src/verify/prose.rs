@@ -3,6 +3,13 @@
 use crate::domain::{Lang, shorten};
 use crate::text::sentences;
 
+/// Beside those of countries. A name with any other ending, such as `postgresql.conf`, is a file's or a function's.
+const SITE_ENDINGS: [&str; 16] = [
+    "com", "org", "net", "edu", "gov", "int", "mil", "info", "biz", "app", "dev", "xyz", "site", "online",
+    "news", "example",
+];
+const FILE_ENDINGS: [&str; 10] = ["md", "py", "rs", "sh", "js", "ts", "so", "db", "gz", "go"];
+
 /// A sentence, and the numbers in the citation marks that were taken out of it.
 #[derive(Debug, PartialEq)]
 pub struct Marked {
@@ -72,7 +79,9 @@ pub fn has_own_link(text: &str, given: &str) -> bool {
     let is_host = |word: &str| {
         let host = word.split('/').next().unwrap_or_default();
         host.rsplit_once('.').is_some_and(|(name, end)| {
-            !name.is_empty() && end.len() > 1 && end.bytes().all(|b| b.is_ascii_lowercase())
+            let is_country =
+                end.len() == 2 && end.bytes().all(|b| b.is_ascii_lowercase()) && !FILE_ENDINGS.contains(&end);
+            !name.is_empty() && (is_country || SITE_ENDINGS.contains(&end) || name.starts_with("www."))
         })
     };
     let is_mark = |rest: &str| {
@@ -131,7 +140,11 @@ mod tests {
         ] {
             assert!(has_own_link(own, "roads.example"), "{own}");
         }
-        for plain in ["As Roads.example says, e.g. in the U.S., it is 1.5 km.", "It ended.Then it began."] {
+        for plain in [
+            "As Roads.example says, e.g. in the U.S., it is 1.5 km.",
+            "It ended.Then it began.",
+            "Edit postgresql.conf and setup.py.",
+        ] {
             assert!(!has_own_link(plain, "roads.example"), "{plain}");
         }
     }

@@ -141,3 +141,81 @@ fn one_of_our_own_reports_points_to_its_snapshots() {
     }
     sandbox.run(&["verify", "r.json"]).expect(2).says("its bundle");
 }
+
+#[test]
+fn a_page_that_is_missing_without_an_error_is_a_dead_link() {
+    let server = Server::start(|request| match request.path() {
+        "/" => page("Roads office", &format!("Welcome to the roads office. {LONG}")),
+        "/news/bridge" => Reply::status(302).header("location", "/"),
+        "/news/tolls" => {
+            page("Page not found | Roads office", "Try the search box, or go back to the start.")
+        }
+        "/news/errors" => page("What the status 404 Not Found means for a web site", LONG),
+        _ => Reply::status(404),
+    });
+    let sandbox =
+        Sandbox::new().with("CORROBORA_ALLOW_PRIVATE", "1").with("CORROBORA_WAYBACK_URL", &server.url);
+    let cite = |path: &str| format!("{LONG} [source]({})\n\n", server.at(path));
+    sandbox.write("r.md", ["/news/bridge", "/news/tolls", "/news/errors"].map(cite).concat());
+    let result = audit(&sandbox, "r.md", 0);
+    assert_eq!((&result["checked"], &result["total"]), (&json!(1), &json!(3)));
+    assert_eq!(gap(&result, "/news/bridge")["message"], "it redirects to a home page");
+    assert_eq!(gap(&result, "/news/tolls")["cause"], "not_found");
+}
+
+#[test]
+fn without_a_model_the_audit_says_that_meaning_was_not_checked_and_what_it_passed_over() {
+    let (server, sandbox) = site();
+    let url = server.at("/register");
+    sandbox.write(
+        "r.md",
+        format!("# Tolls\n\nThe tolls ended in 1999 [1].\n\n```\ntoll = 0\n```\n\n[1] {url}\n"),
+    );
+    sandbox
+        .run(&["verify", "r.md"])
+        .expect(3)
+        .says("1 unconfirmed, 0 contradicted. Unchecked is not passed. Meaning was not checked")
+        .says("Decided by the rules")
+        .says("“Tolls were lifted in 1999.”")
+        .says("Not taken for claims: 1 heading, 1 code block, 1 reference.");
+}
+
+#[test]
+fn a_language_model_can_take_a_pass_away_and_give_one_only_with_the_sources_words() {
+    let (server, sandbox) = site();
+    let opinions = [
+        ("The tolls ended in 1999.", "supported", "tolls were lifted in 1999"),
+        ("The tolls were unpopular.", "supported", "Everybody hated the tolls."),
+        ("Crossing the bridge became cheaper, with no tolls, for Varde.", "supported", "is 1,149 m long"),
+        ("Tolls were lifted.", "not_said", ""),
+    ];
+    let judge = model(move |request| {
+        let cases = request.prompt.lines();
+        let opinion = |case: &str| {
+            let case: Value = serde_json::from_str(case).unwrap();
+            let (_, verdict, words) = opinions.iter().find(|(claim, ..)| case["claim"] == *claim).unwrap();
+            json!({"number": case["number"], "words": [words], "reason": "as I read it", "verdict": verdict})
+        };
+        says(json!({"opinions": cases.map(opinion).collect::<Vec<_>>()}))
+    });
+    let claims = opinions.iter().map(|(claim, ..)| *claim).chain([WRONG]);
+    sandbox.write(
+        "r.md",
+        claims.map(|claim| format!("{claim} [source]({})\n\n", server.at("/register"))).collect::<String>(),
+    );
+    let result =
+        sandbox.run(&["verify", "r.md", "--model-url", &judge.url, "--format", "json"]).expect(3).json();
+    let decided = |text: &str| {
+        let claim = items(&result["claims"]).iter().find(|claim| claim["text"] == text).unwrap();
+        format!("{} by {}", claim["verdict"].as_str().unwrap(), claim["judge"].as_str().unwrap())
+    };
+    let expected = [
+        "supported by language_model",
+        "unconfirmed by rules",
+        "unconfirmed by rules",
+        "unconfirmed by language_model",
+    ];
+    assert_eq!(opinions.map(|(claim, ..)| decided(claim)), expected);
+    assert_eq!(decided(WRONG), "contradicted by rules");
+    assert_eq!(judge.requests().len(), 1);
+}

@@ -68,3 +68,25 @@ fn yes_or_no_is_given_only_where_a_sentence_settles_it() {
     assert_eq!(verdict("Are bicycles allowed on the ferry?"), "Yes");
     assert!(verdict("Is the cafe on the ferry open at night?").is_null());
 }
+
+#[test]
+fn the_verifier_passes_paraphrases_and_translations_and_stops_slips() {
+    let source = "Skarn Tarn has a maximum depth of 31 metres. Cold winters are associated with fewer trout. \
+        The warden may close the tarn in spring.";
+    let cases = [
+        ("At its deepest, Skarn Tarn reaches 31 m.", "supported"),
+        ("Skarn Tarn tiene una profundidad máxima de 31 metros.", "supported"),
+        ("Skarn Tarn is 90 m deep at most.", "contradicted"),
+        ("Cold winters cause a fall in trout.", "unconfirmed"),
+        ("The warden closes the tarn in spring.", "unconfirmed"),
+    ];
+    let sandbox = with_models();
+    let line = |(claim, _): (&str, &str)| serde_json::json!({"claim": claim, "source": source}).to_string();
+    sandbox.write("pairs.jsonl", cases.map(line).join("\n"));
+    let verdicts = sandbox.run(&["verify", "--pairs", "pairs.jsonl", "--format", "json"]).expect(3).lines();
+    assert_eq!(verdicts.len(), cases.len());
+    for ((claim, verdict), got) in cases.iter().zip(verdicts) {
+        assert_eq!(got["verdict"], *verdict, "{claim}: {got}");
+        assert!(got["reason"].is_string() && got["passage"].is_string(), "{got}");
+    }
+}

@@ -112,12 +112,12 @@ fn a_model_improves_the_plan_and_cannot_change_the_arithmetic() {
                 json!({"industry": "software", "customer_industry": "dentists", "terms": ["dental scheduling"], "complaints": "", "competitors": "dental scheduling pricing", "risks": ""})
             }
             false => {
-                json!({"paragraphs": [[sentence("The market is worth $9 billion.", "E1"), sentence("Dentists complain that booking software double-books patients.", asked.id_of("double-books"))]], "repairs": []})
+                json!({"paragraphs": [[sentence("The market is worth $9 billion.", "E1"), sentence("Dentists complain that their booking software double-books patients.", asked.id_of("double-books"))]], "repairs": []})
             }
         })
     });
     let report = sandbox(&services).json(&["market", IDEA, "--model-url", &model.url]);
-    assert_eq!(all(&report["summary"], "verdict"), "supported\ncomputed");
+    assert_eq!(all(&report["summary"], "verdict"), "quoted\ncomputed");
     assert!(
         !report.to_string().contains("billion")
             && services.requests().iter().any(|request| request.target.contains("dental+scheduling+pricing"))

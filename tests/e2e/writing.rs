@@ -163,7 +163,9 @@ fn of_a_hundred_planted_faults_none_reaches_the_report() {
         "all.toml",
     ]);
     let kept = |claim: &&Value| FACTS.iter().any(|(_, reworded, _)| claim["text"] == *reworded);
-    let (faithful, faulty): (Vec<_>, Vec<_>) = items(&report["sections"][0]["claims"]).iter().partition(kept);
+    // Where no sentence could be confirmed, the evidence itself follows.
+    let written = items(&report["sections"][0]["claims"]).iter().filter(|claim| claim["verdict"] != "quoted");
+    let (faithful, faulty): (Vec<_>, Vec<_>) = written.partition(kept);
     assert_eq!(faulty, [&Value::Null; 0]);
     assert!(faithful.len() >= 18, "{faithful:#?}");
     assert_eq!(report["data"]["writing"]["removed"], 120 - faithful.len());
@@ -176,7 +178,7 @@ fn a_fault_gets_one_repair_and_the_rest_is_marked() {
         says(match () {
             () if asked.wants("sub_questions") => faithful(asked),
             () if asked.wants("repairs") => json!({"repairs": [
-                {"number": 1, "text": "The Varde Bridge is 1,149 m in length.", "evidence": [id]},
+                {"number": 1, "text": "Varde Bridge is 1,149 m long.", "evidence": [id]},
                 {"number": 2, "text": "It will last 500 years.", "opinion": true},
             ]}),
             () if asked.prompt.contains("paragraphs on:") => {
@@ -212,6 +214,27 @@ fn a_fault_gets_one_repair_and_the_rest_is_marked() {
 }
 
 #[test]
+fn an_opinion_that_its_evidence_denies_is_contradicted_and_a_second_judge_settles_the_rest() {
+    let model = model(|asked| {
+        if asked.wants("opinions") {
+            let opinion = json!({"number": 1, "words": [FACTS[0].0], "reason": "the same length", "verdict": "supported"});
+            return says(json!({"opinions": [opinion]}));
+        } else if asked.wants("sub_questions") {
+            return says(faithful(asked));
+        }
+        let id = asked.id_of("1,149");
+        let denial =
+            json!({"text": "The Varde Bridge is not 1,149 m long.", "evidence": [id], "opinion": true});
+        says(json!({"paragraphs": [[sentence(FACTS[0].1, id), denial]]}))
+    });
+    let sandbox = notes();
+    sandbox.write("judged.toml", "[judging]\njudge_own_writing = true\n");
+    let summary = &ask(&sandbox, &model, &["--strategy", "judged.toml"])["summary"];
+    assert!(all(summary, "verdict").starts_with("supported\ncontradicted"), "{summary}");
+    assert_eq!(summary[0]["judge"], "language_model");
+}
+
+#[test]
 fn thoughts_fences_cuts_and_overflows_are_got_over() {
     let calls = std::sync::atomic::AtomicUsize::new(0);
     let model = model(move |asked| match calls.fetch_add(1, std::sync::atomic::Ordering::SeqCst) {
@@ -221,7 +244,7 @@ fn thoughts_fences_cuts_and_overflows_are_got_over() {
         _ => says(format!("{{\"paragraphs\": []}} is a draft.</think>\n```json\n{}\n```", faithful(asked))),
     });
     let report = ask(&notes(), &model, &[]);
-    assert_eq!(report["summary"][0]["text"], FACTS[0].1);
+    assert!(all(&report["summary"], "text").contains(FACTS[0].1));
     assert_eq!(report["sections"][0]["title"], "How long is the main span of the bridge?");
 }
 

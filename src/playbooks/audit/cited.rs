@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::Audit;
+use super::{Audit, dead_links};
 use crate::domain::{Cause, Failure, Outcome, Source, SourceId, slug};
 use crate::engine::{Job, StepResult};
 use crate::gateway::Context;
@@ -34,7 +34,12 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let pages: BTreeMap<Url, &str> =
         references.iter().rev().map(|(url, cite)| (without_fragment(url), cite.label.as_str())).collect();
     context.narrate(format!("Reading {}", counted(pages.len(), "cited source"))).await;
-    let live = join_all(pages.keys().map(async |url| context.read_page(url).await.and_then(whole))).await;
+    let read_live = async |url: &Url| {
+        let page = context.read_page(url).await?;
+        dead_links::check(url, &page)?;
+        whole(page)
+    };
+    let live = join_all(pages.keys().map(read_live)).await;
     let mut outcomes: BTreeMap<&Url, _> = pages.keys().zip(live).collect();
 
     let mut gaps = Vec::new();

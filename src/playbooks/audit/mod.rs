@@ -5,8 +5,11 @@
 //! ```
 
 mod cited;
+mod dead_links;
+mod report;
 mod verdicts;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use futures_util::FutureExt;
@@ -16,7 +19,7 @@ use crate::domain::MissionId;
 use crate::engine::StepSpec;
 use crate::playbooks::{Playbook, Step, Title};
 use crate::store::Task;
-use crate::verify::{Citing, Passage};
+use crate::verify::{Citing, NoClaim, Passage};
 
 pub const KIND: &str = "audit";
 
@@ -24,6 +27,12 @@ pub const KIND: &str = "audit";
 pub struct Audit {
     pub title: String,
     pub passages: Vec<Passage>,
+    /// How many parts of each other sort the report has.
+    #[serde(default)]
+    pub passed_over: BTreeMap<NoClaim, usize>,
+    /// What could not be read of the report itself, such as its pictures.
+    #[serde(default)]
+    pub unread: Vec<String>,
     /// Where to look for saved copies of pages that cannot be read.
     pub docs: Vec<PathBuf>,
     /// The mission that wrote the report, if it is one of ours.

@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::doubts::doubt;
 use super::draft::Sentence;
 use super::exhibit::CitedPassage;
 use crate::config::Strategy;
-use crate::domain::{Claim, Verdict};
+use crate::domain::{Claim, Quote, Verdict};
 use crate::gateway::Cancelled;
 use crate::text::{Inference, Scorer};
-use crate::verify::{self, Marked, Support};
+use crate::verify::{self, Cited, Marked, Support};
 
 const LONGEST_LABEL: usize = 100;
 
@@ -60,43 +59,61 @@ impl Checker {
             return Err("it has a link or a citation mark of its own".to_owned());
         }
         let cited = self.cited(&sentence.evidence, &marks)?;
-        let statement = verify::with_double_quotes(
-            &sentence
-                .cell
-                .iter()
-                .fold(text.clone(), |text, (row, _)| format!("{}: {text}", verify::without_labels(row))),
-        );
-        let (support, verdict) = match (sentence.opinion, cited.is_empty()) {
-            (true, true) => (self.by_rules(&statement, &self.shown), Some(Verdict::Opinion)),
-            (true, false) => {
-                (self.by_rules(&statement, &(text_of(&cited) + &self.asked)), Some(Verdict::Opinion))
+        let statement = verify::with_double_quotes(&match &sentence.cell {
+            Some((row, column)) => {
+                format!("{}, {}: {text}", verify::without_labels(row), verify::without_labels(column))
             }
-            (false, true) => (self.by_rules(&statement, &self.asked), Some(Verdict::Unchecked)),
-            (false, false) => (self.verify(&statement, &cited), None),
-        };
-        if support.is_false {
-            return Err(support.reason.unwrap_or_default());
-        }
-        let quotes = cited.iter().flat_map(|exhibit| exhibit.claim.quotes.clone()).collect();
-        let claim = match (verdict, cited.iter().find(|exhibit| exhibit.claim.text == text)) {
-            (Some(verdict), _) => Claim::new(text, verdict, quotes),
-            (None, Some(same)) if sentence.cell.is_none() => same.claim.clone(),
-            _ if let Some(doubt) = doubt(
-                &verify::with_double_quotes(&text),
-                sentence.cell.as_ref().map(|(_, column)| column.as_str()),
-                &cited.iter().map(|exhibit| passage(exhibit)).collect::<Vec<_>>(),
-            ) =>
-            {
-                Claim { note: Some(doubt.to_owned()), ..Claim::new(text, Verdict::Unconfirmed, quotes) }
+            None => text.clone(),
+        });
+        let quotes = || cited.iter().flat_map(|exhibit| exhibit.claim.quotes.clone()).collect();
+        let is_copy = |exhibit: &&&CitedPassage| exhibit.claim.text == text && sentence.cell.is_none();
+        let claim = if sentence.opinion || cited.is_empty() {
+            self.unbacked(text, &statement, sentence.opinion, &cited)?
+        } else if let Some(same) = cited.iter().find(is_copy) {
+            same.claim.clone()
+        } else {
+            let support = self.verify(&statement, &cited);
+            if support.is_false {
+                return Err(support.reason);
             }
-            _ if support.verdict.holds() => Claim::new(
-                text,
-                Verdict::Supported,
-                bearing(&cited, &support).flat_map(|exhibit| exhibit.claim.quotes.clone()).collect(),
-            ),
-            _ => Claim { note: support.reason, ..Claim::new(text, Verdict::Unconfirmed, quotes) },
+            let claim = match support.verdict.holds() {
+                true => Claim::new(text, Verdict::Supported, bearing(&cited, &support)),
+                false => {
+                    Claim { note: support.objection(), ..Claim::new(text, Verdict::Unconfirmed, quotes()) }
+                }
+            };
+            Claim { judge: Some(support.judge), ..claim }
         };
         Ok(Some((claim, sentence.cell.is_some())))
+    }
+
+    /// An opinion needs no backing. But it may bring no figure of its own, and its evidence must not say otherwise.
+    fn unbacked(
+        &self,
+        text: String,
+        statement: &str,
+        is_opinion: bool,
+        cited: &[&CitedPassage],
+    ) -> Result<Claim, String> {
+        let quotes = cited.iter().flat_map(|exhibit| exhibit.claim.quotes.clone()).collect();
+        let known = match (is_opinion, cited.is_empty()) {
+            (true, true) => self.shown.clone(),
+            (true, false) => text_of(cited) + &self.asked,
+            (false, _) => self.asked.clone(),
+        };
+        let by_rules = self.by_rules(statement, &known);
+        let support = if cited.is_empty() || by_rules.is_false {
+            by_rules.clone()
+        } else {
+            self.verify(statement, cited)
+        };
+        if support.verdict == Verdict::Contradicted && !cited.is_empty() {
+            let claim = Claim::new(text, Verdict::Contradicted, quotes);
+            return Ok(Claim { note: support.objection(), judge: Some(support.judge), ..claim });
+        } else if by_rules.is_false {
+            return Err(by_rules.reason);
+        }
+        Ok(Claim::new(text, if is_opinion { Verdict::Opinion } else { Verdict::Unchecked }, quotes))
     }
 
     /// A label that carries no mark, and so may have a figure only if the question has or the evidence says just that.
@@ -145,13 +162,31 @@ impl Checker {
 
     fn verify(&self, statement: &str, cited: &[&CitedPassage]) -> Support {
         let model = self.scorer.as_deref().map(|scorer| scorer as &dyn Inference);
-        let against = |source: String| verify::verify(statement, &source, model, &self.strategy.judging);
-        match against(text_of(cited)) {
+        let against = |dates: bool| {
+            let texts: Vec<[String; 2]> =
+                cited.iter().map(|exhibit| [exhibit.as_source(), self.about(exhibit, dates)]).collect();
+            let sources: Vec<Cited> =
+                texts.iter().map(|[words, about]| Cited::new(words).about(about)).collect();
+            verify::verify_against(
+                statement,
+                &sources.iter().collect::<Vec<_>>(),
+                model,
+                &self.strategy.judging,
+            )
+        };
+        match against(false) {
             // "A 2019 study" may take its year from the source's date, and "as of 2026" from today's.
-            support if support.invents() => against(
-                text_of(cited) + &dates_of(cited) + self.asked.lines().next_back().unwrap_or_default(),
-            ),
+            support if support.invents() => against(true),
             support => support,
+        }
+    }
+
+    fn about(&self, exhibit: &CitedPassage, with_dates: bool) -> String {
+        if with_dates {
+            let today = self.asked.lines().next_back().unwrap_or_default();
+            format!("{}. {}Read {today}", exhibit.speaker, dates_of(&[exhibit]))
+        } else {
+            exhibit.speaker.clone()
         }
     }
 }
@@ -169,11 +204,9 @@ fn dates_of(exhibits: &[&CitedPassage]) -> String {
 }
 
 /// Those that the verifier found words of the sentence in. One that was cited for show is left out.
-fn bearing<'a>(cited: &'a [&CitedPassage], support: &'a Support) -> impl Iterator<Item = &'a CitedPassage> {
-    let mut end = 0;
-    cited.iter().copied().filter(move |exhibit| {
-        let start = end;
-        end += passage(exhibit).len();
-        cited.len() == 1 || support.passages.iter().any(|passage| (start..end).contains(&passage.start))
-    })
+fn bearing(cited: &[&CitedPassage], support: &Support) -> Vec<Quote> {
+    let bears =
+        |number: usize| cited.len() == 1 || support.passages.iter().any(|place| place.source == number);
+    let exhibits = cited.iter().enumerate().filter(|(number, _)| bears(*number));
+    exhibits.flat_map(|(_, exhibit)| exhibit.claim.quotes.clone()).collect()
 }

@@ -21,6 +21,15 @@ impl CitedPassage {
             .fold(self.claim.text.clone(), |text, context| format!("{}: {text}", shorten(context, 80)))
     }
 
+    /// With its heading, or its table's head, on a line above it.
+    pub(super) fn as_source(&self) -> String {
+        match &self.claim.context {
+            Some(head) if head.contains(" | ") => format!("{head}\n{}", self.claim.text),
+            Some(heading) => format!("# {heading}\n\n{}", self.claim.text),
+            None => self.claim.text.clone(),
+        }
+    }
+
     pub fn line(&self, place: usize) -> String {
         let date = self.date.iter().map(|date| format!("; {date}")).collect::<String>();
         format!("E{} ({}{date}): {}\n", place + 1, self.speaker, self.words())

@@ -4,7 +4,7 @@
 //! removed and counted. One that is merely unconfirmed stays, marked.
 
 mod check;
-mod doubts;
+
 mod draft;
 mod exhibit;
 
@@ -21,11 +21,15 @@ use self::check::{Checked, Checker};
 use self::draft::{Piece, Repairs, Reply, Sentence};
 pub use self::exhibit::{CitedPassage, exhibits};
 use super::WORDING;
+use super::second_judge::{self, Hearing};
 use crate::config::{Model, Strategy};
-use crate::domain::{Cause, Claim, Failure, Gap, Lang, Report, Section, SectionKind, fill, folded, shorten};
+use crate::domain::{
+    Cause, Claim, Failure, Gap, Lang, Quote, Report, Section, SectionKind, fill, folded, shorten,
+};
 use crate::engine::Job;
 use crate::gateway::{Context, LlmRequest};
 use crate::text::Scorer;
+use crate::verify::Support;
 
 const SECTION_TOKENS: u64 = 900;
 const REPLY_TOKENS: u64 = 3_000;
@@ -214,6 +218,9 @@ impl<'a> Writer<'a> {
                 checked[place] = repaired;
             }
         }
+        if self.strategy.judging.judge_own_writing && !self.has_given_up() {
+            self.judge_again(&mut checked).await;
+        }
         let mut claims =
             checked.into_iter().map(|checked| self.counted(checked)).collect::<Vec<_>>().into_iter();
         let sections = pieces.iter().map(|piece| piece.laid_out(&mut claims, &checker));
@@ -222,6 +229,28 @@ impl<'a> Writer<'a> {
             self.note(Failure::new(Cause::Shape, "it wrote a passage of which nothing could be confirmed"));
         }
         sections
+    }
+
+    /// Has the model judge its own sentences against their quotes, in a call that knows nothing of how they were written.
+    async fn judge_again(&mut self, checked: &mut [Checked]) {
+        let mut claims: Vec<&mut Claim> =
+            checked.iter_mut().flatten().flatten().map(|(claim, _)| claim).collect();
+        claims.retain(|claim| claim.judge.is_some());
+        let mut supports: Vec<Support> = claims.iter().map(|claim| Support::of_claim(claim)).collect();
+        let hearings = claims.iter().zip(&mut supports).map(|(claim, support)| Hearing {
+            claim: &claim.text,
+            support,
+            sources: claim.quotes.iter().map(Quote::text).collect(),
+        });
+        if let Err(failure) =
+            second_judge::hear(self.context, &self.model, &self.strategy.judging, hearings.collect()).await
+        {
+            self.note(failure);
+        }
+        for (claim, support) in claims.into_iter().zip(supports) {
+            (claim.verdict, claim.note, claim.judge) =
+                (support.verdict, support.objection(), Some(support.judge));
+        }
     }
 
     /// The model's second try at each faulty sentence, with that one's place.

@@ -84,7 +84,7 @@ fn read(source: &str) -> Document {
 }
 
 /// A report that is to be audited: every block, with its links.
-fn read_with_links(source: &str) -> Document {
+pub(super) fn read_with_links(source: &str) -> Document {
     let mut builder = Builder::new(Format::Html);
     for block in flatten_with_links(parse(source, false).root()).blocks {
         builder.push_ranked(block.kind, block.rank, &block.text, Place::default());

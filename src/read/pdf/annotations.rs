@@ -6,6 +6,7 @@ use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::kurbo::{Point, Rect};
 
 use super::drawing::Letter;
+use super::links::Clickable;
 use super::spans::Span;
 use crate::read::typography::squeeze;
 
@@ -19,6 +20,8 @@ const MAX_GENERATIONS: usize = 10;
 pub(super) struct Annotations {
     values: Vec<Value>,
     struck: Vec<Rect>,
+    /// Each has an address for its text.
+    links: Vec<Value>,
 }
 
 struct Value {
@@ -43,6 +46,11 @@ impl Annotations {
             let text = match annotation.get::<Name>("Subtype").as_ref().map(Name::as_str) {
                 Some("Widget") => field_value(&annotation),
                 Some("FreeText") => text_entry(&annotation, "Contents"),
+                Some("Link") => {
+                    let address = annotation.get::<Dict>("A").and_then(|action| text_entry(&action, "URI"));
+                    found.links.extend(address.map(|text| Value { text, area }));
+                    None
+                }
                 Some("StrikeOut") => {
                     let corners = annotation.get::<Vec<f64>>("QuadPoints").unwrap_or_default();
                     let lines = corners.chunks_exact(8).map(|line| {
@@ -58,6 +66,10 @@ impl Annotations {
             found.values.extend(text.map(|text| Value { text, area }));
         }
         found
+    }
+
+    pub fn links(&self, letters: &[Letter]) -> Vec<Clickable> {
+        self.links.iter().filter_map(|link| Clickable::new(link.text.clone(), link.area, letters)).collect()
     }
 
     pub fn strike_out(&self, letters: &mut Vec<Letter>) {

@@ -30,6 +30,9 @@ impl Hyphens {
 
     /// Appends a line, mending a word that was split at the end of the one before.
     pub fn join(&self, text: &mut String, line: &str) {
+        if crate::text::addresses::goes_on(text, line) {
+            return text.push_str(line);
+        }
         let head = text.rsplit(|c| !is_in_word(c)).next().unwrap_or_default();
         let tail = line.split(|c| !is_in_word(c)).next().unwrap_or_default();
         if let Some(stem) = head.strip_suffix('-').filter(|stem| !stem.is_empty()) {
@@ -44,7 +47,8 @@ impl Hyphens {
         } else {
             let is_tight = text.ends_with(is_unspaced) && line.starts_with(is_unspaced);
             let ends_in_dash = text.strip_suffix(['–', '—', '/']).is_some_and(|rest| !rest.ends_with(' '));
-            if !text.is_empty() && !is_tight && !ends_in_dash {
+            let ends_in_address = text.rsplit(' ').next().is_some_and(|word| word.contains("://"));
+            if !text.is_empty() && !is_tight && (!ends_in_dash || ends_in_address) {
                 text.push(' ');
             }
         }

@@ -7,6 +7,7 @@ mod hyphens;
 mod layout;
 mod letters;
 mod line_numbers;
+mod links;
 mod margins;
 mod page;
 mod paragraphs;
@@ -26,7 +27,7 @@ use paragraphs::Paragraph;
 
 use super::builder::{Builder, Place};
 use super::typography::{ends_in_punctuation, squeeze, width};
-use super::{ReadError, marks, metadata};
+use super::{Hint, ReadError, marks, metadata};
 use crate::domain::{Document, Format, PartKind};
 
 const MAX_PAGES: usize = 3000;
@@ -42,7 +43,7 @@ fn open(bytes: &Arc<Vec<u8>>) -> Result<Pdf, ReadError> {
     })
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<Document, ReadError> {
+pub(super) fn read(bytes: &[u8], hint: &Hint) -> Result<Document, ReadError> {
     let bytes = Arc::new(bytes.to_vec());
     let mut pages = Vec::new();
     let (total, properties) = loop {
@@ -50,7 +51,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document, ReadError> {
         let cache = InterpreterCache::new();
         for page in pdf.pages().iter().take(MAX_PAGES).skip(pages.len()).take(PAGES_AT_ONCE) {
             // A page that defeats the interpreter costs only itself.
-            let sheet = catch_unwind(AssertUnwindSafe(|| page::read(page, &cache)));
+            let sheet = catch_unwind(AssertUnwindSafe(|| page::read(page, &cache, hint.keep_links)));
             pages.push(sheet.unwrap_or_else(|_| Sheet { is_damaged: true, ..Sheet::default() }));
         }
         if pages.len() >= pdf.pages().len().min(MAX_PAGES) {
@@ -67,9 +68,11 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document, ReadError> {
     } else if !damaged.is_empty() && pages.iter().all(|page| page.spans.is_empty()) {
         return Err(ReadError::damaged("none of its pages can be read"));
     }
+    let clickable = pages.iter_mut().map(|page| std::mem::take(&mut page.links)).collect();
     let paragraphs = paragraphs_of(pages);
     let largest = largest_on_first_page(&paragraphs);
     let mut document = assemble(paragraphs);
+    links::add(&mut document, clickable);
     let info = |value: &Option<Box<[u8]>>| metadata::field(&annotations::decode(value.as_deref()?));
     // The file's creation date is not read: it is often the day of the download.
     document.title = info(&properties.title).filter(|title| is_real_title(title)).or(largest);

@@ -9,6 +9,7 @@ use hayro_interpret::kurbo::{Point, Rect};
 
 use super::annotations::Annotations;
 use super::drawing::{self, Drawing, Letter, turned};
+use super::links::Clickable;
 use super::rules::Rules;
 use super::spans::{self, Span};
 use super::{direction, letters};
@@ -35,9 +36,10 @@ pub(super) struct Sheet {
     /// It shows something that OCR might read, and hardly any text.
     pub is_scan: bool,
     pub is_damaged: bool,
+    pub links: Vec<Clickable>,
 }
 
-pub(super) fn read<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Sheet {
+pub(super) fn read<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, keep_links: bool) -> Sheet {
     let mut drawing = drawing::of_page(page, cache);
     // Fonts that do not say which letters they draw leave only OCR.
     if drawing.unmapped * 2 > drawing.glyphs {
@@ -45,6 +47,7 @@ pub(super) fn read<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Sheet {
     }
     let annotations = Annotations::of(page);
     annotations.strike_out(&mut drawing.letters[0]);
+    let links = if keep_links { annotations.links(&drawing.letters[0]) } else { Vec::new() };
     let turns = (0..4).rev().max_by_key(|turns| drawing.letters[*turns].len()).unwrap_or(0);
     let turn = |area: &Rect| {
         Rect::from_points(turned(area.origin(), turns), turned(Point::new(area.x1, area.y1), turns))
@@ -69,7 +72,8 @@ pub(super) fn read<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Sheet {
         );
     }
     let extent = turn(&drawing.bounds).y0 as f32..turn(&drawing.bounds).y1 as f32;
-    let mut sheet = Sheet { spans, rules, extent, asides: Vec::new(), is_scan, is_damaged: is_damaged(page) };
+    let mut sheet =
+        Sheet { spans, rules, extent, asides: Vec::new(), is_scan, is_damaged: is_damaged(page), links };
     for sideways in drawing.letters {
         add_sideways(spans_of(sideways, &Rules::default(), None), &mut sheet);
     }

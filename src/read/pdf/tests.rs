@@ -5,6 +5,10 @@ use PartKind::{Apparatus, Heading};
 use super::super::fixtures::{PICTURE, parts, pdf, show};
 use super::*;
 
+fn read(bytes: &[u8]) -> Result<Document, ReadError> {
+    super::read(bytes, &Hint::default())
+}
+
 #[test]
 fn columns_are_read_in_turn_even_if_drawn_across() {
     let left = [

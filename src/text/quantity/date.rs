@@ -148,6 +148,9 @@ fn years(reader: &Reader, at: usize) -> Option<(Quantity, usize)> {
     let grammar = &vocabulary.grammar;
     let start = reader.skip(at, &grammar.between);
     let first = year(reader, start).filter(|_| !(reader.attached(start) && reader.is_word(start - 1)))?;
+    if reader.opens_a_name(start) {
+        return None;
+    }
     let plural = reader.skip_mark(reader.skip_mark(start + 1, "'"), "’");
     if first % 10 == 0 && reader.word(plural) == "s" && reader.attached(plural) {
         let length = if first % 100 == 0 && first < 2000 { 99 } else { 9 };

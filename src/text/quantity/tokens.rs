@@ -141,6 +141,20 @@ impl<'a> Reader<'a> {
         found
     }
 
+    /// Whether the numeral is joined to a word with a capital inside it, as in "2019-nCoV".
+    pub fn opens_a_name(&self, at: usize) -> bool {
+        let has_inner_capital = |token: &Token| {
+            let word = &self.text[token.range.clone()];
+            word.chars().skip(1).any(char::is_uppercase)
+                && word.contains(char::is_lowercase)
+                && word.len() > 3
+        };
+        self.word(at + 1) == "-"
+            && self.attached(at + 1)
+            && self.attached(at + 2)
+            && has_inner_capital(&self.tokens[at + 2])
+    }
+
     /// Whether the numeral at `at` is a part of a name, as in "A380" and "COVID-19", or of a clock time.
     pub fn is_label(&self, at: usize) -> bool {
         let joined = |at| self.attached(at) && self.is_word(at - 1);
@@ -152,6 +166,7 @@ impl<'a> Reader<'a> {
                 && self.is_numeral(colon + 1)
         };
         joined(at)
+            || self.opens_a_name(at)
             || clock(at + 1)
             || (self.attached(at) && (clock(at - 1) || (self.word(at - 1) == "-" && joined(at - 1))))
     }

@@ -5,6 +5,7 @@ use super::figures::{self, Figures};
 use super::{Comparison, Kind, Label};
 use crate::config::Judging;
 use crate::domain::Lang;
+use crate::text::lexicon::Lexicon;
 use crate::text::quantity::Quantity;
 use crate::text::scorers::{Inference, Judgement};
 
@@ -19,6 +20,41 @@ pub struct Pair<'a> {
 
 impl Pair<'_> {
     pub fn compare(&self, model: Option<&dyn Inference>) -> Comparison {
+        let found = self.with_figures_aligned(model);
+        let model = model.filter(|_| self.a.lang == Lang::EN && self.b.lang == Lang::EN);
+        if found.label != Label::Conflict && model.is_some_and(|model| self.is_plainly_refuted(model)) {
+            return Comparison::conflict(Kind::Meaning);
+        }
+        found
+    }
+
+    /// The model is also asked about the pair as it stands, except where it is known to err: it takes amounts of
+    /// different things, and the opposite effects on different things, for a contradiction.
+    fn is_plainly_refuted(&self, model: &dyn Inference) -> bool {
+        let Self { a, b, rules, .. } = self;
+        let has_amount = a.quantities.iter().any(|found| !found.is_date() && !found.is_limit());
+        let is_unmatched = |own: &Quantity| b.counterpart(own).is_none() && b.rivals(own).next().is_some();
+        let has_other_number = a.quantities.iter().any(|own| own.is_bare() && is_unmatched(own));
+        let is_same_wording =
+            a.share_in(b) >= rules.same_statement && (self.figures == Figures::None || has_other_number);
+        let breaks_limit = a.quantities.iter().any(|own| own.is_limit() && is_unmatched(own));
+        let is_other_event = match self.figures {
+            Figures::Apart if breaks_limit => a.other_period(b),
+            Figures::Apart => has_amount || a.share_in(b) < rules.same_figure,
+            _ => false,
+        };
+        // A sentence that opens with a pronoun need share no word with the one that names its subject.
+        let is_related =
+            self.overlap >= rules.relevant || Lexicon::of(b.lang).pronouns.after(b.text).is_some();
+        (!has_amount || is_same_wording || breaks_limit)
+            && !is_other_event
+            && !a.opposes(b)
+            && (a.quantities.is_empty() || breaks_limit || !a.other_names(b))
+            && is_related
+            && model.judge(b.text, a.text).is_some_and(|judgement| judgement.contradict >= rules.refutation)
+    }
+
+    fn with_figures_aligned(&self, model: Option<&dyn Inference>) -> Comparison {
         let Self { a, b, overlap, figures, rules } = self;
         // "Raises" and "lowers" look like a contradiction to a model even when their objects differ.
         let other_object = a.opposes(b) && *overlap < rules.same_figure;

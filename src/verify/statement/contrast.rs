@@ -48,7 +48,9 @@ impl Statement<'_> {
     /// Whether our figure is a length and theirs a height, or the like.
     pub fn other_measure(&self, ours: &Quantity, other: &Statement, theirs: &Quantity) -> bool {
         let measures = self.measure(ours).zip(other.measure(theirs));
-        !ours.is_date() && measures.is_some_and(|(ours, theirs)| ours.sense != theirs.sense)
+        !ours.is_date()
+            && self.lang == other.lang
+            && measures.is_some_and(|(ours, theirs)| ours.sense != theirs.sense)
     }
 
     /// Whether the words around one of the two figures are all in the other statement.

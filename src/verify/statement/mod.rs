@@ -2,11 +2,14 @@
 
 mod contrast;
 mod senses;
+mod tokens;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
+pub use self::senses::Lists;
 use self::senses::Senses;
+pub use self::tokens::{Token, tokens};
 use crate::domain::Lang;
 use crate::text::lexicon::Lexicon;
 use crate::text::quantity::{Quantity, quantities};
@@ -58,7 +61,7 @@ impl<'a> Statement<'a> {
                 quantities.get(quantities.partition_point(|quantity| quantity.range.end <= range.start));
             let inside = quantity.filter(|quantity| quantity.range.start < end);
             let capitalised = text[range.start..].starts_with(char::is_uppercase);
-            if inside.is_none() && (lexicon.negations.has(word) || lists.negations.has(word)) {
+            if inside.is_none() && lists.is_negation(word, lang) {
                 // "No. 5", and titles such as "Doctors Without Borders".
                 let amid_names = found.last().is_some_and(|last: &Word| last.capitalised)
                     && text[next_start..].starts_with(char::is_uppercase);
@@ -67,7 +70,7 @@ impl<'a> Statement<'a> {
                 reach = if idle { 0 } else { NEGATION_REACH };
                 continue;
             }
-            hedged |= inside.is_none() && lists.hedges.has(word);
+            hedged |= inside.is_none() && (lists.hedges.has(word) || lists.conditions.has(word));
             let before_figure = quantity.is_some_and(|quantity| quantity.range.start == next_start);
             // "Up" is a function word, except in "up 8%".
             let direction = before_figure && known.opposites.contains_key(&known.sense(word, lang));
@@ -111,22 +114,6 @@ impl<'a> Statement<'a> {
                 && self.text[a.range.end..b.range.start].trim_matches([' ', '-']).is_empty()
         };
         self.words.chunk_by(adjacent).filter(|run| run[0].capitalised && self.lang.code() != "de")
-    }
-
-    /// Each name with the word straight after it, which is mostly what its bearer did.
-    pub fn deeds(&self) -> impl Iterator<Item = (&[Word], &Word)> {
-        self.names().filter_map(|name| {
-            let end = name.last()?.range.end;
-            let next = self.words.get(self.words.partition_point(|word| word.range.start < end))?;
-            (&self.text[end..next.range.start] == " ").then_some((name, next))
-        })
-    }
-
-    /// Whether a new clause may start between two of its words.
-    pub fn turns_between(&self, first: &Word, second: &Word) -> bool {
-        let between = &self.text[first.range.end..second.range.start];
-        between.contains(';')
-            || between.split_whitespace().any(|word| Senses::of(self.lang).lists.turns.has(word))
     }
 
     /// The text from the first of `run` to the last.

@@ -6,11 +6,17 @@ use std::sync::OnceLock;
 use serde::Deserialize;
 
 use crate::domain::Lang;
-use crate::text::lexicon::{Lexicon, WordSet};
+use crate::text::lexicon::{Lexicon, Patterns, WordSet};
 use crate::text::words;
 
-const TABLES: [(&str, &str); 2] =
-    [("en", include_str!("words/en.toml")), ("es", include_str!("words/es.toml"))];
+const TABLES: [(&str, &str); 6] = [
+    ("en", include_str!("words/en.toml")),
+    ("es", include_str!("words/es.toml")),
+    ("de", include_str!("words/de.toml")),
+    ("fr", include_str!("words/fr.toml")),
+    ("pt", include_str!("words/pt.toml")),
+    ("it", include_str!("words/it.toml")),
+];
 
 /// `words/en.toml` explains each list.
 #[derive(Default, Deserialize)]
@@ -20,10 +26,45 @@ pub struct Lists {
     pub not_denials: WordSet,
     pub turns: WordSet,
     pub hedges: WordSet,
+    pub softeners: WordSet,
+    pub reports: WordSet,
+    pub sayings: WordSet,
+    pub cautions: WordSet,
+    pub conditions: WordSet,
+    pub contrasts: WordSet,
+    pub scopes: WordSet,
+    pub relatives: WordSet,
+    pub joiners: WordSet,
+    pub articles: WordSet,
+    pub asides: WordSet,
+    pub past: WordSet,
+    pub present: WordSet,
+    pub causes: Patterns,
+    pub associations: Patterns,
+    pub intentions: WordSet,
+    pub restrictions: WordSet,
+    pub absolutes: Vec<Absolute>,
+    pub exclusive: Vec<Vec<WordSet>>,
     pub empty: WordSet,
     synonyms: String,
     measures: String,
     opposites: String,
+}
+
+#[derive(Deserialize)]
+pub struct Absolute {
+    pub claimed: WordSet,
+    pub backed_by: WordSet,
+}
+
+impl Lists {
+    pub fn of(lang: Lang) -> &'static Self {
+        &Senses::of(lang).lists
+    }
+
+    pub fn is_negation(&self, word: &str, lang: Lang) -> bool {
+        Lexicon::of(lang).negations.has(word) || self.negations.has(word)
+    }
 }
 
 /// A sense is the term that stands for a word and its synonyms.
