@@ -208,6 +208,7 @@ pub struct Synthesis {
     pub spread_bytes: usize,
     pub screen_bytes: usize,
     pub passage_score: f32,
+    pub reranked_passage_score: f32,
     pub logit_behind: f32,
     pub bearing: f32,
     pub bearing_heading: f32,

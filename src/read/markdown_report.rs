@@ -12,7 +12,7 @@ use crate::text::addresses;
 
 /// Any other tag is shown as text, since one such as `<script>` or `<title>` would swallow the rest of the report.
 const TAGS: &str = "a b i u s p em strong sup sub span div br hr img ul ol li table thead tbody tr td th h1 h2 h3 h4 h5 h6 \
-    blockquote details summary small cite code del center mark section font";
+    figure figcaption dl dt dd article blockquote details summary small cite code del center mark section font";
 
 /// To Markdown, `[1]: address` defines a link once for the whole text. But a report may have several lists that each
 /// begin at 1, so these lines are kept as text.

@@ -201,7 +201,14 @@ impl Selector<'_> {
         let passage_of = |candidate: &Candidate| corpus.sentences[candidate.sentence].passage;
         let quoted = pool.iter().filter(|candidate| self.picker.has_taken(candidate));
         let lead = quoted.max_by(|a, b| a.score.total_cmp(&b.score)).map(passage_of);
-        let near = self.ranked.passages.iter().take_while(|scored| scored.score >= self.rules.passage_score);
+        let near = self.ranked.passages.iter().take_while(|scored| {
+            scored.score
+                >= if scored.rerank.is_some() {
+                    self.rules.reranked_passage_score
+                } else {
+                    self.rules.passage_score
+                }
+        });
         let near = near.map(|scored| scored.passage).filter(|passage| {
             pool.iter().any(|candidate| {
                 passage_of(candidate) == *passage && self.originals[candidate.source] == candidate.source
