@@ -1,8 +1,10 @@
 """Scores a binary on the public labelled sets: `scores.py BINARY rules|models`."""
 
 import json
+import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from targets import Targets, shared
@@ -110,6 +112,13 @@ def own_pairs(binary: str, flags: list[str], targets: Targets) -> None:
     targets.at_most("own pairs: false claims passed", share_passed("unsupported"), 0.06)
 
 
+def built_in_suite(binary: str, flags: list[str], targets: Targets) -> None:
+    with tempfile.TemporaryDirectory() as home:
+        environment = {**os.environ, "CORROBORA_HOME": home}
+        ran = subprocess.run([binary, "eval", "--offline", *flags], env=environment, capture_output=True)
+    targets.at_least("eval: all twelve checks pass", b"Passed 12 of 12" in ran.stdout, 1)
+
+
 def main(binary: str, method: str) -> int:
     targets = Targets()
     if method == "models":
@@ -129,6 +138,7 @@ def main(binary: str, method: str) -> int:
             else:
                 targets.at_least(label, figures[figure], target)
     own_pairs(binary, flags, targets)
+    built_in_suite(binary, flags, targets)
     return min(targets.missed, 1)
 
 

@@ -1,5 +1,7 @@
 //! Answers one question: the short answer, the quotes that open the report, and the findings.
 
+use std::collections::HashSet;
+
 use super::answer::{Outcome, answer};
 use super::compose::Draft;
 use super::disputes::{AnswerContext, Dispute};
@@ -13,7 +15,7 @@ use crate::answer::{Picker, definition, list, passage, section, table};
 use crate::config::QuestionKind;
 use crate::domain::{Claim, Phrases, fill, shorten};
 use crate::retrieve::question::Wanted;
-use crate::retrieve::{Ranked, retrieve, threads};
+use crate::retrieve::{Candidate, Ranked, retrieve, threads};
 
 /// More than enough for any report. It bounds the work on a huge corpus.
 const MOST_CANDIDATES: usize = 400;
@@ -71,22 +73,29 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan, room: usize) -> Draft {
         rules: &strategy.synthesis,
         room,
     };
-    let angles = selector.by_angle(plan, corpus, &pool);
+    let wide = wide_pool(inquiry, &ranked);
+    let broad = wide.as_deref().unwrap_or(&pool);
+    let has_sides = question.asks_for_sides() || question.kind == QuestionKind::Forecast;
+    if has_sides && wide.is_some() {
+        selector.best = broad.first().map_or(selector.best, |best| best.score);
+    }
+    let pool = if has_sides { broad } else { &pool };
+    let angles = selector.by_angle(plan, corpus, pool);
     let from_table = table::answer(&ranked, inquiry.reader(), phrases, &strategy.answering)
         .filter(|_| definition.is_none());
     let listed = || {
         list::whole_list(&ranked, inquiry.models, &strategy.answering, room).filter(|_| definition.is_none())
     };
     if let Some(found) = from_table {
-        draft.summary = selector.after(found.rows, found.answer.is_none() && seems_answered, &pool);
+        draft.summary = selector.after(found.rows, found.answer.is_none() && seems_answered, pool);
         draft.answer = found.answer;
     } else if let Some(items) = listed() {
-        draft.summary = selector.after(items, seems_answered, &pool);
+        draft.summary = selector.after(items, seems_answered, pool);
     } else {
         let Outcome { short, dispute } =
-            answer(&witnesses, plan, &pool, &angles, inquiry.reader(), seems_answered);
+            answer(&witnesses, plan, pool, &angles, inquiry.reader(), seems_answered);
         if let Some(short) = short {
-            draft.summary = selector.backing(&short.sentence, &pool);
+            draft.summary = selector.backing(&short.sentence, pool);
             match possible_correction(&ranked, short.sentence.sentence) {
                 Some(later) => draft.summary.insert(draft.summary.len().min(1), later),
                 None => draft.answer = Some(short.claim),
@@ -94,9 +103,9 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan, room: usize) -> Draft {
         } else if let Some(passages) =
             section::asked_by_heading(&ranked).filter(|_| definition.is_none() && dispute.is_none())
         {
-            draft.summary = selector.section(passages, &pool);
+            draft.summary = selector.section(passages, pool);
         } else if seems_answered || definition.is_some() {
-            draft.summary = selector.summary(plan, &pool, &angles);
+            draft.summary = selector.summary(plan, pool, &angles);
         }
         if let Some(dispute) = dispute {
             tell_of(dispute, &mut draft);
@@ -109,7 +118,7 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan, room: usize) -> Draft {
         return draft;
     }
     passage::with_announced_lines(&mut draft.summary, &corpus.sources);
-    if let [first, second, ..] = witnesses.best_of_each_voice(&pool, 2)[..]
+    if let [first, second, ..] = witnesses.best_of_each_voice(pool, 2)[..]
         && ranked.measure.is_some()
         && draft.answer.is_none()
         && ranked.may_be_of_two_things(&first, &second)
@@ -120,8 +129,33 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan, room: usize) -> Draft {
         let earlier = shorten(corpus.text_of(earlier), 200);
         draft.summary[0].note = Some(fill(&phrases.answers.corrected, &[("earlier", &earlier)]));
     }
-    findings::add(&mut draft, inquiry, plan, &witnesses, &mut selector, &pool, &angles);
+    selector.best = broad.first().map_or(selector.best, |best| best.score);
+    let angles = selector.by_angle(plan, corpus, broad);
+    findings::add(&mut draft, inquiry, plan, &witnesses, &mut selector, broad, &angles);
     draft
+}
+
+/// The reranker singles out one passage, but a question of causes, sides or the future is answered by many. So for
+/// those the rules order the sentences, and the reranker only takes out the passages that it finds unrelated.
+fn wide_pool(inquiry: &Inquiry<'_>, ranked: &Ranked<'_>) -> Option<Vec<Candidate>> {
+    let (question, strategy) = (ranked.question, &inquiry.strategy);
+    let is_broad =
+        question.asks_for_sides() || matches!(question.kind, QuestionKind::Cause | QuestionKind::Forecast);
+    if inquiry.models.is_none() || !is_broad || !question.earlier.is_empty() {
+        return None;
+    }
+    let by_rules = retrieve(&inquiry.corpus, question, &inquiry.folder, strategy, None);
+    let is_unrelated = |candidate: &Candidate| {
+        let passage = inquiry.corpus.sentences[candidate.sentence].passage;
+        let scored = ranked.passages.iter().find(|scored| scored.passage == passage);
+        scored.and_then(|scored| scored.rerank).is_some_and(|logit| logit < strategy.retrieval.related_logit)
+    };
+    let mut pool = quotable(&by_rules, None, strategy);
+    pool.truncate(MOST_CANDIDATES);
+    pool.retain(|candidate| !is_unrelated(candidate));
+    // Where the words find next to nothing, the question was understood only by its meaning.
+    let voices: HashSet<usize> = pool.iter().map(|candidate| inquiry.voices[candidate.source]).collect();
+    (voices.len() > 1 && is_answered(&by_rules, &inquiry.folder, None, strategy)).then_some(pool)
 }
 
 /// Where a later message changes what the best sentence says, it takes that one's place. Gives the earlier sentence.
