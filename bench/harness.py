@@ -68,18 +68,19 @@ class Site(BaseHTTPRequestHandler):
                     self.reply(404, b"")
 
     def do_POST(self) -> None:
-        """A model that answers at once: it plans five topics, takes every step, and repeats its evidence."""
+        """A model that answers at once: it plans five parts, takes every step and round, and copies evidence."""
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         system, user = (message["content"] for message in body["messages"])
         Site.prompts.append(system + user)
         topics = ["water vapor", "the plumes", "the ocean", "the Keck telescope", "the Clipper mission"]
-        evidence = re.findall(r"^(E\d+) \(.*?\): (.*)$", user, re.MULTILINE)[:3]
+        evidence = re.findall(r"^(E\d+) (?!code:)(.*)$", user, re.MULTILINE)[:6]
+        parts = [{"question": f"What of {topic} on Europa?", "searches": [topic]} for topic in topics]
         reply = {
-            "sub_questions": [
-                {"question": f"What of {topic} on Europa?", "query": topic} for topic in topics
-            ],
-            "paragraphs": [[{"text": text, "evidence": [name]} for name, text in evidence]],
+            "parts": parts if "Europa" in user else [],
+            "more": [{"part": 1, "searches": ["Europa geysers"]}],
             "sections": [],
+            "markdown": "\n\n".join(f"{text} [{name}]" for name, text in evidence),
+            "repairs": [],
             "action": "search",
             "input": f"pier {len(Site.prompts)}",
         }

@@ -270,6 +270,8 @@ class Bench:
         peer = figures(self.runs["peer"])
         for name, runs in self.runs.items():
             limits = {"CPU seconds": 0.1, "peak MB": 0.4} if "--no-models" in name else {}
+            if name.endswith("--model"):
+                limits["prompt tokens"] = 2
             for what, figure in figures(runs).items():
                 self.targets.note(f"{name}: {what}", figure)
                 label = f"{name}: {what}, over the peer's"

@@ -97,7 +97,8 @@ class Bench:
         Site.prompts.clear()
         run = self.ask("prose", "articles", "What did NASA find on Europa?", "--model-url", self.site)
         self.targets.at_least("ask --model: sentences", run.reports()[0]["data"]["writing"]["held"], 6)
-        self.targets.at_most("ask --model: prompt tokens", len("".join(Site.prompts).encode()) / 3, 8000)
+        # Twice the figure that peer.py measures for gpt-researcher.
+        self.targets.at_most("ask --model: prompt tokens", len("".join(Site.prompts).encode()) / 3, 17_400)
         note, manifest, steps = self.scratch / "pier.txt", self.scratch / "lead.toml", 100
         note.write_text("The pier of the Varde Bridge is 14 m long.")
         limits = "".join(f"{name} = {steps}\n" for name in ("steps", "searches", "fruitless"))

@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf};
 use url::Url;
 
 use super::{App, AppError, samples};
-use crate::domain::{MissionId, shorten};
+use crate::domain::{Brief, MissionId, shorten};
 use crate::engine::Owned;
 use crate::playbooks;
 use crate::playbooks::ask::{self, Ask};
 
+/// Of a request to `ask` or `lead`.
+const LONGEST_REQUEST: usize = 20_000;
+/// Of any other question, and of a mission's title.
 pub const LONGEST_QUESTION: usize = 2_000;
 const MAX_COLUMNS: usize = 20;
 
@@ -28,19 +31,52 @@ pub struct Question {
     pub sample: bool,
     /// Whether to search the web. If this is not said, it is searched only when nothing else is named.
     pub web: Option<bool>,
+    /// A plan to follow, which the user may have edited. Its request is the question, unless there is a `text`.
+    pub plan: Option<serde_json::Value>,
+    /// Make the plan, and stop there.
+    pub plan_only: bool,
+}
+
+pub(super) fn title(ask: &Ask) -> String {
+    shorten(&ask.question, LONGEST_QUESTION)
 }
 
 impl App {
     /// Stores the question as a queued mission, ready to be run.
     pub async fn ask(&self, question: Question, id: Option<MissionId>) -> Result<Owned, AppError> {
-        let ask = self.checked(question).await?;
+        let ask = self.checked_request(question).await?;
         let mut settings = self.config.settings.clone();
         settings.per_source |= !ask.columns.is_empty();
-        self.create(ask::KIND, &ask.question, &ask, settings, id).await
+        if settings.per_source && (ask.plan.is_some() || ask.plan_only) {
+            return Err(AppError::Usage(
+                "a table of sources has no plan. Give further questions as columns".to_owned(),
+            ));
+        }
+        self.create(ask::KIND, &title(&ask), &ask, settings, id).await
     }
 
+    /// For a playbook that takes a short text.
     pub(super) async fn checked(&self, question: Question) -> Result<Ask, AppError> {
         let text = self.checked_text(&question.text)?;
+        self.with_sources(Ask { question: text, ..Ask::default() }, question).await
+    }
+
+    pub(super) async fn checked_request(&self, mut question: Question) -> Result<Ask, AppError> {
+        let mut plan = None;
+        if let Some(mut given) = question.plan.take() {
+            self.config.secrets.blot_json(&mut given);
+            let brief = Brief::read(given)
+                .map_err(|error| AppError::Usage(format!("the plan cannot be run: {error}")))?;
+            if question.text.is_empty() {
+                let parts: Vec<&str> = brief.parts.iter().map(|part| part.question.as_str()).collect();
+                question.text =
+                    if brief.request.trim().is_empty() { parts.join(" ") } else { brief.request.clone() };
+            }
+            // A plan that was made for the user's files must not go to the web because a flag was forgotten.
+            question.web = question.web.or(brief.web.filter(|web| !web));
+            plan = Some(brief);
+        }
+        let text = self.checked_lines(&question.text, LONGEST_REQUEST)?;
         if question.columns.len() > MAX_COLUMNS {
             let given = question.columns.len();
             return Err(AppError::Usage(format!(
@@ -49,7 +85,8 @@ impl App {
         }
         let columns =
             question.columns.iter().map(|column| self.checked_text(column)).collect::<Result<_, _>>()?;
-        self.with_sources(Ask { question: text, columns, ..Ask::default() }, question).await
+        let ask = Ask { question: text, columns, plan, plan_only: question.plan_only, ..Ask::default() };
+        self.with_sources(ask, question).await
     }
 
     /// Whether a follow-up may read what mission `id` did.
@@ -61,20 +98,35 @@ impl App {
         })
     }
 
+    /// On one line.
     pub(super) fn checked_text(&self, text: &str) -> Result<String, AppError> {
+        Ok(shorten(&self.checked_lines(text, LONGEST_QUESTION)?, usize::MAX))
+    }
+
+    /// `ask` with another question, for which any plan was not made.
+    pub(super) fn reworded(&self, ask: Ask, kind: &str, text: &str) -> Result<Ask, AppError> {
+        let takes_a_request = [ask::KIND, playbooks::research::LEAD].contains(&kind);
+        let question = if takes_a_request {
+            self.checked_lines(text, LONGEST_REQUEST)?
+        } else {
+            self.checked_text(text)?
+        };
+        Ok(Ask { question, plan: None, ..ask })
+    }
+
+    fn checked_lines(&self, text: &str, longest: usize) -> Result<String, AppError> {
         let length = text.chars().count();
         if !text.contains(char::is_alphanumeric) {
             return Err(AppError::Usage(
                 "the question is empty. Try: corrobora \"Why did Rome fall?\"".to_owned(),
             ));
-        } else if length > LONGEST_QUESTION {
-            let problem =
-                format!("the question has {length} characters, and the limit is {LONGEST_QUESTION}");
+        } else if length > longest {
+            let problem = format!("the question has {length} characters, and the limit is {longest}");
             return Err(AppError::Usage(format!(
                 "{problem}. Put long material in a file, and pass it with --docs"
             )));
         }
-        Ok(self.config.secrets.scrub(shorten(text, LONGEST_QUESTION)))
+        Ok(self.config.secrets.scrub(text.trim().replace("\r\n", "\n")))
     }
 
     /// `ask` with whichever sources `question` names in place of its own.

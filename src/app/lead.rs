@@ -6,14 +6,14 @@ use super::{App, AppError, Question};
 use crate::config::{DEFAULT_MODEL, Manifest, Settings};
 use crate::domain::MissionId;
 use crate::engine::Owned;
-use crate::playbooks::lead::{self, Lead};
+use crate::playbooks::research::{LEAD, Request};
 use crate::providers::OPENROUTER;
 
 impl App {
     /// The manifest at `path`, else that of the turn before, else the built-in one.
     pub async fn manifest(&self, path: Option<&Path>, from: &[MissionId]) -> Result<Manifest, AppError> {
         match (path, self.turn_before(from).await?) {
-            (None, Some((lead, _))) => Ok(lead.manifest),
+            (None, Some((Request { manifest: Some(manifest), .. }, _))) => Ok(manifest),
             _ => Ok(self.config.manifest(path)?),
         }
     }
@@ -35,14 +35,15 @@ impl App {
                 settings.caps = settings.caps.tighter(self.config.settings.caps);
             }
         }
-        let lead = Lead { ask: self.checked(question).await?, manifest };
-        self.create(lead::KIND, &lead.ask.question, &lead, settings, id).await
+        let lead = Request { ask: self.checked_request(question).await?, manifest: Some(manifest) };
+        self.create(LEAD, &super::ask::title(&lead.ask), &lead, settings, id).await
     }
 
-    async fn turn_before(&self, from: &[MissionId]) -> Result<Option<(Lead, Settings)>, AppError> {
+    async fn turn_before(&self, from: &[MissionId]) -> Result<Option<(Request, Settings)>, AppError> {
         let Some(id) = from.last() else { return Ok(None) };
         let task = self.engine()?.task(id).await?;
-        Ok(serde_json::from_value(task.input).ok().map(|lead| (lead, task.settings)))
+        let lead = serde_json::from_value(task.input).ok().filter(|lead: &Request| lead.manifest.is_some());
+        Ok(lead.map(|lead| (lead, task.settings)))
     }
 
     /// The user's model, else `preferred`, else the default one if there is a key for it.

@@ -39,8 +39,8 @@ impl App {
         if task.input.get("question").is_some() {
             let mut ask: Ask = serde_json::from_value(task.input.clone()).unwrap_or_default();
             if !changes.text.is_empty() {
-                task.title = self.checked_text(&changes.text)?;
-                ask.question.clone_from(&task.title);
+                ask = self.reworded(ask, &task.kind, &changes.text)?;
+                task.title = super::ask::title(&ask);
             }
             let ask = self.with_sources(ask, changes).await?;
             check_something_is_left(&ask)?;

@@ -80,7 +80,13 @@ pub(super) struct Upload {
 pub(super) enum Work {
     /// Research a question. This is the kind if none is named.
     Ask {
+        /// Up to 20,000 characters.
         question: String,
+        /// Make the plan and stop. The report has it as `data.plan`.
+        plan_only: Option<bool>,
+        /// A plan to follow: the `data.plan` of such a report, edited or not.
+        #[schemars(with = "Option<crate::domain::Brief>")]
+        plan: Option<Value>,
         /// The questions before it in a conversation, the earliest first.
         history: Option<Vec<String>>,
         /// Further questions. The report is then a table with a row for each source and a column for each question.

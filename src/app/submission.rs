@@ -83,14 +83,12 @@ impl App {
             docs.push(path);
         }
         Ok(Question {
-            text: String::new(),
             docs,
             urls: named.urls,
             from: named.from,
-            history: Vec::new(),
-            columns: Vec::new(),
             sample: named.sample,
             web: named.web,
+            ..Question::default()
         })
     }
 
@@ -109,9 +107,10 @@ impl App {
     async fn begin(&self, work: Work, sources: Question, id: MissionId) -> Result<Owned, AppError> {
         let (asked, id) = (|text| Question { text, ..sources.clone() }, Some(id));
         match work {
-            Work::Ask { question, history, columns } => {
+            Work::Ask { question, history, columns, plan, plan_only } => {
                 let (history, columns) = (history.unwrap_or_default(), columns.unwrap_or_default());
-                self.ask(Question { history, columns, ..asked(question) }, id).await
+                let plan_only = plan_only.unwrap_or_default();
+                self.ask(Question { history, columns, plan, plan_only, ..asked(question) }, id).await
             }
             Work::Lead { question } => {
                 self.lead(asked(question), self.manifest(None, &sources.from).await?, id).await

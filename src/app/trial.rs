@@ -9,7 +9,7 @@ use crate::config::{Config, Settings};
 use crate::domain::{MissionId, Outcome, Report, Source, Spend};
 use crate::engine::{Job, run_inline};
 use crate::gateway::{Context, Ledger, Scope};
-use crate::playbooks::{self, ask, lead};
+use crate::playbooks::{self, ask, research};
 use crate::store::Task;
 
 #[derive(Clone)]
@@ -56,7 +56,10 @@ impl App {
             ..Default::default()
         };
         let (kind, input) = match trial.is_for_lead.then(|| self.config.manifest(None)) {
-            Some(Ok(manifest)) => (lead::KIND, serde_json::json!(lead::Lead { ask: asked, manifest })),
+            Some(Ok(manifest)) => (
+                research::LEAD,
+                serde_json::json!(research::Request { ask: asked, manifest: Some(manifest) }),
+            ),
             _ => (ask::KIND, serde_json::json!(asked)),
         };
         let task = Task {

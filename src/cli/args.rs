@@ -263,8 +263,15 @@ pub enum ModelsAction {
 
 #[derive(Args)]
 pub struct Ask {
-    #[arg(required_unless_present = "batch", conflicts_with = "batch")]
+    /// A question, or a brief of up to 20,000 characters
+    #[arg(required_unless_present_any = ["batch", "run_plan"], conflicts_with = "batch")]
     pub question: Vec<String>,
+    /// Print the plan, to be edited and run, and research nothing yet
+    #[arg(long, conflicts_with_all = ["batch", "run_plan"])]
+    pub plan: bool,
+    /// Follow a plan that --plan printed; - is standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "batch")]
+    pub run_plan: Option<PathBuf>,
     /// A question on each line, or JSON lines {"question", "docs": [...]}; - is standard input
     #[arg(long, value_name = "FILE")]
     pub batch: Option<PathBuf>,

@@ -224,8 +224,7 @@ impl Sources {
             from,
             sample: self.sample,
             web: self.web,
-            history: Vec::new(),
-            columns: Vec::new(),
+            ..Question::default()
         }
     }
 }

@@ -15,6 +15,7 @@ mod mailing;
 mod manual;
 mod output;
 mod output_file;
+mod planning;
 mod progress;
 mod reading;
 #[cfg(all(test, feature = "mcp", feature = "server"))]
@@ -110,11 +111,7 @@ async fn run_configured(cli: Cli, output: &Output) -> Result<Exit, AppError> {
     match cli.command {
         Command::Ask(ask) => match ask.batch.clone() {
             Some(file) => batch::run(app, &file, ask, new_id, output).await,
-            None => {
-                let question =
-                    crate::app::Question { columns: ask.column, ..ask.sources.with_text(&ask.question) };
-                running::one(app, app.ask(question, new_id), output).await
-            }
+            None => planning::ask(app, ask, new_id, output).await,
         },
         Command::Lead(lead) => conversation::run(app, lead, new_id, output).await,
         Command::Market(market) => running::one(app, app.market(market.idea(), new_id), output).await,

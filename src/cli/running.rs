@@ -95,6 +95,11 @@ pub fn finish(app: &App, ended: &Ended, output: &Output) -> Result<Exit, AppErro
     let mission = &ended.mission;
     let exit = conclude(ended, output)
         .inspect_err(|_| output.tell(&format!("The report is kept. Next: {}", mission.next_action)))?;
+    if let Some((Report { spend, .. }, _)) =
+        ended.report.as_ref().filter(|(report, _)| report.spend.usd.0 > 0)
+    {
+        output.remark(&format!("Cost: {}, for {} calls and {} tokens", spend.usd, spend.calls, spend.tokens));
+    }
     let saved = mission.saved_as.as_ref().map(|name| app.home().research(name));
     if let Some(path) = saved.filter(|path| ended.report.is_some() && path.exists()) {
         output.remark(&format!("Saved as {}", path.display()));

@@ -26,12 +26,14 @@ use std::time::Duration;
 pub use choices::{Choice, Environment};
 pub use file::{parse_toml, read_file};
 pub use judging::Judging;
-pub use manifest::{BUILT_IN_MANIFEST, Manifest, Tool};
+pub use manifest::{BUILT_IN_MANIFEST, Limits, Manifest, Tool};
 pub use model::{DEFAULT_MODEL, Model, Vendor};
 pub use secrets::Secrets;
 pub use settings::{Depth, Settings};
 pub use smtp::{Security, Smtp, is_this_machine};
-pub use strategy::{Angle, Answering, QuestionKind, Ranking, Reranking, Retrieval, Strategy, Synthesis};
+pub use strategy::{
+    Angle, Answering, QuestionKind, Ranking, Reranking, ResearchEffort, Retrieval, Strategy, Synthesis,
+};
 pub use trust::TrustedFiles;
 use url::Url;
 pub use values::duration;

@@ -12,7 +12,10 @@ use crate::domain::{Lang, did_you_mean, sha256_hex};
 /// The newest layout of the file that this program reads.
 const FORMAT: i64 = 1;
 /// Values that an earlier release had, and that count for nothing now. Stored missions and users' files have them.
-const RETIRED: [&str; 7] = [
+const RETIRED: [&str; 10] = [
+    "writing.section_bytes",
+    "writing.reply_bytes",
+    "writing.reply",
     "judging.close_entailment",
     "judging.exact_words",
     "judging.reworded",
@@ -30,7 +33,8 @@ pub struct Strategy {
     #[serde(rename = "format")]
     _format: u32,
     pub version: u32,
-    effort: Efforts,
+    effort: ByDepth<Effort>,
+    research: ByDepth<ResearchEffort>,
     pub retrieval: Retrieval,
     pub ranking: Ranking,
     pub reranking: Reranking,
@@ -48,10 +52,31 @@ pub struct Strategy {
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Efforts {
-    quick: Effort,
-    standard: Effort,
-    deep: Effort,
+struct ByDepth<T> {
+    quick: T,
+    standard: T,
+    deep: T,
+}
+
+impl<T: Copy> ByDepth<T> {
+    fn at(&self, depth: Depth) -> T {
+        match depth {
+            Depth::Quick => self.quick,
+            Depth::Standard => self.standard,
+            Depth::Deep => self.deep,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ResearchEffort {
+    pub rounds: usize,
+    pub pages: usize,
+    pub actions: usize,
+    pub passages: usize,
+    pub evidence_bytes: usize,
+    pub words: usize,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -233,14 +258,13 @@ pub struct Synthesis {
 pub struct Writing {
     pub passages: usize,
     pub support: f32,
-    pub section_bytes: usize,
-    pub reply_bytes: usize,
     pub plan: String,
+    pub review: String,
+    pub outline: String,
     pub market_plan: String,
     pub rules: String,
     pub summary: String,
     pub section: String,
-    pub reply: String,
     pub market_summary: String,
     pub repair: String,
 }
@@ -359,11 +383,11 @@ impl Strategy {
     }
 
     pub fn effort(&self, depth: Depth) -> Effort {
-        match depth {
-            Depth::Quick => self.effort.quick,
-            Depth::Standard => self.effort.standard,
-            Depth::Deep => self.effort.deep,
-        }
+        self.effort.at(depth)
+    }
+
+    pub fn research(&self, depth: Depth) -> ResearchEffort {
+        self.research.at(depth)
     }
 
     /// The same with less work for the models, for a question that is put to each of many sources in turn.

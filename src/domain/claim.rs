@@ -57,6 +57,9 @@ pub struct Claim {
     /// It is the short answer to its group, or to its cell of a table.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_answer: bool,
+    /// Its text is a block of code that is in no source: an example.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_example: bool,
     /// A remark for the reader, such as why the claim does not hold.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -107,6 +110,7 @@ impl Claim {
             context: None,
             group: None,
             is_answer: false,
+            is_example: false,
             note: None,
             working: None,
             link: None,

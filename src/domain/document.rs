@@ -73,7 +73,7 @@ pub struct Document {
     /// In order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub locations: Vec<Location>,
-    /// In order and never overlapping. They are kept only when the reader is asked to.
+    /// In order and never overlapping. A web page has those within its prose, and a report under audit has all.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
 }

@@ -5,10 +5,12 @@
 //! could not be had is a [`Failure`], and reaches the report as a [`Gap`].
 
 mod agent;
+pub mod brief;
 mod bulk;
 mod charset;
 mod chat;
 mod claim;
+mod conversation;
 mod date;
 mod document;
 mod embedding;
@@ -33,10 +35,12 @@ mod wording;
 mod zone;
 
 pub use agent::{AgentCard, Cost, Findings, JobResult, Order, PROTOCOL, Snapshot};
+pub use brief::{Brief, BriefPart};
 pub use bulk::Bulk;
 pub use charset::{decode_declared, decode_text, decode_typed, unix_newlines};
 pub use chat::{BYTES_A_TOKEN, Completion, Ending, Prompt, schema};
 pub use claim::{Claim, Judge, Verdict};
+pub use conversation::Conversation;
 pub use date::{DateError, PartialDate};
 pub use document::{Document, Format, Link, LinkTarget, Part, PartKind};
 pub use embedding::{Embedding, ModelFamily};
@@ -53,8 +57,8 @@ pub use names::{cell, did_you_mean, folded, near_miss, path_text, sha256_hex, sh
 pub use phrases::{Phrases, fill};
 pub use place::Place;
 pub use report::{
-    Bar, Block, Cell, Chart, Conflict, ConflictKind, Image, Report, ReportStatus, Section, SectionKind,
-    Series, SourceEntry,
+    Bar, Block, Cell, Chart, Conflict, ConflictKind, Figure, Image, Report, ReportStatus, Section,
+    SectionKind, Series, SourceEntry,
 };
 pub use search::{Capability, Filters, FolderSearch, Hit, Reading, SearchQuery, Similar, canonical_url};
 pub use source::{Origin, Quote, QuotePartKind, Source, SourceId};

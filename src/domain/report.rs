@@ -170,12 +170,47 @@ pub struct Section {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Block {
-    Prose { claims: Vec<usize> },
-    List { claims: Vec<usize> },
-    Table { head: Vec<String>, rows: Vec<Vec<Cell>> },
+    Prose {
+        claims: Vec<usize>,
+    },
+    List {
+        claims: Vec<usize>,
+    },
+    Table {
+        head: Vec<String>,
+        rows: Vec<Vec<Cell>>,
+    },
     Chart(Chart),
-    Bars { title: String, bars: Vec<Bar> },
-    Images { images: Vec<Image> },
+    Bars {
+        title: String,
+        bars: Vec<Bar>,
+    },
+    Images {
+        images: Vec<Image>,
+    },
+    /// A heading within a section.
+    Heading {
+        text: String,
+    },
+    /// A list whose items may have several claims. With `first`, they are steps, numbered from it.
+    Items {
+        first: Option<usize>,
+        items: Vec<Vec<usize>>,
+    },
+    /// A bar chart of figures that the table before it cites.
+    Figures {
+        title: String,
+        figures: Vec<Figure>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Figure {
+    pub label: String,
+    /// As it is written, with its unit.
+    pub text: String,
+    /// In a unit that all the figures of its chart share. It is never negative.
+    pub value: f64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -237,6 +272,7 @@ impl Section {
         for mut block in other.blocks {
             let lists = match &mut block {
                 Block::Prose { claims } | Block::List { claims } => vec![claims],
+                Block::Items { items, .. } => items.iter_mut().collect(),
                 Block::Table { rows, .. } => rows
                     .iter_mut()
                     .flatten()

@@ -47,6 +47,17 @@ impl Budget {
         *self.spent.lock()
     }
 
+    pub(super) fn is_half_spent(&self) -> bool {
+        let (caps, spent) = (self.caps, self.spent());
+        let is_half = |cap: Option<u64>, used: u64| cap.is_some_and(|cap| used > cap / 2);
+        let seconds_used =
+            caps.seconds.unwrap_or(0).saturating_sub(self.time_left().unwrap_or_default().as_secs());
+        is_half(caps.calls, spent.calls)
+            || is_half(caps.tokens, spent.tokens)
+            || is_half(caps.usd.map(|cap| cap.0), spent.usd.0)
+            || is_half(caps.seconds, seconds_used)
+    }
+
     /// What one of `sharers` may use of what is left, if anything is capped.
     pub(super) fn share(&self, sharers: usize) -> Option<Caps> {
         let (caps, spent) = (self.caps, self.spent());

@@ -135,6 +135,8 @@ fn outline(schema: &Value) -> String {
         names.map(|name| format!("\"{name}\":{}", outline(&schema["properties"][name]))).collect();
     match schema["type"].as_str() {
         Some("object") => format!("{{{}}}", members.join(",")),
+        // A small model copies the example, and would give a list of numbers as [1].
+        Some("array") if schema["items"]["type"] == "integer" => "[]".to_owned(),
         Some("array") => format!("[{}]", outline(&schema["items"])),
         Some("boolean") => "false".to_owned(),
         Some("integer") => "1".to_owned(),

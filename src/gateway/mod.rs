@@ -109,6 +109,11 @@ impl Gateway {
         for text in std::iter::once(&mut document.text).chain(&mut document.title) {
             self.config.secrets.blot(text);
         }
+        for link in &mut document.links {
+            if let crate::domain::LinkTarget::Address(address) = &mut link.target {
+                self.config.secrets.blot(address);
+            }
+        }
         for Location { locator, .. } in &mut document.locations {
             let names =
                 [&mut locator.message, &mut locator.attachment, &mut locator.sheet, &mut locator.path];
@@ -209,6 +214,11 @@ impl Context {
             return Err(Failure::new(Cause::Policy, "they are turned off"));
         }
         gateway.fetch_models(settings, needs, false).await
+    }
+
+    /// Whether half of any of the mission's caps is used.
+    pub fn has_spent_half(&self) -> bool {
+        self.scope.budget.is_half_spent()
     }
 
     fn reach(&self, private: bool) -> Reach {

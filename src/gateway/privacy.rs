@@ -2,7 +2,7 @@
 //!
 //! A context remembers whether its step has seen local text, and the engine hands that on to every step
 //! that follows from it. Such a context cannot search the web. So no playbook can turn a file's words
-//! into a query, however it is written.
+//! into a query, however it is written, unless the user has set `queries_from_files`.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -32,7 +32,10 @@ impl Context {
     }
 
     pub(super) fn check_privacy(&self, capability: Capability) -> Outcome<()> {
-        if self.has_seen_local_text() && WORDED.contains(&capability) {
+        if self.has_seen_local_text()
+            && !self.scope.settings.queries_from_files
+            && WORDED.contains(&capability)
+        {
             let why = "it was not asked, since the request might hold words from your files";
             return Err(Failure::new(Cause::Policy, why));
         }

@@ -25,8 +25,13 @@ const PAGE_BYTES: usize = 20_000;
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Research {
-    /// One question, in any language.
+    /// A question or a brief of up to 20,000 characters, in any language.
     question: String,
+    /// Only make the plan, and return it as `plan`, to be shown to the user or edited.
+    plan_only: Option<bool>,
+    /// A plan to follow, as an earlier call returned it or edited.
+    #[schemars(with = "Option<crate::domain::Brief>")]
+    plan: Option<Value>,
     /// Files or folders to read, within those that the server was granted.
     docs: Option<Vec<String>>,
     /// Pages to read.
@@ -166,6 +171,9 @@ async fn start(
     let mut told = standing(desk, &id, wait.unwrap_or(USUAL_WAIT), context).await?;
     if told["state"] == State::Completed.name() {
         told["report"] = report(desk, &id, "md").await?.into();
+        if request["plan_only"] == true {
+            told["plan"] = desk.app.engine()?.report(&id).await?.0.data["plan"].take();
+        }
     }
     Ok(if told["error"].is_null() {
         CallToolResult::structured(told)

@@ -7,14 +7,15 @@ pub mod audit;
 mod changes;
 mod domains;
 mod figures;
-pub mod lead;
 pub mod market;
 mod models;
 mod passages;
 mod perplexity;
 mod reporting;
+pub mod research;
 mod retractions;
 pub mod second_judge;
+mod standing;
 pub mod travel;
 mod web;
 mod writing;
@@ -33,8 +34,8 @@ static WORDING: Wording = Wording::new(include_str!("wording.toml"));
 pub const ALL: Playbooks = Playbooks { first_steps, run };
 
 const PLAYBOOKS: &[Playbook] = &[
-    ask::PLAYBOOK,
-    lead::PLAYBOOK,
+    research::ASK_PLAYBOOK,
+    research::LEAD_PLAYBOOK,
     audit::PLAYBOOK,
     market::PLAYBOOK,
     agents::PLAYBOOK,

@@ -24,17 +24,24 @@ pub struct RankingModels {
 }
 
 impl RankingModels {
-    /// Those that suit this question of these sources.
-    pub async fn fetch(
+    /// Those that rank the passages of these sources for this question, and read none for its answer.
+    pub async fn for_passages(
         context: &Context,
         question: &Question,
         sources: &[Arc<Source>],
         folder: &FolderSearch,
     ) -> Outcome<Self> {
-        Self::fetch_for_all(context, &[question], sources, folder).await
+        if sources.is_empty() {
+            return Err(Failure::new(Cause::Policy, "nothing was read"));
+        }
+        let family = family_for(question, sources, folder);
+        Ok(Self {
+            scorer: context.models(&[Need::Reranking(family), Need::Embedding(family)]).await?,
+            family,
+        })
     }
 
-    /// The same for several questions, and for the parts of each. The first decides the family.
+    /// Those that answer several questions, and the parts of each. The first decides the family.
     pub async fn fetch_for_all(
         context: &Context,
         questions: &[&Question],

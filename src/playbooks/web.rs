@@ -53,16 +53,25 @@ pub fn searches_papers(settings: &Settings) -> bool {
 
 pub async fn search(job: Job, context: Context) -> Outcome<StepResult> {
     let queries: Vec<SearchQuery> = job.input()?;
-    let (hits, gaps) = match job.settings.redis {
-        Some(_) => research::search(&job, &context, queries).await,
-        None => search_all(&context, &queries).await,
-    };
+    let (hits, gaps) = search_anywhere(&job, &context, queries).await;
     let Some(hits) = hits else {
         let cause = gaps.first().map_or(Cause::Unconfigured, |gap| gap.cause);
         return Ok(StepResult::failed(Failure::new(cause, "no search provider answered"), gaps));
     };
     let listed: String = hits.iter().map(|hit| format!("\n{}", hit.url)).collect();
     Ok(StepResult::new(format!("Found {}{listed}", counted(hits.len(), "result")), hits, gaps))
+}
+
+/// On a worker, if there is a queue.
+pub async fn search_anywhere(
+    job: &Job,
+    context: &Context,
+    queries: Vec<SearchQuery>,
+) -> (Option<Vec<Hit>>, Vec<crate::domain::Gap>) {
+    match job.settings.redis {
+        Some(_) => research::search(job, context, queries).await,
+        None => search_all(context, &queries).await,
+    }
 }
 
 /// There are no hits, not even none, if no provider answered.
@@ -106,10 +115,15 @@ pub async fn read(job: Job, context: Context) -> Outcome<StepResult> {
     if !hits.is_empty() {
         context.narrate(format!("Reading {}", counted(hits.len(), "page"))).await;
     }
-    Ok(match job.settings.redis {
-        Some(_) => research::read(&job, &context, &hits).await,
-        None => read_hits(&context, &hits, &job.settings.filters).await,
-    })
+    Ok(read_anywhere(&job, &context, &hits).await)
+}
+
+/// On workers, if there is a queue.
+pub async fn read_anywhere(job: &Job, context: &Context, hits: &[Hit]) -> StepResult {
+    match job.settings.redis {
+        Some(_) => research::read(job, context, hits).await,
+        None => read_hits(context, hits, &job.settings.filters).await,
+    }
 }
 
 pub async fn read_hits(context: &Context, hits: &[Hit], filters: &Filters) -> StepResult {
@@ -147,10 +161,10 @@ pub fn tally<'a>(outcomes: impl Iterator<Item = (&'a Url, Outcome<Option<Arc<Sou
 }
 
 /// Every list's first, then every list's second, and so on.
-pub fn interleave(lists: Vec<Vec<Hit>>) -> Vec<Hit> {
+pub fn interleave<T>(lists: Vec<Vec<T>>) -> Vec<T> {
     let mut ranked: Vec<_> = lists.into_iter().flat_map(|list| list.into_iter().enumerate()).collect();
     ranked.sort_by_key(|(rank, _)| *rank);
-    ranked.into_iter().map(|(_, hit)| hit).collect()
+    ranked.into_iter().map(|(_, item)| item).collect()
 }
 
 /// Up to `limit` hits, each page and paper once. A site's hits beyond `per_site` come last.

@@ -12,12 +12,67 @@ pub fn model_reply<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     // Read whole first, since a string within it may well spell a tag.
     let objects = match serde_json::from_str(text) {
         Ok(whole) => vec![whole],
-        Err(_) => objects(without_thoughts(text)),
+        Err(_) => objects(text),
     };
-    let mut read =
-        objects.into_iter().rev().map(|object| T::deserialize(object).map_err(|error| error.to_string()));
-    let last = read.next().ok_or("there is no JSON object in it")?;
-    last.or_else(|problem| read.find_map(Result::ok).ok_or(problem))
+    let mut problem = None;
+    for mut object in objects.into_iter().rev() {
+        drop_thoughts(&mut object);
+        match T::deserialize(object) {
+            Ok(reply) => return Ok(reply),
+            Err(error) => problem = problem.or(Some(error.to_string())),
+        }
+    }
+    Err(problem.unwrap_or("there is no JSON object in it".to_owned()))
+}
+
+/// A server that enforces the schema leaves a model no place to think but inside a string.
+fn drop_thoughts(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = without_enclosed_thoughts(text),
+        Value::Array(items) => items.iter_mut().for_each(drop_thoughts),
+        Value::Object(members) => members.values_mut().for_each(drop_thoughts),
+        _ => {}
+    }
+}
+
+/// Within a string, words may stand before a thought as well as after it.
+fn without_enclosed_thoughts(text: &str) -> String {
+    let mut text = text.to_owned();
+    for tag in THOUGHT_TAGS {
+        let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
+        while let Some(start) = text.find(&open)
+            && let Some(length) = text[start..].find(&close)
+        {
+            text.replace_range(start..start + length + close.len(), "");
+        }
+    }
+    without_thoughts(&text).to_owned()
+}
+
+/// The object that `text` would be but for small slips: a comma too many, single quotes, or a line break in a string.
+fn repaired(text: &str) -> Option<Value> {
+    let object = text.get(text.find('{')?..=text.rfind('}')?)?;
+    serde_json::from_str(&jsonrepair_rs::jsonrepair(object).ok()?).ok().filter(Value::is_object)
+}
+
+/// The likeliest last.
+fn objects(text: &str) -> Vec<Value> {
+    let is_bare = text.trim_start().trim_start_matches("```json").trim_start().starts_with('{')
+        && text.trim_end().trim_end_matches('`').trim_end().ends_with('}');
+    let said = without_thoughts(text);
+    let mut found: Vec<Value> = Vec::new();
+    // Its thoughts may lie within one of its strings.
+    found.extend(repaired(text).filter(|_| is_bare && said.len() < text.len()));
+    found.extend(
+        repaired(said).filter(|_| said.matches('{').count() <= said.matches('}').count() && is_closed(said)),
+    );
+    found.extend(whole_objects(said));
+    found
+}
+
+/// Whether it was not cut off. To repair such a reply would pass half of it off as all.
+fn is_closed(text: &str) -> bool {
+    text.matches('[').count() <= text.matches(']').count()
 }
 
 /// The opening tag is often part of the prompt's template, and so missing. Without a closing one it is all thought.
@@ -29,7 +84,7 @@ fn without_thoughts(text: &str) -> &str {
     &rest[..starts.min().unwrap_or(rest.len())]
 }
 
-fn objects(mut text: &str) -> Vec<Value> {
+fn whole_objects(mut text: &str) -> Vec<Value> {
     let mut found = Vec::new();
     for _ in 0..MOST_OBJECTS {
         let Some(start) = text.find('{') else { break };
@@ -70,7 +125,21 @@ mod tests {
         ] {
             assert_eq!(city(text).as_deref(), Ok("Varde"), "{text}");
         }
-        assert_eq!(city("{\"city\": \"</think>\"}").as_deref(), Ok("</think>"));
+    }
+
+    #[test]
+    fn small_slips_are_mended_and_thoughts_leave_the_strings() {
+        for text in [
+            "{\"city\": \"Varde\",}",
+            "Here it is:\n```json\n{'city': 'Varde'}\n```",
+            "{city: \"Varde\" // sure\n}",
+            "{\"city\": \"<think>Norvik?</think>Varde\"}",
+            "{\"city\": \"Var<think>Norvik?</think>de<think>or\"}",
+            "```json\n{\"city\": \"Norvik? No.</think>Varde\",}\n```",
+        ] {
+            assert_eq!(city(text).as_deref(), Ok("Varde"), "{text}");
+        }
+        assert_eq!(city("{\"city\": \"Var\nde\"}").as_deref(), Ok("Var\nde"));
     }
 
     #[test]

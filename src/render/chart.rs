@@ -5,12 +5,14 @@ use std::fmt::Write;
 use chrono::{Datelike, NaiveDate};
 
 use super::html::escape;
-use crate::domain::{Bar, Chart, Series};
+use crate::domain::{Bar, Chart, Figure, Series};
 
 const WIDTH: f64 = 600.;
 const HEIGHT: f64 = 180.;
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const MOST_BARS: usize = 40;
+/// The longest bar of a chart in text, in characters.
+const LONGEST_BAR: f64 = 20.;
 
 fn points(chart: &Chart) -> impl Iterator<Item = &(NaiveDate, f64)> {
     chart.series.iter().flat_map(|series| &series.points)
@@ -103,6 +105,38 @@ pub fn bar_figure(title: &str, bars: &[Bar]) -> String {
     });
     format!(
         "<figure class=\"bars\"><figcaption>{}</figcaption>{}</figure>",
+        escape(title),
+        rows.collect::<String>()
+    )
+}
+
+fn share_of_largest(figure: &Figure, all: &[Figure]) -> f64 {
+    let largest = all.iter().map(|figure| figure.value).fold(f64::MIN_POSITIVE, f64::max);
+    (figure.value / largest).clamp(0., 1.)
+}
+
+/// A line for each, as in `█████ Varde: 410 m`.
+pub fn figure_lines(figures: &[Figure]) -> Vec<String> {
+    let line = |figure: &Figure| {
+        let length = (share_of_largest(figure, figures) * LONGEST_BAR).round() as usize;
+        let bar = if length == 0 { "▏".to_owned() } else { "█".repeat(length) };
+        format!("{bar} {}: {}", figure.label, figure.text)
+    };
+    figures.iter().map(line).collect()
+}
+
+pub fn figure_bars(title: &str, figures: &[Figure]) -> String {
+    let rows = figures.iter().map(|figure| {
+        format!(
+            "<div><span>{}</span><svg viewBox=\"0 0 100 10\" preserveAspectRatio=\"none\" aria-hidden=\"true\">\
+             <rect class=\"for\" width=\"{:.1}\" height=\"10\"/></svg><span>{}</span></div>",
+            escape(&figure.label),
+            share_of_largest(figure, figures) * 100.,
+            escape(&figure.text)
+        )
+    });
+    format!(
+        "<figure class=\"bars figures\"><figcaption>{}</figcaption>{}</figure>",
         escape(title),
         rows.collect::<String>()
     )

@@ -168,6 +168,10 @@ impl Writer {
                 .collect()
             }
             Node::Bars(title, bars) => caption(&format!("{title}: {}.", super::chart::tallies(bars))),
+            Node::Figures(title, figures) => {
+                let bars = super::chart::figure_lines(figures);
+                std::iter::once(*title).chain(bars.iter().map(String::as_str)).map(caption).collect()
+            }
             Node::Images(images) => images
                 .iter()
                 .filter_map(|image| {

@@ -95,6 +95,7 @@ impl<'a> Page<'a> {
             }
             Node::Chart(chart) => super::chart::figure(chart),
             Node::Bars(title, bars) => super::chart::bar_figure(title, bars),
+            Node::Figures(title, figures) => super::chart::figure_bars(title, figures),
             Node::Images(images) => format!(
                 "<div class=\"photos\">{}</div>",
                 images.iter().map(|image| self.image(image)).collect::<String>()

@@ -53,6 +53,11 @@ fn node(node: &Node<'_>) -> String {
             })
         }
         Node::Bars(title, bars) => format!("*{}:* {}.", escape(title), escape(&super::chart::tallies(bars))),
+        Node::Figures(title, figures) => {
+            let bars = super::chart::figure_lines(figures);
+            bars.iter()
+                .fold(format!("*{}*\n", escape(title)), |text, bar| format!("{text}\n- {}", escape(bar)))
+        }
         Node::Images(images) => {
             let link = |image: &crate::domain::Image| {
                 Some(vec![Inline::Link {
@@ -67,14 +72,18 @@ fn node(node: &Node<'_>) -> String {
 }
 
 fn line(inlines: &[Inline<'_>]) -> String {
+    // What follows a block of code begins a new line, where more is markup.
+    let runs = inlines.split_inclusive(|inline| matches!(inline, Inline::Code(_)));
+    runs.map(run).collect::<String>().trim_end().to_owned()
+}
+
+fn run(inlines: &[Inline<'_>]) -> String {
     let text: String = inlines.iter().map(inline).collect();
     if matches!(inlines.iter().find(|inline| !matches!(inline, Inline::Verdict(_))), Some(Inline::Text(_))) {
         opening(text)
     } else {
         text
     }
-    .trim_end()
-    .to_owned()
 }
 
 fn in_cell(item: &Inline<'_>) -> String {

@@ -1,6 +1,6 @@
 //! The top of a report: the answer and what supports it, or that there is none.
 
-use super::outline::{Inline, Line, Node, Outliner, joined};
+use super::outline::{Inline, Line, Node, Outliner, joined, prose};
 use super::quotes::{is_structured, laid_out};
 use crate::domain::{Claim, Verdict, fill, shorten};
 
@@ -22,9 +22,7 @@ impl<'a> Outliner<'a> {
             .any(|claim| !matches!(claim.verdict, Verdict::Quoted | Verdict::Computed) && !claim.is_answer)
         {
             // What a model wrote is a paragraph, and must be read as one.
-            let prose = joined(summary.iter().map(|claim| self.claim(claim)).collect(), || {
-                Inline::Text(" ".to_owned())
-            });
+            let prose = prose(summary.iter().map(|claim| self.claim(claim)).collect());
             self.nodes.push(if report.answer.is_some() { Node::Paragraph(prose) } else { Node::Lead(prose) });
         } else if report.is_comparison {
             let columns = summary.chunk_by(|a, b| a.group == b.group);

@@ -29,6 +29,7 @@ pub enum Node<'a> {
     Table(Vec<String>, Vec<Vec<Line<'a>>>),
     Chart(&'a crate::domain::Chart),
     Bars(&'a str, &'a [Bar]),
+    Figures(&'a str, &'a [crate::domain::Figure]),
     Images(&'a [crate::domain::Image]),
     Footer(String),
 }
@@ -85,12 +86,15 @@ pub fn outline(report: &Report) -> Vec<Node<'_>> {
     outliner.titled(&phrases.assumptions, report.assumptions.clone());
     outliner.sources();
     outliner.nodes.extend(report.method.clone().map(Node::Footer));
-    let made = format!(
+    let mut made = format!(
         "corrobora · {} · {} · strategy {}",
         report.id,
         report.created_at.date_naive(),
         report.strategy_version
     );
+    if report.spend.usd.0 > 0 && report.spend.tokens > 0 {
+        made += &format!(" · {}", report.spend.usd);
+    }
     outliner.nodes.push(Node::Footer(made));
     outliner.nodes
 }
@@ -144,8 +148,15 @@ impl<'a> Outliner<'a> {
                 .collect()
         };
         match block {
-            Block::Prose { claims } => {
-                Node::Paragraph(joined(lines(claims), || Inline::Text(" ".to_owned())))
+            Block::Prose { claims } => Node::Paragraph(prose(lines(claims))),
+            Block::Heading { text } => Node::Heading(3, text.clone()),
+            Block::Figures { title, figures } => Node::Figures(title, figures),
+            Block::Items { first, items } => {
+                let items = items.iter().map(|claims| prose(lines(claims))).collect();
+                match *first {
+                    Some(first) => Node::Steps { first, items },
+                    None => Node::List(items),
+                }
             }
             Block::Chart(chart) => Node::Chart(chart),
             Block::Bars { title, bars } => Node::Bars(title, bars),
@@ -178,6 +189,10 @@ impl<'a> Outliner<'a> {
             .iter()
             .map(|label| Inline::Label(label.trim_end_matches([':', '?', '.']).to_owned()));
         let mut line: Line<'a> = std::iter::once(Inline::Verdict(claim.verdict)).chain(label).collect();
+        if claim.is_example {
+            line.push(Inline::Code(claim.text.clone()));
+            return line;
+        }
         let split =
             claim.quotes.first().and_then(Quote::prose_and_code).filter(|_| claim.verdict == Verdict::Quoted);
         line.push(Inline::Text(match (split, claim.verdict) {
@@ -314,6 +329,26 @@ pub(super) fn joined<'a>(lines: Vec<Line<'a>>, between: impl Fn() -> Inline<'a>)
     let separated =
         lines.into_iter().enumerate().flat_map(|(n, line)| (n > 0).then(&between).into_iter().chain(line));
     separated.collect()
+}
+
+/// Claims that follow each other as sentences. Code does not repeat the citation of the sentence before it.
+pub(super) fn prose<'a>(mut lines: Vec<Line<'a>>) -> Line<'a> {
+    let mut cited_before: Vec<String> = Vec::new();
+    for line in &mut lines {
+        let has_words =
+            line.iter().any(|inline| matches!(inline, Inline::Text(text) if !text.trim().is_empty()));
+        if !has_words {
+            let is_repeat = |cite: &Cite<'_>| cited_before.contains(&cite.text());
+            line.retain(|inline| !matches!(inline, Inline::Cite(cite) if is_repeat(cite)));
+        }
+        cited_before.clear();
+        for inline in line.iter() {
+            if let Inline::Cite(cite) = inline {
+                cited_before.push(cite.text());
+            }
+        }
+    }
+    joined(lines, || Inline::Text(" ".to_owned()))
 }
 
 fn gaps(gaps: &[Gap]) -> Vec<String> {

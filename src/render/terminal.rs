@@ -58,6 +58,9 @@ pub fn terminal(report: &Report, width: usize) -> String {
             .iter()
             .fold(wrap(&one_line(&chart.title), ""), |text, bars| format!("{text}\n  {}", one_line(bars))),
         Node::Bars(title, bars) => wrap(&one_line(&format!("{title}: {}.", super::chart::tallies(bars))), ""),
+        Node::Figures(title, figures) => super::chart::figure_lines(figures)
+            .iter()
+            .fold(wrap(&one_line(title), ""), |text, bar| format!("{text}\n  {}", one_line(bar))),
         Node::Images(images) => images
             .iter()
             .map(|image| wrap(&one_line(&format!("{} {}", image.caption, image.page)), "• "))

@@ -13,6 +13,7 @@ pub mod dense;
 pub mod given_names;
 mod hop;
 mod keyword;
+pub mod long_request;
 pub mod lookup;
 pub mod matching;
 pub mod measure;
@@ -66,10 +67,7 @@ pub fn retrieve<'a>(
     ranked.may_have_two_steps = ranked
         .second_step(ranked.candidates.first(), &strategy.answering)
         .is_some_and(|(_, gain)| gain >= strategy.answering.hop_doubt);
-    let best = ranked.candidates.iter().take(BEST_SENTENCES);
-    let with_best_sentences: Vec<usize> = best.map(|best| corpus.sentences[best.sentence].passage).collect();
-    let mut passages =
-        passages::rank_passages(corpus, &with_best_sentences, question, folder, strategy, models);
+    let mut passages = ranked_passages(&ranked, folder, strategy, models);
     // No one passage answers a question of two steps, unless the reranker is sure that one does.
     let is_answered = passages
         .first()
@@ -85,6 +83,28 @@ pub fn retrieve<'a>(
         ranked.judge_sentences(models, &strategy.reranking);
     }
     ranked
+}
+
+/// The first half of [`retrieve`], for a reader who takes passages whole. The best come first.
+pub fn retrieve_passages(
+    corpus: &Corpus,
+    question: &Question,
+    folder: &FolderSearch,
+    strategy: &Strategy,
+    models: Option<&Models<'_>>,
+) -> Vec<Scored> {
+    ranked_passages(&Ranked::new(corpus, question, folder, &strategy.ranking), folder, strategy, models)
+}
+
+fn ranked_passages(
+    ranked: &Ranked<'_>,
+    folder: &FolderSearch,
+    strategy: &Strategy,
+    models: Option<&Models<'_>>,
+) -> Vec<Scored> {
+    let (corpus, best) = (ranked.corpus, ranked.candidates.iter().take(BEST_SENTENCES));
+    let with_best_sentences: Vec<usize> = best.map(|best| corpus.sentences[best.sentence].passage).collect();
+    passages::rank_passages(corpus, &with_best_sentences, ranked.question, folder, strategy, models)
 }
 
 /// More than any report uses. It bounds the work on a huge corpus.

@@ -9,6 +9,7 @@ use crate::text::{sentences, words};
 const MAX_PARTS: usize = 5;
 const PRONOUNS: [&str; 3] = ["it", "its", "them"];
 
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Part {
     /// As it was typed.
     pub title: String,
@@ -77,7 +78,7 @@ fn clauses<'a>(sentence: &'a str, lexicon: &Lexicon) -> Vec<&'a str> {
 }
 
 /// The last run of the words that say what it is about.
-fn subject(question: &Question) -> String {
+pub(super) fn subject(question: &Question) -> String {
     let topic = question.topic();
     let all: Vec<&str> = words::split(&question.text).map(|word| &question.text[word]).collect();
     let is_topic = |word: &&str| topic.contains(&words::lower(word));

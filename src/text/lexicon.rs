@@ -66,6 +66,7 @@ pub struct Requests {
     pub commands: Patterns,
     pub instructions: Patterns,
     pub manners: Patterns,
+    pub covering: Patterns,
     pub interrogatives: WordSet,
     pub auxiliaries: WordSet,
     pub subjects: WordSet,

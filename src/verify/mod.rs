@@ -15,7 +15,5 @@ pub use citations::{Citing, NoClaim, Passage, Reference, citing};
 pub use claim::{Cited, Place, Support, model_reads, verify, verify_against};
 pub use compare::{Comparison, Label, compare};
 
-pub use prose::{
-    Marked, has_own_link, plain_sentence, sentences_with_marks, with_double_quotes, without_labels,
-};
+pub use prose::{Marked, has_own_link, sentences_with_marks, with_double_quotes, without_labels};
 pub use quotes::recheck;

@@ -38,6 +38,12 @@ def test_the_official_client_lists_and_calls_the_tools(corrobora, web, tmp_path)
         resource = (await session.list_resources()).resources[0]
         assert "1,149 m" in (await session.read_resource(resource.uri)).contents[0].text
 
+        plan = json.loads(await call("research", question=QUESTION, plan_only=True))["plan"]
+        plan["parts"][0]["searches"] = ["Varde viaduct"]
+        followed = json.loads(await call("research", question=QUESTION, plan=plan))
+        assert "1,149 m" in followed["report"]
+        assert "0 parts" in await call("research", question=QUESTION, plan={"parts": []})
+
         text = f"The Varde Bridge is 2,000 m long ([register]({web.url}/register))."
         assert "contradicted" in json.loads(await call("verify", text=text))["report"]
         assert "A granted note." in await call("read", target="a.txt")

@@ -13,13 +13,14 @@ fn lead(actions: Vec<(&'static str, String)>, padding: usize) -> Server {
                 json!({"thought": format!("I will {action} now."), "action": action, "input": input, "place": ""}),
             );
         }
-        let found: Vec<Value> = asked.evidence().iter().map(|(id, text)| sentence(text, id)).collect();
-        let views: Vec<Value> = (1..=padding)
-            .map(|n| json!({"text": format!("It is a {}fine bridge.", "very ".repeat(n)), "opinion": true}))
-            .collect();
-        says(
-            json!({"title": "Crossing the Sound", "sections": [{"paragraphs": [found]}, {"heading": "My view", "paragraphs": [views]}]}),
-        )
+        let views = (1..=padding).map(|n| format!("It is a {}fine bridge. [opinion] ", "very ".repeat(n)));
+        let mut reply = asked.idle();
+        reply["markdown"] = json!(format!("{}\n\n{}", asked.copied(), views.collect::<String>()));
+        if padding > 0 {
+            reply["words"] = json!(500);
+            reply["title"] = json!("Crossing the Sound");
+        }
+        says(reply)
     })
 }
 
@@ -122,7 +123,7 @@ fn it_stops_when_nothing_new_arrives() {
     let web = Web::start();
     let model = lead(vec![("search", "Varde Bridge".to_owned()); 20], 0);
     Sandbox::new().run(&args(&web, &model, &[])).expect(0).says("Nothing new").says("1,149");
-    assert_eq!((model.requests().len(), web.server.count("/search")), (5, 1));
+    assert_eq!((model.requests().len(), web.server.count("/search")), (7, 1));
 }
 
 #[test]
@@ -139,7 +140,7 @@ fn after_a_crash_no_model_call_is_repeated() {
     child.kill().and_then(|()| child.wait()).unwrap();
     Web::set(&web.stalled, false);
     sandbox.run(&["resume", "t"]).expect(0).says("1,149").says("1999");
-    assert!(model.requests().len() == 4 && model.requests().iter().all(|request| request.repeats == 0));
+    assert!(model.requests().len() == 6 && model.requests().iter().all(|request| request.repeats == 0));
     assert_eq!(web.server.count("/search"), 1);
 }
 
@@ -165,8 +166,8 @@ fn a_conversation_keeps_its_evidence() {
     ran.expect(0).says("I research a question").says("corrobora lead --from c-2");
     model.forget();
     let report = sandbox.json(&["lead", "And its main span?", "--from", "c-2"]);
-    let first = &model.requests()[0].body;
-    assert!(first.contains("Earlier, the user asked: Who opened it?") && first.contains("410 m"));
+    let is_told = |request: &Request| request.body.contains("Earlier, the user asked: Who opened it?");
+    assert!(model.requests().iter().all(is_told) && model.requests()[1].body.contains("410 m"));
     assert_eq!((items(&report["data"]["turns"]).len(), web.server.count("/history")), (2, 1));
 }
 

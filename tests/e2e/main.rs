@@ -26,6 +26,7 @@ mod nothing_lost;
 mod privacy;
 mod releases;
 mod removing;
+mod research;
 mod retrieval;
 mod searching;
 mod serving;

@@ -112,7 +112,11 @@ fn a_model_improves_the_plan_and_cannot_change_the_arithmetic() {
                 json!({"industry": "software", "customer_industry": "dentists", "terms": ["dental scheduling"], "complaints": "", "competitors": "dental scheduling pricing", "risks": ""})
             }
             false => {
-                json!({"paragraphs": [[sentence("The market is worth $9 billion.", "E1"), sentence("Dentists complain that their booking software double-books patients.", asked.id_of("double-books"))]], "repairs": []})
+                let true_one = sentence(
+                    "Dentists complain that their booking software double-books patients.",
+                    asked.id_of("double-books"),
+                );
+                json!({"markdown": sentence("The market is worth $9 billion.", "E1") + &true_one, "repairs": []})
             }
         })
     });

@@ -32,9 +32,10 @@ fn blabbing_model(actions: &'static [&'static str]) -> Server {
         let action = actions.get(asked.actions()).unwrap_or(&"reply");
         let input = if *action == "domain_check" { format!("{word}.com") } else { words.clone() };
         says(json!({"thought": "", "action": action, "input": input, "place": "",
-            "sub_questions": [{"question": "Who designed it?", "query": words}],
+            "parts": [{"question": "Who designed it?", "searches": [words]}],
+            "more": if actions.is_empty() { json!([{"part": 1, "searches": [words]}]) } else { json!([]) },
             "industry": "", "customer_industry": "", "terms": [word], "complaints": words, "competitors": words,
-            "risks": words, "paragraphs": [], "sections": [], "title": "Bridge"}))
+            "risks": words, "markdown": "", "sections": [], "title": "Bridge"}))
     })
 }
 
@@ -56,6 +57,7 @@ fn no_question_or_brief_sends_a_files_words_to_the_web() {
         &["ask", TWO_STEPS, "--id", "first"][..],
         &["ask", TWO_STEPS, "--depth", "deep", "--perplexity"],
         &["ask", TWO_STEPS, "--model-url", &model.url],
+        &["ask", TWO_STEPS, "--model-url", &model.url, "--depth", "deep", "--from", "first"],
         &["ask", TWO_STEPS, "--from", "first"],
         &["lead", TWO_STEPS],
         &["market", "tours of the Varde Bridge", "--model-url", &model.url],
@@ -113,7 +115,9 @@ fn a_lead_does_not_open_an_address_that_only_a_file_gives() {
     let model = model(move |asked| {
         let (action, input) =
             [("search", "Varde Bridge"), ("extract", &address), ("reply", "")][asked.actions()];
-        says(json!({"action": action, "input": input, "sections": []}))
+        says(
+            json!({"action": action, "input": input, "parts": [], "more": [{"part": 1, "links": [address]}], "markdown": ""}),
+        )
     });
     sandbox.run(&files_and_web(&web.server, &["lead", QUESTION, "--model-url", &model.url])).expect(0);
     assert!(model.was_sent("/zorblax") && !web.server.was_sent(MARKER));

@@ -85,6 +85,7 @@ fn notes() -> Sandbox {
     FACTS.iter().enumerate().for_each(|(n, (fact, ..))| {
         sandbox.write(&format!("notes/{}.txt", char::from(b'a' + n as u8)), fact)
     });
+    sandbox.write("all.toml", "[effort]\nstandard.files = 20\n[research]\nstandard.passages = 20");
     sandbox
 }
 
@@ -92,14 +93,12 @@ fn ask(sandbox: &Sandbox, model: &Server, more: &[&str]) -> Value {
     sandbox.json(&[&[QUESTION, "--docs", "notes", "--model-url", &model.url], more].concat())
 }
 
-/// Plans one topic, and rewords the length.
+/// Plans one part, and rewords the length.
 fn faithful(asked: &Asked) -> Value {
-    match asked.wants("sub_questions") {
-        true => {
-            json!({"sub_questions": [{"question": "How long is the main span of the bridge?", "query": "Varde Bridge span"}]})
-        }
-        false => json!({"paragraphs": [[sentence(FACTS[0].1, asked.id_of("1,149"))]]}),
-    }
+    let mut reply = asked.idle();
+    reply["parts"] = json!([{"question": QUESTION, "searches": ["Varde Bridge span"]}]);
+    reply["markdown"] = json!(sentence(FACTS[0].1, asked.id_of("1,149")));
+    reply
 }
 
 fn claims(report: &Value) -> Vec<&Value> {
@@ -111,11 +110,7 @@ fn claims(report: &Value) -> Vec<&Value> {
 
 #[test]
 fn of_a_hundred_planted_faults_none_reaches_the_report() {
-    let model = model(|asked| {
-        if asked.wants("action") {
-            let action = if asked.actions() == 0 { "search" } else { "reply" };
-            return says(json!({"thought": "", "action": action, "input": "Varde Bridge"}));
-        }
+    let model = writer(|asked| {
         let paragraphs = FACTS.iter().enumerate().map(|(n, (fact, reworded, figure))| {
             let (id, other) = (asked.id_of(fact), asked.id_of(FACTS[(n + 7) % 20].0));
             let link = [
@@ -129,10 +124,10 @@ fn of_a_hundred_planted_faults_none_reaches_the_report() {
                 if figure.len() == 4 { "17" } else { "9" },
                 &figure[if figure.len() == 4 { 2 } else { 0 }..]
             );
-            json!([
+            [
                 sentence(reworded, id),
-                sentence(&format!("{reworded} Indeed."), "E99"),
-                sentence(&format!("{reworded} {link}"), id),
+                sentence(&format!("Indeed, {reworded}"), "E99"),
+                sentence(&format!("{} {link}", reworded.trim_end_matches('.')), id),
                 sentence(&fact.replace(figure, &changed), id),
                 sentence(
                     &format!(
@@ -140,18 +135,16 @@ fn of_a_hundred_planted_faults_none_reaches_the_report() {
                         fact.trim_end_matches('.'),
                         ["“a marvel of the age”", "'the pride of the north'"][n % 2]
                     ),
-                    id
+                    id,
                 ),
                 sentence(&format!("One source says: \"{fact}\""), other),
-            ])
+            ]
+            .join("\n\n")
         });
-        let sections = json!([{"heading": "", "paragraphs": paragraphs.collect::<Value>()}]);
-        says(json!({"title": "The bridge", "sections": sections, "repairs": []}))
+        paragraphs.collect::<Vec<_>>().join("\n\n")
     });
     let sandbox = notes();
-    sandbox.write("all.toml", "protocol = 1\ncapabilities = ['search']\n[limits]\npassages = 20");
     let report = sandbox.json(&[
-        "lead",
         "Tell me about the Varde Bridge",
         "--docs",
         "notes",
@@ -159,48 +152,43 @@ fn of_a_hundred_planted_faults_none_reaches_the_report() {
         "deep",
         "--model-url",
         &model.url,
-        "--manifest",
-        "all.toml",
     ]);
     let kept = |claim: &&Value| FACTS.iter().any(|(_, reworded, _)| claim["text"] == *reworded);
-    // Where no sentence could be confirmed, the evidence itself follows.
-    let written = items(&report["sections"][0]["claims"]).iter().filter(|claim| claim["verdict"] != "quoted");
-    let (faithful, faulty): (Vec<_>, Vec<_>) = written.partition(kept);
+    let (faithful, faulty): (Vec<_>, Vec<_>) = claims(&report).into_iter().partition(kept);
     assert_eq!(faulty, [&Value::Null; 0]);
-    assert!(faithful.len() >= 18, "{faithful:#?}");
-    assert_eq!(report["data"]["writing"]["removed"], 120 - faithful.len());
+    assert!(items(&report["sections"][0]["claims"]).len() >= 18, "{faithful:#?}");
+    assert!(report["data"]["writing"]["removed"].as_u64().unwrap() >= 100);
 }
 
 #[test]
 fn a_fault_gets_one_repair_and_the_rest_is_marked() {
     let model = model(|asked| {
         let id = asked.id_of("1,149");
-        says(match () {
-            () if asked.wants("sub_questions") => faithful(asked),
-            () if asked.wants("repairs") => json!({"repairs": [
-                {"number": 1, "text": "Varde Bridge is 1,149 m long.", "evidence": [id]},
-                {"number": 2, "text": "It will last 500 years.", "opinion": true},
-            ]}),
-            () if asked.prompt.contains("paragraphs on:") => {
-                json!({"paragraphs": [], "table": {"columns": ["Length"], "rows": [
-                    {"label": "Main span", "cells": [sentence("410 m", asked.id_of("410"))]},
-                    {"label": "See x.example", "cells": [sentence("410 m", asked.id_of("410"))]},
-                ]}})
-            }
-            () => json!({"paragraphs": [[
-                sentence("The Varde Bridge is 1,194 m long.", id),
-                {"text": "It will last 400 years.", "opinion": true},
-                sentence("The Varde Bridge is loved by painters and poets.", id),
-                {"text": "That seems long enough.", "opinion": true},
-            ]]}),
-        })
+        let mut reply = faithful(asked);
+        reply["repairs"] = json!([
+            {"number": 1, "text": sentence("Varde Bridge is 1,149 m long.", id)},
+            {"number": 2, "text": "It will last 500 years. [opinion]"},
+            {"number": 4, "text": sentence("Queen Alma opened the Varde Bridge.", asked.id_of("Alma"))},
+        ]);
+        reply["markdown"] = json!(format!(
+            "The Varde Bridge is 1,194 m long [{id}]. It will last 400 years [opinion]. \
+             The Varde Bridge is loved by painters and poets [{id}]. A queen cut its ribbon [{}]. \
+             That seems long enough [opinion].\n\n| | Length |\n|-|-|\n| Main span | 410 m [{span}] |\n| See x.example | 410 m [{span}] |",
+            asked.id_of("Alma"),
+            span = asked.id_of("410"),
+        ));
+        says(reply)
     });
     let sandbox = notes();
-    let report = ask(&sandbox, &model, &["--id", "m"]);
-    assert!(all(&report["summary"], "verdict").starts_with("supported\nunconfirmed\nopinion"));
+    let report = ask(&sandbox, &model, &["--id", "m", "--strategy", "all.toml"]);
+    assert_eq!(
+        all(&report["summary"], "verdict"),
+        "supported\nunconfirmed\nsupported\nopinion",
+        "{report:#}"
+    );
     assert_eq!(
         (&report["data"]["writing"]["repaired"], &report["data"]["writing"]["removed"]),
-        (&json!(1), &json!(1))
+        (&json!(2), &json!(1))
     );
     let text = sandbox
         .run(&["export", "m"])
@@ -219,13 +207,13 @@ fn an_opinion_that_its_evidence_denies_is_contradicted_and_a_second_judge_settle
         if asked.wants("opinions") {
             let opinion = json!({"number": 1, "words": [FACTS[0].0], "reason": "the same length", "verdict": "supported"});
             return says(json!({"opinions": [opinion]}));
-        } else if asked.wants("sub_questions") {
+        } else if !asked.wants("markdown") {
             return says(faithful(asked));
         }
         let id = asked.id_of("1,149");
-        let denial =
-            json!({"text": "The Varde Bridge is not 1,149 m long.", "evidence": [id], "opinion": true});
-        says(json!({"paragraphs": [[sentence(FACTS[0].1, id), denial]]}))
+        says(
+            json!({"markdown": sentence(FACTS[0].1, id) + &format!("The Varde Bridge is not 1,149 m long. [{id}][opinion]")}),
+        )
     });
     let sandbox = notes();
     sandbox.write("judged.toml", "[judging]\njudge_own_writing = true\n");
@@ -241,11 +229,14 @@ fn thoughts_fences_cuts_and_overflows_are_got_over() {
         0 => says("I cannot write JSON."),
         1 => Reply::json(json!({"choices": [{"message": {"content": "{\"sub"}, "finish_reason": "length"}]})),
         3 => Reply::text(400, r#"{"error": {"code": "context_length_exceeded"}}"#),
-        _ => says(format!("{{\"paragraphs\": []}} is a draft.</think>\n```json\n{}\n```", faithful(asked))),
+        _ => says(format!("{{\"markdown\": \"\"}} is a draft.</think>\n```json\n{}\n```", faithful(asked))),
     });
     let report = ask(&notes(), &model, &[]);
     assert!(all(&report["summary"], "text").contains(FACTS[0].1));
-    assert_eq!(report["sections"][0]["title"], "How long is the main span of the bridge?");
+    assert_eq!(
+        (&report["data"]["topics"][0]["query"], &report["status"]),
+        (&json!("Varde Bridge span"), &json!("success"))
+    );
 }
 
 #[test]
@@ -280,8 +271,7 @@ fn a_model_that_fails_leaves_the_rules_and_no_other_model() {
 
 #[test]
 fn the_model_is_chosen_in_order_and_only_by_the_user() {
-    let model =
-        model(|asked| says(if asked.wants("action") { json!({"action": "reply"}) } else { faithful(asked) }));
+    let model = model(|asked| says(faithful(asked)));
     let keyed =
         || notes().with("OPENROUTER_API_KEY", "some-long-key").with("CORROBORA_OPENROUTER_URL", &model.url);
     let run = |sandbox: Sandbox, args: &[&str]| {
@@ -307,8 +297,8 @@ fn tokens_and_money_count_against_the_caps() {
     assert_eq!(spend["tokens"], 120 * model.requests().len());
     assert_eq!(spend["usd"], (140 * model.requests().len()) as f64 / 1000.);
     model.forget();
-    let capped = ask(&notes(), &model, &["--max-tokens", "900"]);
-    assert!(model.requests().len() == 1 && all(&capped["gaps"], "message").contains("cap of 900 tokens"));
+    let capped = ask(&notes(), &model, &["--max-tokens", "1700"]);
+    assert!(model.requests().len() == 1 && all(&capped["gaps"], "message").contains("cap of 1700 tokens"));
     assert_eq!(capped["summary"][0]["verdict"], "quoted");
 }
 

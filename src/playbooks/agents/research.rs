@@ -10,7 +10,7 @@ use crate::domain::{AgentCard, Failure, Filters, Findings, Hit, Outcome, SearchQ
 use crate::engine::{Job, StepResult, decode};
 use crate::gateway::Context;
 use crate::playbooks::passages::{Wanted, best_passages};
-use crate::playbooks::{counted, web};
+use crate::playbooks::{RankingModels, counted, web};
 use crate::retrieve::Question;
 
 pub const WORKERS: &str = "The research workers";
@@ -62,11 +62,14 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
     gaps.extend(read.gaps);
     let wanted: Vec<_> =
         question.into_iter().map(|(_, topic)| Wanted { topic, cues: Vec::new(), most: PASSAGES }).collect();
-    let summary = if wanted.is_empty() {
-        Vec::new()
-    } else {
-        best_passages(&context, &settings.strategy, None, read.sources.clone(), wanted).await?.concat()
-    };
+    let mut summary = Vec::new();
+    if let Some(first) = wanted.first() {
+        let models = RankingModels::for_passages(&context, &first.topic, &read.sources, &Default::default())
+            .await
+            .ok();
+        summary =
+            best_passages(&context, &settings.strategy, models, read.sources.clone(), wanted).await?.concat();
+    }
     Ok(Findings { summary, sources: read.sources, ..Findings::new(Output { hits }, gaps) })
 }
 

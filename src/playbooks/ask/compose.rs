@@ -1,7 +1,6 @@
 //! Chooses the shape of the answer, and drafts the report in it. Pure.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use super::explain::Explained;
 use super::gathered::Gathered;
@@ -12,6 +11,7 @@ use crate::config::Settings;
 use crate::domain::{Claim, Conflict, Section, SourceId};
 use crate::gateway::Cancelled;
 use crate::retrieve::Models;
+use crate::retrieve::parts::Part;
 use crate::retrieve::question::Respelling;
 
 #[derive(Default)]
@@ -31,6 +31,8 @@ pub struct Draft {
     pub closing: Option<Claim>,
     /// The ids of the sub-questions on which nothing was found.
     pub unanswered: Vec<String>,
+    /// The same for the parts of a question that has several, as they were typed.
+    pub unanswered_parts: Vec<String>,
     /// The question's words that no source has.
     pub missing: Vec<String>,
     /// Each copy, and its original.
@@ -53,8 +55,20 @@ pub fn compose(
     models: Option<&Models<'_>>,
     cancelled: Cancelled<'_>,
 ) -> Draft {
-    let sources: Vec<_> =
-        gathered.sources.iter().filter(|source| !gathered.is_retracted(source)).map(Arc::clone).collect();
+    if !plan.parts.is_empty() {
+        let draft = |(place, part): (usize, &Part)| {
+            compose(
+                &plan.for_part(part.question.clone()),
+                &gathered.for_part(place),
+                settings,
+                models,
+                cancelled,
+            )
+        };
+        let drafts = plan.parts.iter().enumerate().map(draft).collect();
+        return multipart::joined(plan, &plan.parts, drafts, settings.strategy.synthesis.screen_bytes);
+    }
+    let sources = gathered.sound_sources();
     let inquiry = Inquiry::new(&sources, gathered.stats.clone(), settings, models, cancelled);
     let mut draft = if settings.per_source {
         per_source::draft(&inquiry, plan)

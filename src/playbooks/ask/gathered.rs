@@ -1,10 +1,12 @@
 //! All that the earlier steps brought, joined in declared order.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{given, retractions};
-use crate::domain::{Cause, Failure, FolderSearch, Gap, Hit, Origin, Outcome, Source, canonical_url};
+use crate::domain::{
+    Cause, Failure, FolderSearch, Gap, Hit, Origin, Outcome, Source, SourceEntry, SourceId, canonical_url,
+};
 use crate::engine::Job;
 use crate::playbooks::agents::research;
 use crate::playbooks::{merged, web};
@@ -12,6 +14,14 @@ use crate::playbooks::{merged, web};
 const SAMPLE: &str =
     "To try corrobora with no network, run: corrobora --sample \"Is coffee good or bad for heart health?\"";
 
+/// What the index gave for one question.
+#[derive(Clone)]
+struct Shortlist {
+    stats: FolderSearch,
+    files: HashSet<SourceId>,
+}
+
+#[derive(Clone)]
 pub struct Gathered {
     /// Each address once.
     pub sources: Vec<Arc<Source>>,
@@ -21,6 +31,8 @@ pub struct Gathered {
     /// DOIs.
     pub retracted: BTreeSet<String>,
     pub gaps: Vec<Gap>,
+    /// One for each part of a long request, if the folders were searched for each.
+    shortlists: Vec<Shortlist>,
     /// Whether there were searches, and no provider answered any.
     searches_failed: bool,
 }
@@ -40,7 +52,14 @@ impl Gathered {
         for kind in [retractions::STEP, given::EARLIER] {
             retracted.extend(job.outputs::<Vec<String>>(kind)?.into_iter().flatten());
         }
+        let mut shortlists = Vec::new();
+        let searches = job.earlier.iter().filter(|step| step.kind == given::DOCUMENTS);
+        for (step, (_, stats)) in searches.zip(job.outputs::<(usize, FolderSearch)>(given::DOCUMENTS)?) {
+            let files = step.result.sources.iter().map(|source| source.id().clone()).collect();
+            shortlists.push(Shortlist { stats, files });
+        }
         Ok(Self {
+            shortlists,
             sources: sources.cloned().collect(),
             stats,
             files,
@@ -48,6 +67,32 @@ impl Gathered {
             gaps: merged(job.gaps()),
             searches_failed: hits.is_empty() && job.earlier.iter().any(|step| step.kind == web::SEARCH),
         })
+    }
+
+    /// Without the files that were chosen only for other parts of the request.
+    pub fn for_part(&self, place: usize) -> Self {
+        let mut part = self.clone();
+        if let Some(own) = self.shortlists.get(place).filter(|_| self.shortlists.len() > 1) {
+            let is_anothers = |id: &SourceId| self.shortlists.iter().any(|other| other.files.contains(id));
+            part.sources.retain(|source| own.files.contains(source.id()) || !is_anothers(source.id()));
+            part.stats = own.stats.clone();
+        }
+        part
+    }
+
+    /// Those that are not retracted.
+    pub fn sound_sources(&self) -> Vec<Arc<Source>> {
+        self.sources.iter().filter(|source| !self.is_retracted(source)).cloned().collect()
+    }
+
+    /// As a report lists them. `copies` has the original of each copy.
+    pub fn entries(&self, copies: &HashMap<SourceId, SourceId>) -> Vec<SourceEntry> {
+        let entry = |source: &Arc<Source>| SourceEntry {
+            copy_of: copies.get(source.id()).cloned(),
+            retracted: self.is_retracted(source),
+            ..SourceEntry::from(&**source)
+        };
+        self.sources.iter().map(entry).collect()
     }
 
     pub fn is_retracted(&self, source: &Source) -> bool {

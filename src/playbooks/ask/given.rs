@@ -81,7 +81,7 @@ async fn fetch(context: &Context, mut urls: Vec<Url>) -> StepResult {
     urls.retain(|url| seen.insert(canonical_url(url)));
     context.narrate(format!("Reading {}", counted(urls.len(), "given page"))).await;
     let outcomes = join_all(urls.iter().map(|url| context.read_page(url))).await;
-    super::web::tally(urls.iter().zip(outcomes.into_iter().map(|outcome| outcome.map(Some))))
+    crate::playbooks::web::tally(urls.iter().zip(outcomes.into_iter().map(|outcome| outcome.map(Some))))
 }
 
 pub async fn earlier(job: Job, context: Context) -> Outcome<StepResult> {

@@ -4,19 +4,24 @@ use serde_json::json;
 
 use super::compose::Draft;
 use super::inquiry::Inquiry;
-use super::plan::Plan;
+use super::plan::{Plan, part_id};
 use super::single;
 use crate::domain::{Claim, Phrases};
-use crate::retrieve::parts::parts;
+use crate::retrieve::parts::{Part, parts};
 
 /// `None` for a question of one part.
 pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan) -> Option<Draft> {
     let parts = parts(&plan.question, plan.this_year);
     let room = inquiry.strategy.synthesis.screen_bytes.checked_div(parts.len())?;
+    let drafts = parts.iter().map(|part| single::draft(inquiry, &plan.for_part(part.question.clone()), room));
+    Some(joined(plan, &parts, drafts.collect(), room))
+}
+
+/// One draft of those of the parts, each in about `room` bytes.
+pub fn joined(plan: &Plan, parts: &[Part], drafts: Vec<Draft>, room: usize) -> Draft {
     let phrases = Phrases::of(plan.lang);
     let (mut whole, mut is_any_answered) = (Draft::default(), false);
-    for part in parts {
-        let mut draft = single::draft(inquiry, &plan.for_part(part.question), room);
+    for (place, (part, mut draft)) in parts.iter().zip(drafts).enumerate() {
         is_any_answered |= !draft.summary.is_empty();
         // What another part has quoted is quoted again only where it is this one's best.
         let is_new = |claim: &Claim| !whole.summary.iter().any(|said| said.text.contains(&claim.text));
@@ -24,6 +29,8 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan) -> Option<Draft> {
         draft.summary.extend(later.into_iter().filter(is_new));
         let mut claims = within(draft.summary, room);
         if claims.is_empty() {
+            whole.unanswered.push(part_id(place));
+            whole.unanswered_parts.push(part.title.clone());
             draft.closest.truncate(1);
             let text = if draft.closest.is_empty() { &phrases.not_found } else { &phrases.closest_one };
             claims.push(Claim::computed(
@@ -37,7 +44,11 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan) -> Option<Draft> {
             );
         }
         let claims = draft.answer.map(|short| Claim { is_answer: true, ..short }).into_iter().chain(claims);
-        whole.summary.extend(claims.map(|claim| Claim { group: Some(part.title.clone()), ..claim }));
+        for claim in claims {
+            // The part's heading takes the place of its own, such as the name of a thing that is compared.
+            let context = claim.context.clone().or(claim.group.clone());
+            whole.summary.push(Claim { group: Some(part.title.clone()), context, ..claim });
+        }
         whole.conflicts.extend(draft.conflicts);
         whole.respellings.extend(draft.respellings);
         whole.missing.extend(draft.missing);
@@ -47,10 +58,11 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan) -> Option<Draft> {
         whole.closest.clear();
     } else {
         whole.summary.clear();
+        whole.unanswered_parts.clear();
         whole.closest.truncate(3);
         whole.unanswered = plan.sub_questions.iter().map(|sub| sub.id.clone()).collect();
     }
-    Some(whole)
+    whole
 }
 
 /// The first claim, and as many more as fit in `room` bytes. The steps of one procedure are not parted.

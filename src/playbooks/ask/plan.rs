@@ -3,20 +3,20 @@
 use chrono::{Datelike, NaiveDate};
 use serde::{Deserialize, Serialize};
 
-use super::outline::{Topic, outline};
-use super::{Ask, searches_allowed, steps};
+use super::Ask;
 use crate::config::{Angle, Settings};
-use crate::domain::{Cause, Failure, Lang, Outcome, SearchQuery, fill};
-use crate::engine::{Job, StepResult, StepSpec};
-use crate::gateway::Context;
+use crate::domain::brief::{MAX_LINE, MAX_PARTS};
+use crate::domain::{Failure, Lang, SearchQuery, fill, shorten};
 use crate::playbooks::web;
 use crate::retrieve::Question;
+use crate::retrieve::long_request::LongRequest;
+use crate::retrieve::parts::Part;
 use crate::retrieve::request::what_is_asked;
 use crate::text::language;
 
-pub const STEP: &str = "plan";
-
 const MOST_SUB_QUESTIONS: usize = 5;
+/// Search services refuse much more.
+const LONGEST_QUERY: usize = 350;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Plan {
@@ -34,9 +34,15 @@ pub struct Plan {
     pub lang: Lang,
     pub this_year: i32,
     pub sub_questions: Vec<SubQuestion>,
-    /// A model's topics, which take the place of the sub-questions as searches and as headings.
-    #[serde(default)]
-    pub outline: Vec<Topic>,
+    /// Those of a long request or of the user's plan. Each is then a sub-question, and is answered by itself.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Part>,
+    /// The parts beyond the limit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
+    /// The sentences of a long request that say how to answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub constraints: Vec<String>,
     #[serde(default)]
     pub model_failure: Option<Failure>,
 }
@@ -54,47 +60,15 @@ pub struct SubQuestion {
     pub affirmative: bool,
 }
 
-pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
-    let ask: Ask = job.input()?;
-    let mut plan = Plan::new(&ask, &job.settings, job.today());
-    if let Some(model) = job.settings.model() {
-        context.narrate(format!("Model: {}", model.label)).await;
-        match outline(&job, &context, &model, &plan).await {
-            Ok(topics) => plan.outline = topics,
-            Err(failure) => plan.model_failure = Some(failure),
-        }
-    }
-    let listed = plan.sub_questions.iter().map(|sub| {
-        let queries: Vec<_> =
-            sub.queries.iter().filter(|_| ask.web).map(|query| format!(" [{}]", query.text)).collect();
-        format!("\n{}{}", sub.text, queries.concat())
-    });
-    let headline = format!("Planned {} sub-questions", plan.sub_questions.len());
-    context.narrate(&headline).await;
-    let topics = plan.outline.iter().map(|topic| format!("\n{} [{}]", topic.question, topic.query));
-    let note = headline + &listed.chain(topics).collect::<String>();
-    let (planned, searched) = (plan.searches(&job.settings).len(), searches_allowed(&job.settings));
-    let cut = job.settings.caps.calls.filter(|_| ask.web && searched < planned).map(|cap| {
-        let message = format!(
-            "the mission's cap of {cap} calls left room to search {searched} of {planned} sub-questions"
-        );
-        Failure::new(Cause::Cap, message)
-            .remedy("Run `corrobora retry` with a higher --max-calls.")
-            .about(crate::playbooks::CUT_SHORT)
-    });
-    Ok(StepResult {
-        next: steps(&ask, &plan, &job.settings, cut.as_slice()),
-        ..StepResult::new(note, (), Vec::new())
-    })
-}
-
 impl Plan {
     pub fn new(ask: &Ask, settings: &Settings, today: NaiveDate) -> Self {
         let read = |typed: &String| {
             let lang = language::detect(typed, settings.lang.unwrap_or(Lang::EN));
             Question::new(&what_is_asked(typed, lang), Some(lang), today.year())
         };
-        let mut question = read(&ask.question);
+        let typed = shorten(&ask.question, usize::MAX);
+        let given = ask.plan.as_ref().map(|brief| brief.parts.as_slice()).unwrap_or_default();
+        let mut question = read(if let [only] = given { &only.question } else { &typed });
         let follows = question.follow_all(&ask.follows, settings.lang, today.year());
         let lang = settings.lang.unwrap_or(question.lang);
         let strategy = &settings.strategy;
@@ -109,15 +83,29 @@ impl Plan {
         // Whatever the effort, no facet that the user named is left out, nor the question as asked.
         let wanted = strategy.effort(settings.depth).sub_questions.max(question.facets.len() + 1);
         sub_questions.truncate(wanted.min(MOST_SUB_QUESTIONS));
+        let mut request = LongRequest::read(&ask.question, question.lang, today.year());
+        if ask.plan.is_some() || settings.per_source {
+            request.parts =
+                given.iter().filter(|_| given.len() > 1).map(|part| part.question.clone()).collect();
+        }
+        let left_out = request.parts.split_off(request.parts.len().min(MAX_PARTS));
+        let part = |text: &String| request.part(&shorten(text, MAX_LINE), question.lang, today.year());
+        let parts: Vec<Part> = request.parts.iter().map(part).collect();
+        if !parts.is_empty() {
+            sub_questions =
+                parts.iter().enumerate().map(|(place, part)| planner.of_part(place, part)).collect();
+        }
         Self {
-            typed: (question.text != ask.question).then(|| ask.question.clone()),
+            typed: (question.text != typed).then_some(typed),
+            parts,
+            left_out,
+            constraints: request.constraints,
             columns: ask.columns.iter().map(read).collect(),
             question,
             follows,
             lang,
             this_year: today.year(),
             sub_questions,
-            outline: Vec::new(),
             model_failure: None,
         }
     }
@@ -128,28 +116,14 @@ impl Plan {
 
     /// The plan for a part of the question, or for one cell of a table. It has no findings.
     pub(super) fn for_part(&self, question: Question) -> Self {
-        Self { question, typed: None, columns: Vec::new(), sub_questions: Vec::new(), ..self.clone() }
+        let (columns, sub_questions, parts) = Default::default();
+        Self { question, typed: None, columns, sub_questions, parts, ..self.clone() }
     }
+}
 
-    /// With an outline, the rules' own searches are only for the question as asked and for each side.
-    pub(super) fn searches(&self, settings: &Settings) -> Vec<StepSpec> {
-        let own = self
-            .sub_questions
-            .iter()
-            .enumerate()
-            .filter(|(place, sub)| self.outline.is_empty() || *place == 0 || sub.side);
-        let today = self
-            .sub_questions
-            .iter()
-            .flat_map(|sub| &sub.queries)
-            .map(|query| query.today)
-            .next()
-            .unwrap_or_default();
-        let topics = self.outline.iter().zip(1..).map(|(topic, n)| {
-            web::search_step(&format!("topic-{n}"), &[web::query(&topic.query, self.lang, settings, today)])
-        });
-        own.map(|(_, sub)| web::search_step(&sub.id, &sub.queries)).chain(topics).collect()
-    }
+/// The id of the sub-question for the part at `place`.
+pub fn part_id(place: usize) -> String {
+    format!("part-{}", place + 1)
 }
 
 struct Planner<'a> {
@@ -167,6 +141,22 @@ impl Planner<'_> {
         }
         let facets = self.question.facets.iter().zip(1..);
         facets.map(|(facet, n)| self.sub_question(angle, format!("{}-{n}", angle.id), Some(facet))).collect()
+    }
+
+    fn of_part(&self, place: usize, part: &Part) -> SubQuestion {
+        let query =
+            |text: &str| web::query(&shorten(text, LONGEST_QUERY), self.lang, self.settings, self.today);
+        let keywords: Vec<&str> = part.question.words.iter().map(|word| word.text.as_str()).collect();
+        SubQuestion {
+            id: part_id(place),
+            text: part.title.clone(),
+            queries: vec![query(&part.question.asked)],
+            spare_queries: vec![query(&keywords.join(" "))],
+            cues: Vec::new(),
+            is_facet: false,
+            side: false,
+            affirmative: false,
+        }
     }
 
     fn sub_question(&self, angle: &Angle, id: String, facet: Option<&String>) -> SubQuestion {
@@ -192,7 +182,13 @@ impl Planner<'_> {
         let facet = facet.cloned().unwrap_or_default();
         let topic = keywords.join(" ");
         // A follow-up's own words would not tell a search engine what "it" is.
-        let question = if self.leans { &topic } else { &self.question.text };
+        let question = if self.leans {
+            &topic
+        } else if self.question.text.chars().count() > LONGEST_QUERY {
+            &self.question.asked
+        } else {
+            &self.question.text
+        };
         let text = fill(
             template,
             &[("question", question), ("topic", &topic), ("facet", &facet), ("year", &self.today.year())],
@@ -201,7 +197,7 @@ impl Planner<'_> {
         let angle = fill(template, &[("question", &""), ("topic", &""), ("facet", &facet), ("year", &"")]);
         keywords.extend(angle.split_whitespace().take(1).map(str::to_owned));
         SearchQuery {
-            text: text.split_whitespace().collect::<Vec<_>>().join(" "),
+            text: shorten(&text, LONGEST_QUERY),
             keywords,
             lang: self.lang,
             filters: self.settings.filters.clone(),

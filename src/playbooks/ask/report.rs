@@ -1,4 +1,4 @@
-//! The last step: puts the report together from all that was gathered.
+//! The report by rules, from all that was gathered.
 
 use serde_json::json;
 
@@ -7,29 +7,38 @@ use super::compose::{Draft, compose};
 use super::conclusion::conclusion;
 use super::gathered::Gathered;
 use super::plan::Plan;
-use super::{prose, summary};
-use crate::domain::{Cause, Failure, Gap, Outcome, Phrases, Report, SourceEntry, fill};
-use crate::engine::{Job, StepResult};
+use super::summary;
+use crate::domain::{Cause, Failure, Gap, Lang, Outcome, Phrases, Report, fill};
+use crate::engine::Job;
 use crate::gateway::{Cancelled, Context};
-use crate::playbooks::writing::Writer;
-use crate::playbooks::{RankingModels, blank_report, counted, finish, method, verifying_models, web};
+use crate::playbooks::{RankingModels, WORDING, blank_report, method, web};
 
-pub const STEP: &str = "report";
+const MOST_CLOSEST: usize = 3;
 
-pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
-    let ((plan, unplanned), mut gathered): ((Plan, Vec<Gap>), _) = (job.input()?, Gathered::from(&job)?);
-    if let Some(outage) = gathered.outage().filter(|_| unplanned.is_empty()) {
-        return Err(outage);
-    }
-    gathered.gaps.extend(unplanned);
-    context.narrate(format!("Weighing the evidence of {}", counted(gathered.sources.len(), "source"))).await;
-    let is_summary =
-        !job.settings.per_source && !summary::documents(&plan.question, &gathered.sources).is_empty();
+/// Whether the rules may say that the sources answer.
+#[derive(PartialEq)]
+pub enum Answering {
+    Allowed,
+    /// A language model has read the passages and found no answer, so they are only the closest.
+    Declined,
+}
+
+pub async fn by_rules(
+    job: &Job,
+    context: &Context,
+    plan: Plan,
+    gathered: Gathered,
+    answering: Answering,
+) -> Outcome<Report> {
+    let is_summary = !job.settings.per_source
+        && plan.parts.is_empty()
+        && !summary::documents(&plan.question, &gathered.sources).is_empty();
     let models = if is_summary {
         Err(Failure::new(Cause::Policy, "a summary needs none"))
     } else {
-        let questions: Vec<_> = std::iter::once(&plan.question).chain(&plan.columns).collect();
-        RankingModels::fetch_for_all(&context, &questions, &gathered.sources, &gathered.stats).await
+        let parts = plan.parts.iter().map(|part| &part.question);
+        let questions: Vec<_> = std::iter::once(&plan.question).chain(&plan.columns).chain(parts).collect();
+        RankingModels::fetch_for_all(context, &questions, &gathered.sources, &gathered.stats).await
     };
     let (settings, ranking) = (job.settings.clone(), models.clone().ok());
     let work = move |cancelled: Cancelled<'_>| {
@@ -37,46 +46,33 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         (compose(&plan, &gathered, &settings, models.as_ref(), cancelled), plan, gathered)
     };
     let (mut draft, plan, gathered) = context.compute(work).await?;
-
-    let mut writer = None;
-    if let Some(model) = job.settings.model() {
-        let verifier = if draft.summary.is_empty() {
-            None
-        } else {
-            verifying_models(&context, plan.question.lang).await.ok()
-        };
-        writer = Some(Writer::new(&job, &context, model, verifier, plan.as_typed(), plan.lang));
+    if answering == Answering::Declined {
+        let quoted = draft
+            .summary
+            .into_iter()
+            .chain(draft.closest)
+            .filter(|claim| claim.repeats_its_quote() && !claim.is_answer);
+        let closest = quoted.take(MOST_CLOSEST).collect();
+        draft = Draft { closest, missing: draft.missing, ranking: draft.ranking, ..Draft::default() };
     }
-    if let Some(writer) = &mut writer {
-        plan.model_failure.iter().for_each(|failure| writer.note(failure.clone()));
-        // With no evidence there is no answer, however well a model could word one.
-        if !draft.summary.is_empty() && !writer.has_given_up() && !job.settings.per_source {
-            context.narrate("Writing, and checking each sentence").await;
-            let sound =
-                gathered.sources.iter().filter(|source| !gathered.is_retracted(source)).cloned().collect();
-            prose::rewrite((&job, &context), &plan, &mut draft, sound, models.clone().ok(), writer).await?;
-        }
-    }
-    let mut report = assemble(&job, &plan, draft, gathered);
+    let mut report = assemble(job, &plan, draft, gathered);
     report.method = Some(if is_summary {
         report.data["shape"] = json!("summary");
         Phrases::of(plan.lang).answers.by_centrality.clone()
     } else {
         method(models.as_ref().map(|models| &models.scorer), plan.lang)
     });
-    writer.into_iter().for_each(|writer| writer.sign(&mut report));
-    let (has_evidence, note) =
-        (!report.summary.is_empty(), format!("Wrote {}", counted(report.claims().count(), "claim")));
-    Ok(finish(&context, report, has_evidence, note).await)
+    Ok(report)
 }
 
-fn assemble(job: &Job, plan: &Plan, mut draft: Draft, gathered: Gathered) -> Report {
-    let entries = gathered.sources.iter().map(|source| SourceEntry {
-        copy_of: draft.copies.get(source.id()).cloned(),
-        retracted: gathered.is_retracted(source),
-        ..SourceEntry::from(&**source)
-    });
-    let sources: Vec<SourceEntry> = entries.collect();
+/// How a report names a part of the request that it does not answer.
+pub fn unanswered(part: &str, lang: Lang) -> Gap {
+    Failure::new(Cause::NotFound, WORDING.say(lang, "unanswered", &[])).about(format!("“{part}”"))
+}
+
+fn assemble(job: &Job, plan: &Plan, mut draft: Draft, mut gathered: Gathered) -> Report {
+    let sources = gathered.entries(&draft.copies);
+    gathered.gaps.extend(draft.unanswered_parts.iter().map(|part| unanswered(part, plan.lang)));
     let conclusion = conclusion(plan, &draft, &gathered, &sources);
     draft.sections.extend(conclusion);
     let searched = job.earlier.iter().any(|step| step.kind == web::SEARCH);
@@ -84,9 +80,8 @@ fn assemble(job: &Job, plan: &Plan, mut draft: Draft, gathered: Gathered) -> Rep
         let queries: Vec<_> = sub.queries.iter().map(|query| &query.text).collect();
         json!({"question": sub.text, "queries": queries, "answered": !draft.unanswered.contains(&sub.id)})
     });
-    let topics: Vec<_> =
-        plan.outline.iter().map(|topic| json!({"question": topic.question, "query": topic.query})).collect();
-    let mut data = json!({"question_kind": plan.question.kind, "sub_questions": sub_questions.collect::<Vec<_>>(), "topics": topics});
+
+    let mut data = json!({"question_kind": plan.question.kind, "sub_questions": sub_questions.collect::<Vec<_>>(), "topics": []});
     if job.settings.explain {
         data["ranking"] = json!(draft.ranking);
         draft.sections.push(super::explain::table(&draft.ranking));

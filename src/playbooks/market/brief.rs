@@ -8,16 +8,20 @@ use serde_json::json;
 use super::data::{self, COMMENTS, DOMAINS, STATISTICS, TRENDS};
 use super::plan::Plan;
 use super::{WORDING, rivals, size};
-use crate::domain::{Block, Cause, Claim, Outcome, Report, Section, SectionKind, Source, folded};
+use crate::domain::{Block, Cause, Claim, Outcome, Report, Section, SectionKind, Source, fill, folded};
 use crate::engine::{Finished, Job, StepResult};
 use crate::gateway::Context;
 use crate::playbooks::ask::gathered::Gathered;
 use crate::playbooks::figures::Figures;
 use crate::playbooks::passages::{Wanted, best_passages};
-use crate::playbooks::writing::{Writer, exhibits, summary_or};
-use crate::playbooks::{blank_report, distinct, finish, verifying_models, web};
+use crate::playbooks::writing::{Assignment, Excerpter, Writer};
+use crate::playbooks::{RankingModels, blank_report, distinct, finish, verifying_models, web};
 
 pub const STEP: &str = "market-brief";
+
+/// Of a language model's summary, and of each section that it writes.
+const WORDS: usize = 150;
+const EVIDENCE_BYTES: usize = 6_000;
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let (plan, gathered): (Plan, _) = (job.input()?, Gathered::from(&job)?);
@@ -86,18 +90,27 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
             [&report.summary, &trends.claims, &complaints, &competitors.claims, &risks, &statistics.claims]
                 .map(|claims| claims.get(rank))
         });
-        let shown = exhibits(best.flatten(), &sources);
-        let written = writer.summary(&job.settings.strategy.writing.market_summary, &shown).await;
-        let size = report.summary[0].clone();
-        report.summary = summary_or(written, report.summary);
-        // The arithmetic is shown as it was done, whatever the model made of it.
-        report.summary.extend((!report.summary.contains(&size)).then_some(size));
-        for section in voiced.iter_mut().filter(|section| !section.claims.is_empty()) {
-            if !writer.has_given_up() {
-                *section = writer
-                    .section(SectionKind::Topic, &section.title, &exhibits(&section.claims, &sources))
-                    .await;
+        let shown = Excerpter::new(&sources).of_claims(best.flatten());
+        let prompts = &job.settings.strategy.writing;
+        let assignment = |name: &str, task: &str| Assignment {
+            name: name.to_owned(),
+            task: format!("The idea: {title}\n{task}"),
+            words: WORDS,
+            bytes: EVIDENCE_BYTES,
+        };
+        for section in &mut voiced {
+            let task = fill(&prompts.section, &[("topic", &section.title)]);
+            let evidence = Excerpter::new(&sources).of_claims(&section.claims);
+            let written = writer.write(&assignment(&section.title, &task), &evidence).await;
+            if let Some(text) = written.filter(|text| writer.is_backed(text)) {
+                *section = text.into_section(&section.title);
             }
+        }
+        writer.allow_repeats();
+        let written = writer.write(&assignment("the summary", &prompts.market_summary), &shown).await;
+        if let Some(text) = written.filter(|text| writer.is_backed(text)) {
+            // The arithmetic is shown as it was done, whatever the model made of it.
+            report.summary = text.claims().chain(report.summary.first()).cloned().collect();
         }
         writer.sign(&mut report);
     }
@@ -143,7 +156,8 @@ async fn voices(job: &Job, context: &Context, plan: &Plan) -> Outcome<(Vec<Claim
         cues: cues.clone(),
         most: strategy.writing.passages,
     });
-    let mut found = best_passages(context, strategy, None, texts, wanted.into()).await?.into_iter();
+    let models = RankingModels::for_passages(context, &plan.idea, &texts, &Default::default()).await.ok();
+    let mut found = best_passages(context, strategy, models, texts, wanted.into()).await?.into_iter();
     let (mut complaints, mut risks) = (found.next().unwrap_or_default(), found.next().unwrap_or_default());
     // "Never a problem" has a cue too.
     complaints.retain(|claim| crate::answer::sentiment(&claim.text).score <= 0.);

@@ -1,212 +1,336 @@
-//! Holds a model's sentence against the very evidence that it cites.
+//! Holds a model's statement against the very evidence that it cites.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::draft::Sentence;
-use super::exhibit::CitedPassage;
+use super::arithmetic;
+use super::excerpt::{Excerpt, all_numbered};
+use super::marks::Statement;
 use crate::config::Strategy;
-use crate::domain::{Claim, Quote, Verdict};
+use crate::domain::{Claim, Document, Lang, Quote, Verdict};
 use crate::gateway::Cancelled;
+use crate::playbooks::WORDING;
 use crate::text::{Inference, Scorer};
-use crate::verify::{self, Cited, Marked, Support};
+use crate::verify::{self, Cited, Support};
 
 const LONGEST_LABEL: usize = 100;
 
-/// The claim and whether it is a table's cell, nothing if the sentence is empty, or its fault.
-pub type Checked = Result<Option<(Claim, bool)>, String>;
+#[derive(Debug, Clone)]
+pub enum Checked {
+    /// There is nothing to show, and nothing is lost.
+    Empty,
+    /// It must not be shown, for this reason.
+    Fault(String),
+    /// Its claim, and then the working of any sum in it.
+    Kept(Vec<Claim>),
+}
+
+impl Checked {
+    /// Why the model should try again, if it should.
+    pub fn objection(&self) -> Option<String> {
+        match self {
+            Self::Empty => None,
+            Self::Fault(reason) => Some(reason.clone()),
+            Self::Kept(claims) if claims[0].verdict == Verdict::Unchecked => {
+                Some("it has no mark".to_owned())
+            }
+            Self::Kept(claims) => {
+                claims[0].note.clone().filter(|_| claims[0].verdict == Verdict::Unconfirmed)
+            }
+        }
+    }
+}
+
+/// For each excerpt that a statement cites, the places of the cited lines, in order.
+type Citation = BTreeMap<usize, Vec<usize>>;
 
 pub struct Checker {
-    exhibits: Vec<CitedPassage>,
-    /// The question and the date, whose figures are not new.
+    pub excerpts: Vec<Excerpt>,
+    /// The request and the date, whose figures are not new.
     asked: String,
     /// Those, and all of the evidence.
     shown: String,
     scorer: Option<Arc<dyn Scorer>>,
     strategy: Arc<Strategy>,
+    lang: Lang,
+}
+
+/// What the verifier made of a statement, and the words that it went by.
+struct Finding {
+    support: Support,
+    quotes: Vec<Quote>,
 }
 
 impl Checker {
     pub fn new(
-        exhibits: Vec<CitedPassage>,
+        excerpts: Vec<Excerpt>,
         asked: String,
         scorer: Option<Arc<dyn Scorer>>,
         strategy: Arc<Strategy>,
+        lang: Lang,
     ) -> Self {
-        let all: Vec<&CitedPassage> = exhibits.iter().collect();
-        Self {
-            shown: format!("{}{}{asked}", text_of(&all), dates_of(&all)),
-            exhibits,
-            asked,
-            scorer,
-            strategy,
+        let shown = excerpts.iter().map(passage).collect::<String>() + &asked;
+        Self { excerpts, asked, shown, scorer, strategy, lang }
+    }
+
+    pub fn all(&self, statements: &[Statement], cancelled: Cancelled<'_>) -> Vec<Checked> {
+        let check = |statement| if cancelled() { Checked::Empty } else { self.one(statement) };
+        statements.par_iter().map(check).collect()
+    }
+
+    pub fn one(&self, statement: &Statement) -> Checked {
+        if !statement.text.contains(char::is_alphanumeric) {
+            return Checked::Empty;
+        }
+        let kept = if statement.is_code { self.code(&statement.text) } else { self.sentence(statement) };
+        match kept {
+            // "Do as follows:" says nothing that could be checked, and its list stands without it.
+            Ok(claims) if claims[0].verdict == Verdict::Unchecked && statement.text.ends_with(':') => {
+                Checked::Empty
+            }
+            Ok(claims) => Checked::Kept(claims),
+            Err(reason) => Checked::Fault(reason),
         }
     }
 
-    pub fn sentences(&self, sentences: &[Sentence], cancelled: Cancelled<'_>) -> Vec<Checked> {
-        sentences
-            .par_iter()
-            .map(|sentence| if cancelled() { Ok(None) } else { self.sentence(sentence) })
-            .collect()
+    fn code(&self, code: &str) -> Result<Vec<Claim>, String> {
+        if let Some(quote) = self.excerpts.iter().find_map(|excerpt| excerpt.quote_code(code)) {
+            return Ok(vec![Claim::quoted(quote)]);
+        }
+        let is_address = |word: &&str| word.contains("://") || word.starts_with("www.");
+        if code.split_whitespace().filter(is_address).any(|word| verify::has_own_link(word, &self.shown)) {
+            return Err("it has a link of its own".to_owned());
+        }
+        let label = Some(WORDING.say(self.lang, "example", &[]));
+        Ok(vec![Claim {
+            is_example: true,
+            context: label,
+            ..Claim::new(code.to_owned(), Verdict::Opinion, Vec::new())
+        }])
     }
 
-    pub fn sentence(&self, sentence: &Sentence) -> Checked {
-        let Marked { text, marks } = verify::plain_sentence(&sentence.text, &["E"]);
-        if !text.contains(char::is_alphanumeric) {
-            return Ok(None);
-        } else if verify::has_own_link(&text, &self.shown) {
+    fn sentence(&self, statement: &Statement) -> Result<Vec<Claim>, String> {
+        let text = statement.text.clone();
+        if verify::has_own_link(&text, &self.shown) {
             return Err("it has a link or a citation mark of its own".to_owned());
         }
-        let cited = self.cited(&sentence.evidence, &marks)?;
-        let statement = verify::with_double_quotes(&match &sentence.cell {
-            Some((row, column)) => {
-                format!("{}, {}: {text}", verify::without_labels(row), verify::without_labels(column))
-            }
+        let cited = self.citation(&statement.evidence).ok_or("it cites evidence that does not exist")?;
+        if arithmetic::has_sum(&text) {
+            return self.with_sums(&text, &cited);
+        }
+        let claimed = verify::with_double_quotes(&match &statement.cell {
+            Some(labels) => format!("{}: {text}", verify::without_labels(labels)),
             None => text.clone(),
         });
-        let quotes = || cited.iter().flat_map(|exhibit| exhibit.claim.quotes.clone()).collect();
-        let is_copy = |exhibit: &&&CitedPassage| exhibit.claim.text == text && sentence.cell.is_none();
-        let claim = if sentence.opinion || cited.is_empty() {
-            self.unbacked(text, &statement, sentence.opinion, &cited)?
-        } else if let Some(same) = cited.iter().find(is_copy) {
-            same.claim.clone()
-        } else {
-            let support = self.verify(&statement, &cited);
-            if support.is_false {
-                return Err(support.reason);
-            }
-            let claim = match support.verdict.holds() {
-                true => Claim::new(text, Verdict::Supported, bearing(&cited, &support)),
-                false => {
-                    Claim { note: support.objection(), ..Claim::new(text, Verdict::Unconfirmed, quotes()) }
+        if statement.is_opinion {
+            return Ok(vec![self.unbacked(text, &claimed, Verdict::Opinion, &cited)?]);
+        }
+        let nearby = self.citation(&statement.nearby).unwrap_or_default();
+        let against = if cited.is_empty() { &nearby } else { &cited };
+        let finding = (!against.is_empty()).then(|| self.verify(&claimed, against));
+        let claim = match finding {
+            Some(Finding { support, quotes }) if support.verdict.holds() && !quotes.is_empty() => {
+                let mut claim =
+                    Claim { judge: Some(support.judge), ..Claim::new(text, Verdict::Supported, quotes) };
+                if claim.quotes.len() == 1 && claim.repeats_its_quote() && statement.cell.is_none() {
+                    (claim.verdict, claim.judge) = (Verdict::Quoted, None);
                 }
-            };
-            Claim { judge: Some(support.judge), ..claim }
+                claim
+            }
+            Some(Finding { support, .. }) if support.is_false => return Err(support.reason),
+            Some(Finding { support, .. }) if !cited.is_empty() => Claim {
+                note: Some(support.reason),
+                judge: Some(support.judge),
+                ..Claim::new(text, Verdict::Unconfirmed, self.quotes(&cited))
+            },
+            _ => self.unbacked(text, &claimed, Verdict::Unchecked, &cited)?,
         };
-        Ok(Some((claim, sentence.cell.is_some())))
+        Ok(vec![claim])
+    }
+
+    /// Code can vouch for the sum, but not for what the sentence makes of it. So that is the model's own inference.
+    fn with_sums(&self, text: &str, cited: &Citation) -> Result<Vec<Claim>, String> {
+        let quotes = self.quotes(cited);
+        let lines = cited.iter().map(|(excerpt, places)| self.excerpts[*excerpt].document(places).text);
+        let (request, _today) = self.asked.rsplit_once('\n').unwrap_or_default();
+        let known = lines.collect::<String>() + request;
+        let worked = arithmetic::work_out(text, &known, &quotes, self.lang)?;
+        let rest = self.by_rules(&verify::with_double_quotes(&worked.rest), &self.known(cited));
+        if rest.invents() {
+            return Err(rest.reason);
+        }
+        Ok([vec![Claim::new(worked.text, Verdict::Opinion, Vec::new())], worked.workings].concat())
     }
 
     /// An opinion needs no backing. But it may bring no figure of its own, and its evidence must not say otherwise.
     fn unbacked(
         &self,
         text: String,
-        statement: &str,
-        is_opinion: bool,
-        cited: &[&CitedPassage],
+        claimed: &str,
+        verdict: Verdict,
+        cited: &Citation,
     ) -> Result<Claim, String> {
-        let quotes = cited.iter().flat_map(|exhibit| exhibit.claim.quotes.clone()).collect();
-        let known = match (is_opinion, cited.is_empty()) {
-            (true, true) => self.shown.clone(),
-            (true, false) => text_of(cited) + &self.asked,
-            (false, _) => self.asked.clone(),
+        let known = match verdict {
+            Verdict::Opinion if cited.is_empty() => self.shown.clone(),
+            _ => self.known(cited),
         };
-        let by_rules = self.by_rules(statement, &known);
+        let by_rules = self.by_rules(claimed, &known);
         let support = if cited.is_empty() || by_rules.is_false {
             by_rules.clone()
         } else {
-            self.verify(statement, cited)
+            self.verify(claimed, cited).support
         };
         if support.verdict == Verdict::Contradicted && !cited.is_empty() {
-            let claim = Claim::new(text, Verdict::Contradicted, quotes);
+            let claim = Claim::new(text, Verdict::Contradicted, self.quotes(cited));
             return Ok(Claim { note: support.objection(), judge: Some(support.judge), ..claim });
-        } else if by_rules.is_false {
+        }
+        if by_rules.is_false {
             return Err(by_rules.reason);
         }
-        Ok(Claim::new(text, if is_opinion { Verdict::Opinion } else { Verdict::Unchecked }, quotes))
+        Ok(Claim::new(text, verdict, self.quotes(cited)))
     }
 
-    /// A label that carries no mark, and so may have a figure only if the question has or the evidence says just that.
+    /// A label that carries no mark, and so may have a figure only if the request has or the evidence says just that.
     pub fn heading(&self, heading: &str) -> Option<String> {
         let is_sound = |heading: &String| {
             let bare = verify::without_labels(heading);
             !self.by_rules(&bare, &self.asked).is_false || self.by_rules(&bare, &self.shown).verdict.holds()
         };
-        self.label(heading).filter(is_sound)
+        // With a full stop it is a statement, and would stand there unchecked.
+        self.label(heading).filter(|heading| !heading.ends_with(['.', '!']) && is_sound(heading))
+    }
+
+    /// Whether it has no link, and no figure or quotation that the request lacks.
+    pub fn adds_nothing(&self, text: &str) -> bool {
+        let claimed = verify::with_double_quotes(&verify::without_labels(text));
+        !verify::has_own_link(text, &self.asked) && !self.by_rules(&claimed, &self.asked).invents()
     }
 
     /// The name of a row or column, unless it has a link, figure or quotation that the model was not shown.
     pub fn label(&self, label: &str) -> Option<String> {
-        let label = verify::plain_sentence(label.trim_start_matches(['#', ' ']), &["E"]).text;
+        let label = Statement::whole(label.trim_start_matches(['#', ' '])).text.replace("**", "");
         let is_short = (1..=LONGEST_LABEL).contains(&label.chars().count());
-        (is_short
+        let claimed = verify::with_double_quotes(&verify::without_labels(&label));
+        let is_sound = is_short
             && !verify::has_own_link(&label, &self.shown)
-            && !self
-                .by_rules(&verify::with_double_quotes(&verify::without_labels(&label)), &self.shown)
-                .invents())
-        .then_some(label)
+            && !self.by_rules(&claimed, &self.shown).invents();
+        is_sound.then_some(label)
     }
 
-    fn cited(&self, ids: &[String], marks: &[u64]) -> Result<Vec<&CitedPassage>, String> {
-        let ids = ids
-            .iter()
-            .flat_map(|id| id.split(','))
-            .map(|id| id.trim_matches(['[', ']', ' ']))
-            .filter(|id| !id.is_empty());
-        let mut places = Vec::new();
-        for id in ids.map(str::to_owned).chain(marks.iter().map(u64::to_string)) {
-            let number = id
-                .trim_start_matches(['E', 'e'])
-                .parse::<usize>()
-                .ok()
-                .filter(|number| (1..=self.exhibits.len()).contains(number));
-            let place = number.ok_or("it cites evidence that does not exist")? - 1;
-            places.extend((!places.contains(&place)).then_some(place));
+    /// The excerpts that `statements` cite, as they were shown. All of them, if one cites nothing that exists.
+    pub fn shown_for(&self, statements: &[&Statement]) -> Vec<String> {
+        let mut wanted = Vec::new();
+        for statement in statements {
+            let ids = if statement.evidence.is_empty() { &statement.nearby } else { &statement.evidence };
+            match self.citation(ids).filter(|cited| !cited.is_empty()) {
+                Some(cited) => wanted.extend(cited.into_keys()),
+                None => return all_numbered(&self.excerpts),
+            }
         }
-        Ok(places.into_iter().map(|place| &self.exhibits[place]).collect())
+        let all = all_numbered(&self.excerpts).into_iter().enumerate();
+        all.filter(|(place, _)| wanted.contains(place)).map(|(_, shown)| shown).collect()
     }
 
-    fn by_rules(&self, statement: &str, source: &str) -> Support {
-        verify::verify(statement, source, None, &self.strategy.judging)
+    /// `None` if any of `ids` is no line's.
+    fn citation(&self, ids: &[usize]) -> Option<Citation> {
+        let mut citation = Citation::new();
+        for id in ids {
+            let (mut excerpt, mut place) = (0, id.checked_sub(1)?);
+            while place >= self.excerpts.get(excerpt)?.lines.len() {
+                place -= self.excerpts[excerpt].lines.len();
+                excerpt += 1;
+            }
+            let places = citation.entry(excerpt).or_default();
+            if let Err(at) = places.binary_search(&place) {
+                places.insert(at, place);
+            }
+        }
+        Some(citation)
     }
 
-    fn verify(&self, statement: &str, cited: &[&CitedPassage]) -> Support {
-        let model = self.scorer.as_deref().map(|scorer| scorer as &dyn Inference);
-        let against = |dates: bool| {
-            let texts: Vec<[String; 2]> =
-                cited.iter().map(|exhibit| [exhibit.as_source(), self.about(exhibit, dates)]).collect();
-            let sources: Vec<Cited> =
-                texts.iter().map(|[words, about]| Cited::new(words).about(about)).collect();
-            verify::verify_against(
-                statement,
-                &sources.iter().collect::<Vec<_>>(),
-                model,
-                &self.strategy.judging,
-            )
+    fn quotes(&self, cited: &Citation) -> Vec<Quote> {
+        cited.iter().flat_map(|(excerpt, places)| self.excerpts[*excerpt].quotes(places)).collect()
+    }
+
+    fn known(&self, cited: &Citation) -> String {
+        cited.keys().map(|excerpt| passage(&self.excerpts[*excerpt])).collect::<String>() + &self.asked
+    }
+
+    fn by_rules(&self, claimed: &str, source: &str) -> Support {
+        verify::verify(claimed, source, None, &self.strategy.judging)
+    }
+
+    /// Against the cited lines, and failing that against their whole passages, since a mark is easily off by one.
+    fn verify(&self, claimed: &str, cited: &Citation) -> Finding {
+        let (mut lines, mut passages) = (Citation::new(), Citation::new());
+        for (place, own) in cited {
+            lines.insert(*place, self.excerpts[*place].with_context(own));
+            passages.insert(*place, (0..self.excerpts[*place].lines.len()).collect());
+        }
+        let mut finding = self.verify_against(claimed, &lines, false);
+        let is_settled = |finding: &Finding| {
+            finding.support.verdict.holds() || finding.support.verdict == Verdict::Contradicted
         };
-        match against(false) {
+        if !is_settled(&finding) && lines != passages {
+            finding = self.verify_against(claimed, &passages, false);
+        }
+        if finding.support.invents() {
             // "A 2019 study" may take its year from the source's date, and "as of 2026" from today's.
-            support if support.invents() => against(true),
-            support => support,
+            finding = self.verify_against(claimed, &passages, true);
         }
+        finding
     }
 
-    fn about(&self, exhibit: &CitedPassage, with_dates: bool) -> String {
-        if with_dates {
-            let today = self.asked.lines().next_back().unwrap_or_default();
-            format!("{}. {}Read {today}", exhibit.speaker, dates_of(&[exhibit]))
-        } else {
-            exhibit.speaker.clone()
+    fn verify_against(&self, claimed: &str, cited: &Citation, with_dates: bool) -> Finding {
+        struct Shown<'a> {
+            excerpt: &'a Excerpt,
+            places: &'a [usize],
+            document: Document,
+            about: String,
         }
+        let mut all = Vec::new();
+        for (place, places) in cited {
+            let excerpt = &self.excerpts[*place];
+            let mut about = excerpt.speaker();
+            if with_dates {
+                let today = self.asked.lines().next_back().unwrap_or_default();
+                about += &format!(". {}Read {today}", published(excerpt));
+            }
+            all.push(Shown { excerpt, places, document: excerpt.document(places), about });
+        }
+        let sources: Vec<Cited> =
+            all.iter().map(|own| Cited::of_document(&own.document).about(&own.about)).collect();
+        let model = self.scorer.as_deref().map(|scorer| scorer as &dyn Inference);
+        let support = verify::verify_against(
+            claimed,
+            &sources.iter().collect::<Vec<_>>(),
+            model,
+            &self.strategy.judging,
+        );
+        // A line that was cited for show, and has no word of the statement, is left out.
+        let mut quotes = Vec::new();
+        for (number, Shown { excerpt, places, document, .. }) in all.iter().enumerate() {
+            let mut bearing = Vec::new();
+            for place in support.passages.iter().filter(|place| place.source == number) {
+                let ends = [place.range.start, place.range.end.saturating_sub(1)];
+                bearing
+                    .extend(ends.into_iter().filter_map(|offset| excerpt.line_at(places, document, offset)));
+            }
+            bearing.sort_unstable();
+            bearing.dedup();
+            quotes.extend(excerpt.quotes(&bearing));
+        }
+        Finding { support, quotes }
     }
 }
 
-fn passage(exhibit: &CitedPassage) -> String {
-    format!("{}\n\n{}.\n\n", exhibit.words(), exhibit.speaker)
+fn passage(excerpt: &Excerpt) -> String {
+    let whole: Vec<usize> = (0..excerpt.lines.len()).collect();
+    format!("{}{}.\n\n{}", excerpt.document(&whole).text, excerpt.speaker(), published(excerpt))
 }
 
-fn text_of(exhibits: &[&CitedPassage]) -> String {
-    exhibits.iter().map(|exhibit| passage(exhibit)).collect()
-}
-
-fn dates_of(exhibits: &[&CitedPassage]) -> String {
-    exhibits.iter().filter_map(|exhibit| Some(format!("Published {}.\n\n", exhibit.date.as_ref()?))).collect()
-}
-
-/// Those that the verifier found words of the sentence in. One that was cited for show is left out.
-fn bearing(cited: &[&CitedPassage], support: &Support) -> Vec<Quote> {
-    let bears =
-        |number: usize| cited.len() == 1 || support.passages.iter().any(|place| place.source == number);
-    let exhibits = cited.iter().enumerate().filter(|(number, _)| bears(*number));
-    exhibits.flat_map(|(_, exhibit)| exhibit.claim.quotes.clone()).collect()
+fn published(excerpt: &Excerpt) -> String {
+    excerpt.date().map(|date| format!("Published {date}.\n\n")).unwrap_or_default()
 }

@@ -1,40 +1,45 @@
 //! A language model writes from numbered evidence, and every sentence is checked before a reader sees it.
 //!
-//! The model is shown [`CitedPassage`]s and cites their ids. A sentence with a fault gets one repair, and is then
-//! removed and counted. One that is merely unconfirmed stays, marked.
+//! The model is shown [`Excerpt`]s, and writes Markdown that cites their lines. A sentence that fails its check gets one
+//! repair. After that a false one is removed and counted, and one that is merely unconfirmed stays, marked.
 
+mod arithmetic;
 mod check;
-
 mod draft;
-mod exhibit;
+mod excerpt;
+mod layout;
+mod marks;
+mod repair;
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use chrono::NaiveDate;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use self::check::{Checked, Checker};
-use self::draft::{Piece, Repairs, Reply, Sentence};
-pub use self::exhibit::{CitedPassage, exhibits};
+use self::draft::Draft;
+pub use self::excerpt::{Excerpt, Excerpter};
+pub use self::layout::Text;
+use self::marks::Statement;
+use self::repair::Rejected;
 use super::WORDING;
 use super::second_judge::{self, Hearing};
 use crate::config::{Model, Strategy};
-use crate::domain::{
-    Cause, Claim, Failure, Gap, Lang, Quote, Report, Section, SectionKind, fill, folded, shorten,
-};
+use crate::domain::schema::{list, object, text};
+use crate::domain::{Cause, Claim, Failure, Lang, Quote, Report, Section, Verdict, fill, folded, shorten};
 use crate::engine::Job;
 use crate::gateway::{Context, LlmRequest};
 use crate::text::Scorer;
 use crate::verify::Support;
 
-const SECTION_TOKENS: u64 = 900;
-const REPLY_TOKENS: u64 = 3_000;
-/// The quotes that stand in for a text that could not be had.
-const STAND_INS: usize = 4;
+/// A word with its share of the marks, and room to run over.
+const TOKENS_A_WORD: u64 = 3;
+const SPARE_TOKENS: u64 = 400;
+/// The passages that stand in for a text that could not be had.
+const STAND_INS: usize = 3;
 
 /// What became of the model's sentences.
 #[derive(Debug, Default, Serialize)]
@@ -45,12 +50,30 @@ struct Tally {
     removed: usize,
 }
 
+/// One thing to be written.
+pub struct Assignment {
+    /// For the live feed.
+    pub name: String,
+    /// It follows the evidence in the prompt.
+    pub task: String,
+    pub words: usize,
+    /// The most evidence to show, if the model's context allows.
+    pub bytes: usize,
+}
+
+#[derive(Deserialize)]
+struct Reply {
+    markdown: String,
+    #[serde(default)]
+    unanswered: Vec<usize>,
+}
+
 pub struct Writer<'a> {
     context: &'a Context,
     model: Model,
     scorer: Option<Arc<dyn Scorer>>,
     strategy: Arc<Strategy>,
-    question: String,
+    request: String,
     lang: Lang,
     today: NaiveDate,
     tally: Tally,
@@ -63,9 +86,9 @@ pub fn instruction(template: &str, lang: Lang, today: NaiveDate) -> String {
     fill(template, &[("language", &format!("the language whose ISO code is \"{lang}\"")), ("today", &today)])
 }
 
-/// How a report tells that the rules did what the model could not.
-fn fell_back(model: &Model, failure: Failure) -> Gap {
-    failure.so("the rules stood in").about(format!("The model {}", model.label))
+/// Whether the model is worth asking again after this.
+pub fn is_only_a_bad_reply(failure: &Failure) -> bool {
+    matches!(failure.cause, Cause::Shape | Cause::Policy | Cause::TooLarge)
 }
 
 impl<'a> Writer<'a> {
@@ -74,19 +97,17 @@ impl<'a> Writer<'a> {
         context: &'a Context,
         model: Model,
         scorer: Option<Arc<dyn Scorer>>,
-        question: &str,
+        request: &str,
         lang: Lang,
     ) -> Self {
-        let (strategy, question, today) =
-            (Arc::clone(&job.settings.strategy), question.to_owned(), job.today());
         Self {
             context,
             model,
             scorer,
-            strategy,
-            question,
+            strategy: Arc::clone(&job.settings.strategy),
+            request: request.to_owned(),
             lang,
-            today,
+            today: job.today(),
             tally: Tally::default(),
             said: HashSet::new(),
             failures: Vec::new(),
@@ -99,143 +120,139 @@ impl<'a> Writer<'a> {
     }
 
     pub fn has_given_up(&self) -> bool {
-        self.failures
-            .iter()
-            .any(|failure| !matches!(failure.cause, Cause::Shape | Cause::Policy | Cause::TooLarge))
+        !self.failures.iter().all(is_only_a_bad_reply)
     }
 
-    /// One paragraph that answers the question. `None` if the model gave nothing.
-    pub async fn summary(&mut self, task: &str, exhibits: &[CitedPassage]) -> Option<Vec<Claim>> {
-        let section = self.write(SectionKind::Summary, "the summary", task, exhibits).await?;
-        // A summary may say what a section goes on to say.
+    /// Whether any of it rests on a source. Where meaning cannot be checked, a marked sentence that cites one will do.
+    pub fn is_backed(&self, text: &Text) -> bool {
+        let will_do = |claim: &Claim| {
+            claim.verdict.holds() || (claim.verdict == Verdict::Unconfirmed && self.scorer.is_none())
+        };
+        text.claims().any(|claim| !claim.quotes.is_empty() && will_do(claim))
+    }
+
+    /// Lets the next text say again what has been said, as a summary does.
+    pub fn allow_repeats(&mut self) {
         self.said.clear();
-        Some(section.claims)
     }
 
-    /// A section on `topic`: the model's text, or failing that the best of the evidence itself.
-    pub async fn section(&mut self, kind: SectionKind, topic: &str, exhibits: &[CitedPassage]) -> Section {
-        let task = fill(&self.strategy.writing.section, &[("topic", &topic)]);
-        let section = self.write(kind, topic, &task, exhibits).await;
-        backed(section.unwrap_or_else(|| Section::new(kind, topic)), exhibits)
+    /// `excerpts` has the best first. `None` if there are none, or the model failed.
+    pub async fn write(&mut self, assignment: &Assignment, excerpts: &[Excerpt]) -> Option<Text> {
+        if self.has_given_up() || excerpts.is_empty() {
+            return None;
+        }
+        let frame = format!(
+            "\n{}\nLength: about {} words, or fewer if the evidence is thin.",
+            assignment.task, assignment.words
+        );
+        let shown = Mutex::new(Vec::new());
+        let pack = |room: usize| {
+            let mut shown = shown.lock();
+            *shown = excerpt::packed(excerpts, room.saturating_sub(frame.len()).min(assignment.bytes));
+            format!("Evidence:\n{}{frame}", excerpt::all_numbered(&shown).concat())
+        };
+        let rules = instruction(&self.strategy.writing.rules, self.lang, self.today);
+        let request = LlmRequest {
+            purpose: &format!("Writing {}", assignment.name),
+            system: format!("{rules}\n{}", include_str!("protocol.txt").trim_end()),
+            schema: object(&[("markdown", text()), ("unanswered", list(json!({"type": "integer"})))]),
+            max_tokens: assignment.words as u64 * TOKENS_A_WORD + SPARE_TOKENS,
+            pack: &pack,
+        };
+        let asked = self.context.ask_model(&self.model, request).await;
+        let reply: Reply = asked.map_err(|failure| self.note(failure)).ok()?;
+
+        let checker = Arc::new(self.checker(shown.into_inner()));
+        let draft = Draft::read(&reply.markdown, self.lang);
+        let mut checked = self.check(&checker, draft.statements.clone()).await;
+        self.repair(&checker, &draft.statements, &mut checked).await;
+        if self.strategy.judging.judge_own_writing && !self.has_given_up() {
+            self.judge_again(&mut checked).await;
+        }
+        let claims: Vec<_> =
+            checked.into_iter().zip(&draft.statements).map(|(own, of)| self.counted(own, of)).collect();
+        let mut text = Text::new(&draft.pieces, &claims, &checker, self.lang);
+        text.unanswered = reply.unanswered;
+        // To say only what an earlier section has said is no fault.
+        text.was_attempted &=
+            claims.iter().any(|claims| claims.as_ref().is_none_or(|claims| !claims.is_empty()));
+        if text.was_attempted
+            && text.unanswered.is_empty()
+            && !self.is_backed(&text)
+            && !is_all_opinion(&text)
+        {
+            self.note(Failure::new(Cause::Shape, "it wrote a passage of which nothing could be confirmed"));
+        }
+        Some(text)
     }
 
-    async fn write(
-        &mut self,
-        kind: SectionKind,
-        title: &str,
-        task: &str,
-        exhibits: &[CitedPassage],
-    ) -> Option<Section> {
-        let (bytes, purpose) = (self.strategy.writing.section_bytes, format!("Writing {title}"));
-        let (piece, shown): (Piece, _) =
-            self.ask(&purpose, task, Piece::schema(false), SECTION_TOKENS, exhibits, bytes).await?;
-        let section = self.checked(vec![piece], &exhibits[..shown]).await.pop()?;
-        Some(Section { kind, title: title.to_owned(), ..section })
+    /// `heading`, unless it has a link or asserts a figure that neither the request nor the evidence has.
+    pub fn heading(&self, heading: &str, excerpts: &[Excerpt]) -> Option<String> {
+        self.checker(excerpts.to_vec()).heading(heading)
     }
 
-    /// A whole reply: its title if that is sound, and its sections. `history` is the conversation so far.
-    pub async fn reply(
-        &mut self,
-        history: &str,
-        exhibits: &[CitedPassage],
-    ) -> Option<(Option<String>, Vec<Section>)> {
-        let (bytes, task) =
-            (self.strategy.writing.reply_bytes, format!("{history}{}", self.strategy.writing.reply));
-        let (reply, shown): (Reply, _) =
-            self.ask("Writing the reply", &task, Reply::schema(), REPLY_TOKENS, exhibits, bytes).await?;
-        let title = self.checker(&exhibits[..shown]).heading(&reply.title);
-        Some((title, self.checked(reply.sections, &exhibits[..shown]).await))
+    /// Whether words that a model made of the request, such as one of its parts, can be shown as they are.
+    pub fn adds_nothing(&self, text: &str) -> bool {
+        self.checker(Vec::new()).adds_nothing(text)
     }
 
     /// Something said with no evidence at all, as an opinion, unless it has a figure, quotation or link.
     pub fn remark(&mut self, text: &str) -> Option<Claim> {
         let bare =
-            Sentence { text: crate::verify::without_labels(text), opinion: true, ..Sentence::default() };
-        let checked = self.checker(&[]).sentence(&bare);
-        self.counted(checked).map(|claim| Claim { text: shorten(text, usize::MAX), ..claim })
+            Statement { text: crate::verify::without_labels(text), is_opinion: true, ..Statement::default() };
+        let checked = self.checker(Vec::new()).one(&bare);
+        let claim = self.counted(checked, &bare)?.into_iter().next()?;
+        Some(Claim { text: shorten(text, usize::MAX), ..claim })
     }
 
-    /// The reply, and how many of the exhibits the model was shown.
-    async fn ask<T: DeserializeOwned>(
-        &mut self,
-        purpose: &str,
-        task: &str,
-        schema: Value,
-        max_tokens: u64,
-        exhibits: &[CitedPassage],
-        bytes: usize,
-    ) -> Option<(T, usize)> {
-        if self.has_given_up() || exhibits.is_empty() {
-            return None;
+    fn checker(&self, excerpts: Vec<Excerpt>) -> Checker {
+        let asked = format!("{}\n{}", self.request, self.today);
+        Checker::new(excerpts, asked, self.scorer.clone(), Arc::clone(&self.strategy), self.lang)
+    }
+
+    async fn check(&self, checker: &Arc<Checker>, statements: Vec<Statement>) -> Vec<Checked> {
+        let (checker, count) = (Arc::clone(checker), statements.len());
+        let checked = self.context.compute(move |cancelled| checker.all(&statements, cancelled)).await;
+        checked.unwrap_or_else(|failure| vec![Checked::Fault(failure.message); count])
+    }
+
+    async fn repair(&mut self, checker: &Arc<Checker>, statements: &[Statement], checked: &mut [Checked]) {
+        let mut rejected = Vec::new();
+        for (place, statement) in statements.iter().enumerate().filter(|(_, statement)| !statement.is_code) {
+            rejected.extend(checked[place].objection().map(|reason| Rejected { place, statement, reason }));
         }
-        let (shown, frame) = (AtomicUsize::new(0), format!("\nQuestion: {}\n{task}", self.question));
-        let pack = |room: usize| {
-            let lines =
-                exhibit::within(exhibits.iter().enumerate(), room.saturating_sub(frame.len()).min(bytes));
-            shown.store(lines.len(), Ordering::Relaxed);
-            format!("Evidence:\n{}{frame}", lines.concat())
+        if rejected.is_empty() {
+            return;
+        }
+        let repairs = match repair::ask(self, checker, &rejected).await {
+            Ok(repairs) => repairs,
+            // The sentences stay marked or removed, which the report counts.
+            Err(failure) if is_only_a_bad_reply(&failure) => return,
+            Err(failure) => return self.note(failure),
         };
-        let system = instruction(&self.strategy.writing.rules, self.lang, self.today);
-        let asked = self
-            .context
-            .ask_model(&self.model, LlmRequest { purpose, system, schema, max_tokens, pack: &pack })
-            .await;
-        asked.map(|reply| (reply, shown.into_inner())).map_err(|failure| self.note(failure)).ok()
-    }
-
-    fn checker(&self, exhibits: &[CitedPassage]) -> Checker {
-        Checker::new(
-            exhibits.to_vec(),
-            format!("{}\n{}", self.question, self.today),
-            self.scorer.clone(),
-            Arc::clone(&self.strategy),
-        )
-    }
-
-    async fn check_all(&self, checker: &Arc<Checker>, sentences: Vec<Sentence>) -> Vec<Checked> {
-        let checker = Arc::clone(checker);
-        self.context
-            .compute(move |cancelled| checker.sentences(&sentences, cancelled))
-            .await
-            .unwrap_or_default()
-    }
-
-    /// The pieces that have anything left once each sentence has been checked.
-    async fn checked(&mut self, pieces: Vec<Piece>, exhibits: &[CitedPassage]) -> Vec<Section> {
-        let (checker, sentences) =
-            (Arc::new(self.checker(exhibits)), pieces.iter().flat_map(Piece::sentences).collect::<Vec<_>>());
-        let mut checked = self.check_all(&checker, sentences.clone()).await;
-        let faults: Vec<_> = checked
-            .iter()
-            .enumerate()
-            .filter_map(|(place, checked)| Some((place, checked.as_ref().err()?.clone())))
-            .collect();
-        let (places, repairs): (Vec<_>, Vec<_>) =
-            self.repairs(&sentences, &faults, exhibits).await.into_iter().unzip();
-        for (place, repaired) in places.into_iter().zip(self.check_all(&checker, repairs).await) {
-            if matches!(repaired, Ok(Some(_))) {
-                self.tally.repaired += 1;
-                checked[place] = repaired;
+        let again =
+            self.check(checker, repairs.iter().map(|repair| repair.statement.clone()).collect()).await;
+        for (repair, again) in repairs.iter().zip(again) {
+            let was_false = matches!(checked[repair.place], Checked::Fault(_));
+            match again {
+                Checked::Empty => checked[repair.place] = Checked::Fault("the model took it back".to_owned()),
+                Checked::Kept(_) if was_false || again.objection().is_none() => {
+                    self.tally.repaired += 1;
+                    checked[repair.place] = again;
+                }
+                _ => {}
             }
         }
-        if self.strategy.judging.judge_own_writing && !self.has_given_up() {
-            self.judge_again(&mut checked).await;
-        }
-        let mut claims =
-            checked.into_iter().map(|checked| self.counted(checked)).collect::<Vec<_>>().into_iter();
-        let sections = pieces.iter().map(|piece| piece.laid_out(&mut claims, &checker));
-        let sections: Vec<_> = sections.filter(|section| !section.claims.is_empty()).collect();
-        if !sections.iter().flat_map(|section| &section.claims).any(|claim| claim.verdict.holds()) {
-            self.note(Failure::new(Cause::Shape, "it wrote a passage of which nothing could be confirmed"));
-        }
-        sections
     }
 
     /// Has the model judge its own sentences against their quotes, in a call that knows nothing of how they were written.
     async fn judge_again(&mut self, checked: &mut [Checked]) {
-        let mut claims: Vec<&mut Claim> =
-            checked.iter_mut().flatten().flatten().map(|(claim, _)| claim).collect();
-        claims.retain(|claim| claim.judge.is_some());
+        let mut claims: Vec<&mut Claim> = Vec::new();
+        for own in checked {
+            if let Checked::Kept(own) = own {
+                claims.extend(own.iter_mut().filter(|claim| claim.judge.is_some()));
+            }
+        }
         let mut supports: Vec<Support> = claims.iter().map(|claim| Support::of_claim(claim)).collect();
         let hearings = claims.iter().zip(&mut supports).map(|(claim, support)| Hearing {
             claim: &claim.text,
@@ -253,50 +270,22 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The model's second try at each faulty sentence, with that one's place.
-    async fn repairs(
-        &mut self,
-        sentences: &[Sentence],
-        faults: &[(usize, String)],
-        exhibits: &[CitedPassage],
-    ) -> Vec<(usize, Sentence)> {
-        if faults.is_empty() {
-            return Vec::new();
+    /// `None` if it is removed, and no claims if it is empty or has been said.
+    fn counted(&mut self, checked: Checked, statement: &Statement) -> Option<Vec<Claim>> {
+        let claims = match checked {
+            Checked::Empty => return Some(Vec::new()),
+            Checked::Kept(claims) => claims,
+            Checked::Fault(_) => {
+                self.tally.removed += 1;
+                return None;
+            }
+        };
+        let may_repeat = statement.cell.is_some() || statement.is_code || statement.is_step;
+        if !self.said.insert(folded(&claims[0].text)) && !may_repeat {
+            return Some(Vec::new());
         }
-        let listed = faults.iter().zip(1..).map(|((place, fault), number)| {
-            let Sentence { text, evidence, .. } = &sentences[*place];
-            format!("\n{number}. {} ({}): {fault}", shorten(text, 400), shorten(&evidence.join(", "), 40))
-        });
-        let task =
-            instruction(&self.strategy.writing.repair, self.lang, self.today) + &listed.collect::<String>();
-        let asked = self
-            .ask::<Repairs>(
-                "Repairing sentences",
-                &task,
-                Repairs::schema(),
-                SECTION_TOKENS,
-                exhibits,
-                usize::MAX,
-            )
-            .await;
-        let mut seen = HashSet::new();
-        let repairs = asked
-            .into_iter()
-            .flat_map(|(repairs, _)| repairs.repairs)
-            .filter(|repair| seen.insert(repair.number));
-        repairs
-            .filter_map(|repair| {
-                let place = faults.get(repair.number.checked_sub(1)?)?.0;
-                Some((place, Sentence { cell: sentences[place].cell.clone(), ..repair.sentence }))
-            })
-            .collect()
-    }
-
-    fn counted(&mut self, checked: Checked) -> Option<Claim> {
-        let (claim, is_cell) = checked.inspect_err(|_| self.tally.removed += 1).ok()??;
-        (is_cell || self.said.insert(folded(&claim.text))).then_some(())?;
-        *(if claim.verdict.holds() { &mut self.tally.held } else { &mut self.tally.marked }) += 1;
-        Some(claim)
+        *(if claims[0].verdict.holds() { &mut self.tally.held } else { &mut self.tally.marked }) += 1;
+        Some(claims)
     }
 
     /// Tells the reader who wrote, what became of its sentences, and where the rules stood in.
@@ -316,7 +305,8 @@ impl<'a> Writer<'a> {
         }
         report.data["writing"] = json!(self.tally);
         report.data["writing"]["model"] = json!(self.model.label);
-        for gap in self.failures.into_iter().map(|failure| fell_back(&self.model, failure)) {
+        for failure in self.failures {
+            let gap = failure.so("the rules stood in").about(format!("The model {}", self.model.label));
             if !report.gaps.contains(&gap) {
                 report.gaps.push(gap);
             }
@@ -324,18 +314,12 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// `section`, followed by the best of the evidence itself if none of its own claims holds.
-pub fn backed(section: Section, exhibits: &[CitedPassage]) -> Section {
-    match section.claims.iter().any(|claim| claim.verdict.holds()) {
-        true => section,
-        false => section.with_list(exhibits.iter().take(STAND_INS).map(|exhibit| exhibit.claim.clone())),
-    }
+/// As a section of advice is.
+pub fn is_all_opinion(text: &Text) -> bool {
+    text.claims().next().is_some() && text.claims().all(|claim| claim.verdict == Verdict::Opinion)
 }
 
-/// The model's summary, unless none of it holds: then it follows the rules' own.
-pub fn summary_or(written: Option<Vec<Claim>>, by_rules: Vec<Claim>) -> Vec<Claim> {
-    match written.unwrap_or_default() {
-        written if written.iter().any(|claim| claim.verdict.holds()) => written,
-        written => [by_rules, written].concat(),
-    }
+/// `section`, followed by the best of the evidence itself.
+pub fn with_stand_ins(section: Section, excerpts: &[Excerpt]) -> Section {
+    section.with_list(excerpts.iter().filter_map(Excerpt::quoted).take(STAND_INS))
 }

@@ -5,6 +5,7 @@ mod flatten;
 mod labels;
 mod mathml;
 mod meta;
+mod outgoing;
 mod presentation;
 mod select;
 mod site;
@@ -57,11 +58,18 @@ pub(super) fn read_as_asked(source: &str, hint: &Hint) -> Document {
     } else if hint.whole {
         read_whole(source)
     } else {
-        read(source)
+        let address = hint.name.as_deref().and_then(|name| url::Url::parse(name).ok());
+        read_at(source, address.filter(|address| address.has_host()))
     }
 }
 
+#[cfg(test)]
 fn read(source: &str) -> Document {
+    read_at(source, None)
+}
+
+/// `address` is that of a page on the web.
+fn read_at(source: &str, address: Option<url::Url>) -> Document {
     let is_xhtml = source.trim_start().starts_with("<?xml");
     let dom = parse(source, is_xhtml);
     let page = flatten(dom.root());
@@ -80,6 +88,9 @@ fn read(source: &str) -> Document {
     meta::fill(&mut document, dom.root(), &page);
     metadata::fill_from_front(&mut document);
     document.site = site::site_of(dom.root());
+    if let Some(address) = address {
+        document.links = outgoing::links(dom.root(), &address, &document.text);
+    }
     document
 }
 

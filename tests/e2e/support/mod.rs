@@ -11,7 +11,7 @@ use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 pub use api::Api;
-pub use model::{Asked, model, says, sentence};
+pub use model::{Asked, model, says, sentence, writer};
 pub use programs::{Daemon, Mailpit, Redis, certificate, free_port};
 use serde_json::Value;
 pub use server::{Reply, Request, Server, Web, page};

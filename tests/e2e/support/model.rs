@@ -15,17 +15,27 @@ impl Asked {
         self.wants.get(member).is_some()
     }
 
-    /// The id and the words of each piece of evidence.
+    /// The id and the words of each line of evidence that a writer is shown.
     pub fn evidence(&self) -> Vec<(&str, &str)> {
-        let lines = self.prompt.lines().filter(|line| line.starts_with('E'));
-        lines.filter_map(|line| Some((line.split_once(" (")?.0, line.split_once("): ")?.1))).collect()
+        let is_id = |word: &str| word.strip_prefix('E').is_some_and(|number| number.parse::<u32>().is_ok());
+        self.prompt.lines().filter_map(|line| line.split_once(' ')).filter(|(id, _)| is_id(id)).collect()
+    }
+
+    /// Each line of the evidence as a sentence that cites it.
+    pub fn copied(&self) -> String {
+        self.evidence().iter().map(|(id, text)| sentence(text, id)).collect()
+    }
+
+    /// The least that a model can say to any prompt but a writer's: no parts, no more rounds, no outline and no repairs.
+    pub fn idle(&self) -> Value {
+        json!({"parts": [], "more": [], "sections": [], "repairs": [], "action": "reply"})
     }
 
     pub fn id_of(&self, words: &str) -> &str {
         self.evidence().into_iter().find(|(_, text)| text.contains(words)).map_or("E0", |(id, _)| id)
     }
 
-    /// How many actions the lead has taken in this turn.
+    /// How many actions the researcher has taken in this round.
     pub fn actions(&self) -> usize {
         let log = self.prompt.split_once("Your actions:\n").unwrap_or_default().1;
         log.lines().take_while(|line| line.starts_with(char::is_numeric)).count()
@@ -45,6 +55,13 @@ pub fn says(content: impl ToString) -> Reply {
     Reply::json(json!({"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 20}}))
 }
 
-pub fn sentence(text: &str, evidence: &str) -> Value {
-    json!({"text": text, "evidence": [evidence], "opinion": false})
+pub fn sentence(text: &str, evidence: &str) -> String {
+    format!("{text} [{evidence}] ")
+}
+
+/// A model that writes `markdown`, and otherwise is idle.
+pub fn writer(markdown: impl Fn(&Asked) -> String + Send + Sync + 'static) -> Server {
+    model(move |asked| {
+        says(if asked.wants("markdown") { json!({"markdown": markdown(asked)}) } else { asked.idle() })
+    })
 }
