@@ -35,7 +35,7 @@ fn blabbing_model(actions: &'static [&'static str]) -> Server {
             "parts": [{"question": "Who designed it?", "searches": [words]}],
             "more": if actions.is_empty() { json!([{"part": 1, "searches": [words]}]) } else { json!([]) },
             "industry": "", "customer_industry": "", "terms": [word], "complaints": words, "competitors": words,
-            "risks": words, "markdown": "", "sections": [], "title": "Bridge"}))
+            "risks": words, "markdown": asked.copied(), "sections": [], "title": "Bridge"}))
     })
 }
 
@@ -116,7 +116,7 @@ fn a_lead_does_not_open_an_address_that_only_a_file_gives() {
         let (action, input) =
             [("search", "Varde Bridge"), ("extract", &address), ("reply", "")][asked.actions()];
         says(
-            json!({"action": action, "input": input, "parts": [], "more": [{"part": 1, "links": [address]}], "markdown": ""}),
+            json!({"action": action, "input": input, "parts": [], "more": [{"part": 1, "links": [address]}], "markdown": asked.copied()}),
         )
     });
     sandbox.run(&files_and_web(&web.server, &["lead", QUESTION, "--model-url", &model.url])).expect(0);

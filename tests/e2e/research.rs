@@ -201,7 +201,11 @@ fn a_part_that_is_not_answered_is_named_and_one_with_a_figure_is_not_dropped() {
         says(reply)
     });
     let report = Sandbox::new().json(&args(BRIEF, &web(), &["--model-url", &model.url]));
-    assert_eq!((&report["status"], items(&report["sections"]).len()), (&json!("partial"), 4));
+    assert_eq!(report["status"], "partial");
+    assert_eq!(
+        all(&report["sections"], "title"),
+        "On the long\nOn the traffic\nOn the tolls\nOn the designer"
+    );
     assert_eq!(all(&report["gaps"], "subject"), "“Did 2019-nCoV close the bridge?”");
 }
 

@@ -431,7 +431,11 @@ impl<'a> Actor<'a> {
                 .filter(|part| folded(&text[part.range()]).contains(wanted.trim_end_matches('…')));
             let heading = named.min_by_key(|part| part.range().len());
             let heading = heading.ok_or_else(|| Failure::new(Cause::Invalid, "it has no such heading"))?;
-            notes::passages_of(source, |passage| passage.headings.contains(&heading.range()))
+            // A short section shares its passage with its neighbour, so it is found by its place and not by its heading.
+            let next =
+                headings.iter().find(|other| other.start > heading.start && other.rank <= heading.rank);
+            let end = next.map_or(text.len(), |next| next.start);
+            notes::passages_of(source, |passage| passage.range.end > heading.end && passage.range.start < end)
         };
         notes.truncate(self.manifest.limits.passages);
         Ok(Observation { notes, ..Observation::default() })

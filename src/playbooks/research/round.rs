@@ -188,7 +188,9 @@ pub async fn review(job: Job, context: Context) -> Outcome<StepResult> {
 
     let review = round.research.policy.review(&job, &context, &round, &notes).await?;
     let mut note = format!("{} still open", counted(review.orders.len(), "sub-question"));
-    context.narrate(&note).await;
+    if !review.orders.is_empty() {
+        context.narrate(&note).await;
+    }
     let mut next = Vec::new();
     if !review.orders.is_empty() {
         note.extend(review.orders.iter().map(|order| format!("\n{}", order.described(true))));

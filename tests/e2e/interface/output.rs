@@ -2,7 +2,7 @@
 //!
 //! The report's own members are in the OpenAPI document, so of most reports only `data` is held here.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::members::Members;
 use crate::support::town::{STAY, Town};
@@ -233,16 +233,10 @@ fn search_and_write(asked: &Asked) -> Reply {
         let action = if asked.actions() == 0 { "search" } else { "reply" };
         return says(json!({"thought": "I will look.", "action": action, "input": QUESTION, "place": ""}));
     }
-    if asked.wants("sub_questions") {
-        return says(
-            json!({"sub_questions": [{"question": "How long is the span?", "query": "Varde span"}]}),
-        );
-    }
-    let found: Vec<Value> = asked.evidence().iter().map(|(id, text)| sentence(text, id)).collect();
-    if asked.wants("sections") {
-        return says(json!({"title": "The bridge", "sections": [{"paragraphs": [found]}]}));
-    }
-    says(json!({"paragraphs": [found]}))
+    let mut reply = asked.idle();
+    reply["parts"] = json!([{"question": "How long is the span?", "searches": ["Varde span"]}]);
+    reply["markdown"] = json!(asked.copied());
+    says(reply)
 }
 
 #[test]
