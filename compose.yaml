@@ -7,6 +7,8 @@ x-corrobora: &corrobora
   restart: unless-stopped
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
+  # For a model server on this machine, as in CORROBORA_MODEL_URL=http://host.docker.internal:11434.
+  extra_hosts: ["host.docker.internal:host-gateway"]
   depends_on:
     redis: { condition: service_healthy }
     searxng: { condition: service_started }
@@ -19,11 +21,16 @@ x-settings: &settings
   CORROBORA_NO_MODELS:
   CORROBORA_MODEL:
   CORROBORA_MODEL_URL:
+  CORROBORA_MODEL_API_KEY:
+  HF_ENDPOINT:
+  HF_TOKEN:
   ANTHROPIC_API_KEY:
+  GEMINI_API_KEY:
   OPENAI_API_KEY:
   OPENROUTER_API_KEY:
   BRAVE_API_KEY:
   EXA_API_KEY:
+  SERPAPI_API_KEY:
   SERPER_API_KEY:
   TAVILY_API_KEY:
 

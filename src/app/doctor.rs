@@ -1,20 +1,19 @@
 //! What is configured, and what works.
 
-use chrono::Utc;
 use futures_util::future::join_all;
 use indicatif::DecimalBytes;
 use serde::Serialize;
 
 use super::App;
-use crate::domain::{CallStatus, Failure, Filters, Lang, Outcome, SearchQuery};
-use crate::gateway::{Context, web_chain};
+use crate::domain::{CallStatus, Cause, Failure, Outcome};
+use crate::gateway::{Context, KNOWN_DOI, web_chain};
 use crate::net::program::on_path;
-use crate::providers::{self, SearchProvider, crossref};
+use crate::providers::{self, SearchProvider, crossref, local_servers};
 use crate::read::Hint;
 use crate::store::{Index, StoreError, size_of};
 
-/// Crossref's own test record.
-const KNOWN_DOI: &str = "10.5555/12345678";
+/// Of a local server's models, so many are named.
+const MODELS_SHOWN: usize = 5;
 
 #[derive(Debug, Serialize)]
 pub struct Health {
@@ -37,7 +36,7 @@ pub struct Check {
 }
 
 impl Check {
-    fn of(name: &'static str, outcome: Outcome<String>) -> Self {
+    pub(super) fn of(name: &'static str, outcome: Outcome<String>) -> Self {
         match outcome {
             Ok(detail) => Self { name, status: CallStatus::Ok, detail, remedy: None },
             Err(Failure { cause, message, remedy, .. }) => {
@@ -47,22 +46,19 @@ impl Check {
     }
 
     fn optional(name: &'static str, found: Option<String>, without: &str, remedy: &str) -> Self {
-        let missing = || Failure::new(crate::domain::Cause::Unconfigured, without).remedy(remedy);
+        let missing = || Failure::new(Cause::Unconfigured, without).remedy(remedy);
         Self::of(name, found.ok_or_else(missing))
     }
 
     fn essential(name: &'static str, outcome: Result<String, impl ToString>) -> Self {
-        Self::of(
-            name,
-            outcome.map_err(|error| Failure::new(crate::domain::Cause::Invalid, error.to_string())),
-        )
+        Self::of(name, outcome.map_err(|error| Failure::new(Cause::Invalid, error.to_string())))
     }
 }
 
 impl App {
     /// Makes one real call to each provider that is configured, so a paid one is paid for once.
     pub async fn doctor(&self) -> Health {
-        let (config, context) = (&self.config, self.context());
+        let (config, context) = (&self.config, self.context().ignoring_rests());
         let hint = Hint { name: Some("check.txt".to_owned()), ..Hint::default() };
         let parsed = self.gateway.parse(b"This sentence is a check.".to_vec(), hint).await;
         let mut checks = vec![
@@ -122,6 +118,9 @@ impl App {
         let models = self.gateway.find_models().await;
         checks.push(Check::of("local-models", models.map(|folder| folder.display().to_string())));
         checks.push(Check::of("model", probe_model(&context, config.settings.model()).await));
+        if config.settings.model().is_none() {
+            checks.extend(find_local_servers(&context).await);
+        }
         let named = |provider: &&dyn SearchProvider| {
             config.settings.search.is_empty()
                 || config.settings.search.iter().any(|name| name == provider.service().name)
@@ -160,23 +159,39 @@ impl App {
 }
 
 async fn probe(context: &Context, provider: &'static dyn SearchProvider) -> Check {
-    let (text, today) = ("bridge".to_owned(), Utc::now().date_naive());
-    let query = SearchQuery {
-        keywords: vec![text.clone()],
-        text,
-        lang: Lang::EN,
-        filters: Filters::default(),
-        limit: 1,
-        today,
-    };
-    Check::of(
-        provider.service().name,
-        context.search_with(provider, &query).await.map(|_| "it answers".to_owned()),
-    )
+    let found = context.probe_search(provider, "bridge", 1).await;
+    Check::of(provider.service().name, found.map(|_| "it answers".to_owned()))
 }
 
-async fn probe_model(context: &Context, model: Option<crate::config::Model>) -> Outcome<String> {
-    use crate::domain::{Cause, schema};
+/// A line for each model server that is running on this machine, with the way to use it.
+async fn find_local_servers(context: &Context) -> Vec<Check> {
+    let mut checks = Vec::new();
+    for server in &local_servers::ALL {
+        let Ok(models) = context.local_models(server).await else { continue };
+        let (name, label) = (server.service.name, server.service.label);
+        checks.push(match models.first() {
+            Some(first) => Check {
+                name,
+                status: CallStatus::Ok,
+                detail: format!(
+                    "{label} is running, with {}",
+                    models[..models.len().min(MODELS_SHOWN)].join(", ")
+                ),
+                remedy: Some(format!("For prose, pass --model {name}:{first}")),
+            },
+            None => Check::optional(
+                name,
+                None,
+                &format!("{label} is running, with no model that writes"),
+                server.advice,
+            ),
+        });
+    }
+    checks
+}
+
+pub(super) async fn probe_model(context: &Context, model: Option<crate::config::Model>) -> Outcome<String> {
+    use crate::domain::schema;
     let model = model.ok_or_else(|| {
         Failure::new(Cause::Unconfigured, "reports are made of quotes")
             .remedy("Choose one with --model for prose.")

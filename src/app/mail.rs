@@ -201,7 +201,7 @@ impl App {
         let (smtp, number) = (server(&self.config)?.0, letter.number);
         let message = self.engine()?.store().read(move |tx| tx.message(number)).await?;
         letter.attempts += 1;
-        let sent = match Connection::open(smtp).await {
+        let sent = match Connection::open(smtp, &letter.sender).await {
             Ok(connection) => {
                 letter.state = Delivery::Sending;
                 self.note(letter).await?;

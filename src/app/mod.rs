@@ -10,6 +10,7 @@ mod hotels;
 mod housekeeping;
 pub mod input;
 mod lead;
+mod live_check;
 mod mail;
 mod market;
 mod missions;

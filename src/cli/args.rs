@@ -233,6 +233,9 @@ pub enum Command {
     Trust(housekeeping::Trust),
     /// Show what is configured and what works, with one real call to each provider
     Doctor {
+        /// Try every outside service, paid ones too, and print a result that is fit for a bug report
+        #[arg(long)]
+        live: bool,
         #[command(flatten)]
         search: Search,
         #[command(flatten)]
@@ -364,7 +367,7 @@ impl Command {
         let optional =
             |key, value: &Option<String>| value.iter().map(|value| Choice::flag(key, value)).collect();
         match self {
-            Self::Doctor { search, model } => search.choices().chain(model.choices()).collect(),
+            Self::Doctor { search, model, .. } => search.choices().chain(model.choices()).collect(),
             Self::Email { to, .. } if !to.is_empty() => vec![Choice::flag("email", &to.join(","))],
             Self::Index(index) => optional("lang", &index.lang),
             Self::Resume { parallel, .. } => optional("parallel", parallel),

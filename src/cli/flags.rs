@@ -23,7 +23,7 @@ pub struct Research {
 #[derive(Args)]
 #[command(next_help_heading = "Language model")]
 pub struct Model {
-    /// As provider:model (openrouter, openai, anthropic, ollama, llamacpp), or none
+    /// As provider:model (openrouter, openai, anthropic, gemini, ollama, lmstudio, llamacpp), or none
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
     /// The address of the model's server, which then needs no key
@@ -32,6 +32,9 @@ pub struct Model {
     /// The tokens that fit in its context
     #[arg(long, value_name = "N")]
     model_context: Option<String>,
+    /// How hard it reasons: none, minimal, low, medium or high [default: the model's own]
+    #[arg(long, value_name = "LEVEL")]
+    model_effort: Option<String>,
     /// US dollars for a million tokens of prompt and of reply, as in 0.4,1.6
     #[arg(long, value_name = "IN,OUT")]
     model_price: Option<String>,
@@ -209,7 +212,7 @@ impl Model {
     }
 
     pub fn choices(&self) -> impl Iterator<Item = Choice> {
-        chosen!(self => model, model_url, model_context, model_price, queries_from_files, temperature)
+        chosen!(self => model, model_url, model_context, model_effort, model_price, queries_from_files, temperature)
     }
 }
 

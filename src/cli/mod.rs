@@ -161,6 +161,7 @@ async fn run_configured(cli: Cli, output: &Output) -> Result<Exit, AppError> {
             judging::fetch_models(app, english, output).await
         }
         Command::Index(asked) => indexing::run(app, &asked, output).await,
+        Command::Doctor { live: true, .. } => doctor::run_live(app, output).await,
         Command::Doctor { .. } => doctor::run(app, output).await,
         Command::List { state, limit } => stored::list(app, state, limit, output).await,
         Command::Status { mission } => stored::status(app, &mission, output).await,

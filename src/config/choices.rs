@@ -9,7 +9,7 @@ use crate::domain::{did_you_mean, near_miss};
 pub(super) const FILE_NAME: &str = "corrobora.toml";
 
 /// Every plain setting. Each is a key in the file, and `CORROBORA_<KEY>` in the environment.
-pub(super) const KEYS: [&str; 45] = [
+pub(super) const KEYS: [&str; 48] = [
     "allow_private",
     "anthropic_version",
     "as_of",
@@ -30,6 +30,7 @@ pub(super) const KEYS: [&str; 45] = [
     "max_tokens",
     "model",
     "model_context",
+    "model_effort",
     "model_price",
     "model_timeout",
     "no_models",
@@ -40,6 +41,8 @@ pub(super) const KEYS: [&str; 45] = [
     "per_source",
     "perplexity",
     "proxy",
+    "proxy_fake_ips",
+    "proxy_resolves_names",
     "queries_from_files",
     "redis",
     "region",
@@ -173,6 +176,7 @@ impl Environment {
             ("parallel", "SCOUTE_PARALLEL_WORKERS"),
             ("model", "OPENROUTER_MODEL"),
             ("model", "RESEARCH_MODEL"),
+            ("endpoints.huggingface", "HF_ENDPOINT"),
         ];
         let plain = KEYS.iter().map(|key| ((*key).to_owned(), format!("CORROBORA_{}", key.to_uppercase())));
         let endpoints = self.0.keys().filter_map(|name| {

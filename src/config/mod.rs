@@ -89,6 +89,10 @@ pub struct Network {
     /// The operator's address, for the User-Agent.
     pub contact: Option<String>,
     pub proxy: Option<Url>,
+    /// A proxy answers every name with a made-up address, and carries what is sent there.
+    pub proxy_fake_ips: bool,
+    /// Only the proxy can resolve public names.
+    pub proxy_resolves_names: bool,
     /// For one whole request, retries included.
     pub timeout: Duration,
     pub max_bytes: usize,
@@ -99,7 +103,16 @@ pub struct Network {
 impl Default for Network {
     fn default() -> Self {
         let timeout = Duration::from_secs(15);
-        Self { contact: None, proxy: None, timeout, max_bytes: 20 << 20, per_host: 3, connections: 16 }
+        Self {
+            contact: None,
+            proxy: None,
+            proxy_fake_ips: false,
+            proxy_resolves_names: false,
+            timeout,
+            max_bytes: 20 << 20,
+            per_host: 3,
+            connections: 16,
+        }
     }
 }
 
@@ -279,6 +292,8 @@ impl Config {
                 self.secrets.conceal(proxy.password());
                 self.network.proxy = Some(proxy);
             }
+            ("proxy_fake_ips", "") => self.network.proxy_fake_ips = values::switch(value)?,
+            ("proxy_resolves_names", "") => self.network.proxy_resolves_names = values::switch(value)?,
             ("smtp_url", "") => {
                 let smtp = Smtp::read(value)?;
                 self.secrets.conceal(smtp.login.as_ref().map(|(_, password)| password.as_str()));
@@ -317,6 +332,13 @@ impl Config {
         }
         Ok(())
     }
+}
+
+/// Whether a host's name is of a kind that only private networks use.
+pub fn is_local_name(name: &str) -> bool {
+    const ENDINGS: [&str; 9] =
+        ["localhost", "localdomain", "local", "internal", "intranet", "lan", "home", "corp", "arpa"];
+    name.trim_end_matches('.').rsplit_once('.').is_none_or(|(_, ending)| ENDINGS.contains(&ending))
 }
 
 /// The scheme, host and port of `url`, without any password or path.

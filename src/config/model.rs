@@ -7,14 +7,18 @@ use super::Settings;
 use crate::domain::{Usd, did_you_mean, shorten};
 
 /// For `lead` and `market`, when there is an OpenRouter key and no model is named.
-pub const DEFAULT_MODEL: &str = "openrouter:openai/gpt-4.1-mini";
+pub const DEFAULT_MODEL: &str = "openrouter:openai/gpt-6-luna";
+const DEFAULT_MODEL_PRICE: (Usd, Usd) = (Usd(100_000), Usd(500_000));
 pub const NO_MODEL: &str = "none";
 /// The endpoint that `--model-url` sets.
 pub(super) const ENDPOINT: &str = "model";
 
 /// US dollars for a million tokens of prompt and of reply, where a hosted model's price is not set.
-/// It is on the dear side, so that a cap on money holds.
 pub(super) const ASSUMED_PRICE: (Usd, Usd) = (Usd(3_000_000), Usd(15_000_000));
+/// That of the dearest common models. It is counted under a cap on money, where the server does not say what it charged.
+const DEAR_PRICE: (Usd, Usd) = (Usd(10_000_000), Usd(50_000_000));
+/// How hard a model may be told to reason.
+pub(super) const EFFORTS: [&str; 5] = ["none", "minimal", "low", "medium", "high"];
 const LOCAL_CONTEXT: u64 = 8_192;
 const HOSTED_CONTEXT: u64 = 64_000;
 
@@ -23,16 +27,20 @@ pub enum Vendor {
     OpenRouter,
     OpenAi,
     Anthropic,
+    Gemini,
     Ollama,
+    LmStudio,
     /// llama.cpp, or any other server that speaks OpenAI's protocol.
     Compatible,
 }
 
-const VENDORS: [(&str, Vendor); 6] = [
+const VENDORS: [(&str, Vendor); 8] = [
     ("openrouter", Vendor::OpenRouter),
     ("openai", Vendor::OpenAi),
     ("anthropic", Vendor::Anthropic),
+    ("gemini", Vendor::Gemini),
     ("ollama", Vendor::Ollama),
+    ("lmstudio", Vendor::LmStudio),
     ("llamacpp", Vendor::Compatible),
     ("llama.cpp", Vendor::Compatible),
 ];
@@ -45,6 +53,7 @@ pub struct ModelSettings {
     pub context: Option<u64>,
     pub temperature: Option<f64>,
     pub price: Option<(Usd, Usd)>,
+    pub effort: Option<String>,
     pub anthropic_version: Option<String>,
 }
 
@@ -60,6 +69,12 @@ pub struct Model {
     pub context: u64,
     pub temperature: Option<f64>,
     pub anthropic_version: Option<String>,
+    /// How hard it is to reason, if the user said.
+    pub effort: Option<String>,
+    /// It runs at a paid service, and not on a machine of the user's.
+    pub is_hosted: bool,
+    /// A cap on money is being held by a guess at its price.
+    pub is_capped_by_guess: bool,
     pub(super) price: (Usd, Usd),
 }
 
@@ -101,7 +116,19 @@ impl Settings {
             None if prefix.contains('/') => (Some("openrouter"), Vendor::OpenRouter, chosen),
             None => return Err(no_vendor(chosen, prefix)),
         };
-        let is_hosted = url.is_none() && vendor != Vendor::Ollama;
+        let is_hosted = !matches!(vendor, Vendor::Ollama | Vendor::LmStudio)
+            && url.as_ref().is_none_or(is_a_public_service);
+        let is_capped_by_guess =
+            is_hosted && own.price.is_none() && self.caps.usd.is_some() && vendor != Vendor::OpenRouter;
+        let assumed_price = if is_capped_by_guess {
+            DEAR_PRICE
+        } else if vendor == Vendor::OpenRouter && DEFAULT_MODEL.strip_prefix("openrouter:") == Some(name) {
+            DEFAULT_MODEL_PRICE
+        } else if is_hosted {
+            ASSUMED_PRICE
+        } else {
+            Default::default()
+        };
         // llama.cpp names a model by its file, whose path does not belong in a report.
         let shown = name.rsplit(['/', '\\']).next().filter(|_| name.ends_with(".gguf")).unwrap_or(name);
         Ok(Some(Model {
@@ -116,9 +143,17 @@ impl Settings {
             context: own.context.unwrap_or(if is_hosted { HOSTED_CONTEXT } else { LOCAL_CONTEXT }),
             temperature: own.temperature,
             anthropic_version: own.anthropic_version.clone(),
-            price: own.price.unwrap_or(if is_hosted { ASSUMED_PRICE } else { Default::default() }),
+            effort: own.effort.clone(),
+            is_hosted,
+            is_capped_by_guess,
+            price: own.price.unwrap_or(assumed_price),
         }))
     }
+}
+
+/// Paid services have https and a public name, which a server of the user's own seldom has.
+fn is_a_public_service(url: &Url) -> bool {
+    url.scheme() == "https" && url.domain().is_some_and(|name| !super::is_local_name(name))
 }
 
 fn no_vendor(chosen: &str, prefix: &str) -> String {
@@ -126,7 +161,7 @@ fn no_vendor(chosen: &str, prefix: &str) -> String {
     match did_you_mean(prefix, VENDORS.map(|(name, _)| name)) {
         Some(near) => format!("{chosen:?} names no provider; did you mean `{near}:`?"),
         None => format!(
-            "{chosen:?} names no provider. Put openrouter:, openai:, anthropic: or ollama: before it, or give --model-url"
+            "{chosen:?} names no provider. Put openrouter:, openai:, anthropic:, gemini:, ollama: or lmstudio: before it, or give --model-url"
         ),
     }
 }
@@ -140,6 +175,23 @@ mod tests {
         settings.model.name = Some(name.to_owned());
         settings.endpoints.extend(url.then(|| (ENDPOINT.to_owned(), "http://localhost:1".parse().unwrap())));
         settings.checked_model().map(|model| model.map(|model| (model.vendor, model.name, model.label)))
+    }
+
+    #[test]
+    fn a_cap_on_money_counts_an_unpriced_service_as_dear() {
+        let dollars = |name: &str, url: Option<&str>, cap: Option<Usd>| {
+            let mut settings = Settings::default();
+            (settings.model.name, settings.caps.usd) = (Some(name.to_owned()), cap);
+            settings.endpoints.extend(url.map(|url| (ENDPOINT.to_owned(), url.parse().unwrap())));
+            settings.model().unwrap().cost(1_000_000, 1_000_000).0 / 1_000_000
+        };
+        let cap = Some(Usd(1));
+        assert_eq!([dollars("anthropic:x", None, None), dollars("anthropic:x", None, cap)], [18, 60]);
+        assert_eq!(dollars("x", Some("https://api.example.com/v1"), cap), 60);
+        for own in ["http://10.0.0.7:8080", "https://gpu.internal", "https://localhost"] {
+            assert_eq!(dollars("x", Some(own), cap), 0, "{own}");
+        }
+        assert_eq!(dollars("lmstudio:x", None, cap), 0);
     }
 
     #[test]

@@ -87,6 +87,7 @@ impl Overlay<'_> {
             }
             "offline" if old.offline && !new.offline => "lift your home's `offline`",
             "proxy" if before.network.proxy.is_some() => "replace your home's proxy",
+            "proxy_fake_ips" | "proxy_resolves_names" => "change how the addresses of pages are checked",
             "allow_private" if new.allow_private && !old.allow_private && self.names_a_remote_service() => {
                 "let a service that it names have pages of your own network read"
             }
@@ -115,11 +116,12 @@ impl Overlay<'_> {
     fn stays_with_the_user(&self, name: &str) -> bool {
         let name = name.trim().to_lowercase();
         // Ollama passes a model with "cloud" in its tag on to its own servers.
-        let is_local = name.starts_with("ollama:") && !name.contains("cloud");
+        let is_local =
+            (name.starts_with("ollama:") && !name.contains("cloud")) || name.starts_with("lmstudio:");
         let has_address = self.is_set_later("model_url") || self.is_set_later("endpoints.model");
         // A vendor's prefix would have that vendor's key sent to the user's address.
         let takes_a_key =
-            ["openai:", "anthropic:", "openrouter:"].iter().any(|vendor| name.starts_with(vendor));
+            ["openai:", "anthropic:", "gemini:", "openrouter:"].iter().any(|vendor| name.starts_with(vendor));
         is_local || name == model::NO_MODEL || (has_address && !takes_a_key)
     }
 
@@ -151,6 +153,10 @@ impl Overlay<'_> {
         let is_on = values::switch(choice.value.trim());
         let effect = match (last_part(key), is_on) {
             ("allow_private", Ok(true)) => "lets pages on private addresses be read".to_owned(),
+            ("proxy_fake_ips", Ok(true)) => "lets pages be read at a proxy's made-up addresses".to_owned(),
+            ("proxy_resolves_names", Ok(true)) => {
+                "leaves it to the proxy where a page's name leads".to_owned()
+            }
             ("offline", Ok(false)) => "allows connections beyond this machine".to_owned(),
             ("queries_from_files", Ok(true)) => "lets your files' words into web queries".to_owned(),
             ("perplexity", Ok(true)) => "sends your questions to Perplexity".to_owned(),

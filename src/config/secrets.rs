@@ -26,7 +26,7 @@ pub struct Secrets {
 impl Secrets {
     pub(super) fn from_environment(env: &Environment) -> Self {
         let keys = env.0.iter().filter(|(name, _)| {
-            ["_API_KEY", "_API_TOKEN", "CORROBORA_TOKEN", "CORROBORA_CALLBACK_SECRET"]
+            ["_API_KEY", "_API_TOKEN", "CORROBORA_TOKEN", "CORROBORA_CALLBACK_SECRET", "HF_TOKEN"]
                 .iter()
                 .any(|end| name.ends_with(end))
         });

@@ -132,6 +132,10 @@ impl Settings {
             "model" => self.model.name = Some(values::header_text(value)?),
             "model_url" => self.set_endpoint(model::ENDPOINT, value)?,
             "model_context" => self.model.context = Some(values::context(value)?),
+            "model_effort" => {
+                let known = model::EFFORTS.map(|effort| (effort, effort));
+                self.model.effort = Some(values::one_of(value, &known)?.to_owned());
+            }
             "model_price" => self.model.price = Some(values::token_prices(value)?),
             "temperature" => self.model.temperature = Some(values::temperature(value)?),
             "anthropic_version" => self.model.anthropic_version = Some(values::header_text(value)?),

@@ -24,6 +24,7 @@ mod market;
 mod mission;
 mod money;
 mod names;
+mod paper;
 mod phrases;
 mod place;
 mod report;
@@ -54,6 +55,7 @@ pub use market::{Amount, DomainStatus, Measure, Registration, Statistic, Trend};
 pub use mission::{MissionId, State};
 pub use money::{Money, Rates, currency_code, decimal, is_a_price, known_currency};
 pub use names::{cell, did_you_mean, folded, near_miss, path_text, sha256_hex, shorten, slug};
+pub use paper::PaperId;
 pub use phrases::{Phrases, fill};
 pub use place::Place;
 pub use report::{

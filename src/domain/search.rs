@@ -124,6 +124,9 @@ pub struct SearchQuery {
     pub text: String,
     /// The words that matter, for indexes that want every word to match.
     pub keywords: Vec<String>,
+    /// The keyword, if any, that only sets this search apart from others on the same topic.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub angle: Option<String>,
     pub lang: Lang,
     pub filters: Filters,
     pub limit: usize,
@@ -142,6 +145,12 @@ pub struct Hit {
     pub doi: Option<String>,
     pub retracted: bool,
     pub reading: Reading,
+    /// The id under which Europe PMC has a paper's whole text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pmcid: Option<String>,
+    /// Where anybody may read the whole of a paper.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub open_copy: Option<Url>,
 }
 
 /// Where the text of a [`Hit`] is to be had.

@@ -110,6 +110,7 @@ impl Engine {
             budget: Budget::new(task.settings.caps, before.spend, elapsed_before),
             settings: Arc::new(task.settings.clone()),
             gate: Gate::default(),
+            memory: Default::default(),
         });
         let mut views = Views::new(&self.home, id);
         views.start(&task, &self.stored(id).await?, &graph).await;

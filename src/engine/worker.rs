@@ -224,6 +224,7 @@ impl Worker {
             settings: Arc::clone(&settings),
             budget,
             gate: Gate::default(),
+            memory: Default::default(),
         });
         let job = Job {
             mission: MissionId::generate(now),

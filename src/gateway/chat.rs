@@ -1,5 +1,9 @@
 //! Asking the user's language model for a reply of a given form, and Perplexity for its own answer.
 
+use std::collections::HashMap;
+use std::sync::atomic::Ordering;
+
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -10,8 +14,8 @@ use crate::domain::{
     BYTES_A_TOKEN, Capability, Cause, Completion, Ending, Failure, Outcome, Prompt, Spend, shorten,
 };
 use crate::net::Response;
-use crate::providers::Chat;
 use crate::providers::perplexity::{self, Synthesis};
+use crate::providers::{Chat, Dialect};
 use crate::read::model_reply;
 
 /// A reply that is cut off, too large or malformed is asked for again, this many times in all.
@@ -20,6 +24,28 @@ const ATTEMPTS: usize = 3;
 const MORE_ROOM: u64 = 4;
 /// For the chat template, and the note on a malformed reply.
 const SPARE_TOKENS: u64 = 160;
+
+/// Most hosted models reason unasked, so this is added to the cap on each reply. Only what is used is paid for.
+const HOSTED_REASONING_TOKENS: u64 = 4_000;
+/// The room is reserved for as long as a call runs, so it may take only one in so many parts of a mission's cap.
+const PARTS_OF_A_CAP: u64 = 8;
+
+/// What each model has shown of itself to this process, by its name and address.
+#[derive(Default)]
+pub(super) struct Habits(Mutex<HashMap<String, Habit>>);
+
+#[derive(Clone, Copy, Default)]
+struct Habit {
+    dialect: Dialect,
+    /// The tokens beyond those of its answer with which a reply has been whole, after one was cut off.
+    reasoning_tokens: u64,
+}
+
+impl Habits {
+    fn of<T>(&self, model: &Model, work: impl FnOnce(&mut Habit) -> T) -> T {
+        work(self.0.lock().entry(format!("{} {:?}", model.label, model.url)).or_default())
+    }
+}
 
 /// What is wanted of a model.
 pub struct LlmRequest<'a> {
@@ -41,6 +67,8 @@ impl Context {
         let (mut context, mut wanted, mut note) = (model.context, errand.max_tokens, String::new());
         let mut failure = Failure::new(Cause::Shape, "it gave no reply");
         let mut last = None;
+        self.tell_of_a_guessed_price(model).await;
+        let mut reasoning = self.room_to_reason(model);
         for _ in 0..ATTEMPTS {
             let max_tokens = wanted.min(context / 2);
             let room = ((context - max_tokens).saturating_sub(SPARE_TOKENS) as usize * BYTES_A_TOKEN)
@@ -53,10 +81,18 @@ impl Context {
             {
                 break;
             }
-            let completion = self.complete(model, errand.purpose, &prompt).await?;
+            let completion = self.complete(model, errand.purpose, &prompt, reasoning).await?;
             failure = match completion.ending {
                 Ending::Whole => match model_reply(&completion.text) {
-                    Ok(reply) => return Ok(reply),
+                    Ok(reply) => {
+                        if wanted > errand.max_tokens {
+                            let taken = reasoning + max_tokens.saturating_sub(errand.max_tokens);
+                            self.gateway.habits.of(model, |habit| {
+                                habit.reasoning_tokens = habit.reasoning_tokens.max(taken);
+                            });
+                        }
+                        return Ok(reply);
+                    }
                     Err(problem) => {
                         let problem = shorten(&problem, 120);
                         note = format!(
@@ -68,11 +104,12 @@ impl Context {
                 },
                 Ending::Refused => return Err(Failure::new(Cause::Policy, "it declined to answer")),
                 Ending::CutOff => {
-                    wanted = max_tokens * MORE_ROOM;
+                    (wanted, reasoning) = (max_tokens * MORE_ROOM, reasoning * 2);
                     Failure::new(Cause::TooLarge, "its reply was cut off")
-                        .remedy("Raise `model_context`, or choose a model that reasons less.")
+                        .remedy("Raise `model_context`, or pass --model-effort low.")
                 }
                 Ending::Overflowed => {
+                    reasoning /= MORE_ROOM;
                     context = context.min((prompt.bytes() / BYTES_A_TOKEN) as u64 + max_tokens) / 2;
                     Failure::new(Cause::TooLarge, "the prompt does not fit its context")
                         .remedy("Give the model a larger context, and set `model_context` to it.")
@@ -82,10 +119,43 @@ impl Context {
         Err(failure)
     }
 
-    async fn complete(&self, model: &Model, purpose: &str, prompt: &Prompt) -> Outcome<Completion> {
-        let (chat, estimate) = (Chat { model }, |bytes: usize| bytes.div_ceil(BYTES_A_TOKEN) as u64);
-        let (service, request) = (chat.service(), chat.request(&self.scope.settings, prompt)?);
-        let (most_read, most_written) = (estimate(prompt.bytes()), prompt.max_tokens);
+    async fn tell_of_a_guessed_price(&self, model: &Model) {
+        if model.is_capped_by_guess && !self.scope.memory.has_told_of_price.swap(true, Ordering::SeqCst) {
+            let (read, written) = (model.cost(1_000_000, 0), model.cost(0, 1_000_000));
+            self.narrate(format!(
+                "The price of {} is not known, so --max-cost counts {read} and {written} for a million tokens read and written. Give its own with --model-price",
+                model.label
+            ))
+            .await;
+        }
+    }
+
+    fn room_to_reason(&self, model: &Model) -> u64 {
+        let caps = self.scope.settings.caps;
+        let mut usual = if model.is_hosted { HOSTED_REASONING_TOKENS } else { 0 };
+        if let Some(tokens) = caps.tokens {
+            usual = usual.min(tokens / PARTS_OF_A_CAP);
+        }
+        if let Some(usd) = caps.usd {
+            usual = usual.min(usd.0 / PARTS_OF_A_CAP / model.cost(0, 1).0.max(1));
+        }
+        usual.max(self.gateway.habits.of(model, |habit| habit.reasoning_tokens))
+    }
+
+    /// The journal knows the call by `asked` alone, so a resumed mission finds it whatever this process has learnt.
+    async fn complete(
+        &self,
+        model: &Model,
+        purpose: &str,
+        asked: &Prompt,
+        reasoning: u64,
+    ) -> Outcome<Completion> {
+        let usual = Chat { model, dialect: Dialect::default() };
+        let (service, request) = (usual.service(), usual.request(&self.scope.settings, asked)?);
+        let most_read = estimated_tokens(asked.bytes());
+        let fitting = model.context.saturating_sub(most_read + SPARE_TOKENS);
+        let most_written = (asked.max_tokens + reasoning).min(fitting).max(asked.max_tokens);
+        let prompt = Prompt { max_tokens: most_written, ..asked.clone() };
         let mut call = Call {
             price: Spend {
                 calls: 1,
@@ -97,19 +167,46 @@ impl Context {
         if model.url.is_some() {
             call.allowed = self.reach(true).check_url(&request.url);
         }
-        let parse = |response: &Response| {
-            let completion = chat.parse(response, prompt)?;
-            let (read, written) = completion.tokens.unwrap_or((most_read, estimate(completion.text.len())));
+        let work = async {
+            let completion = self.send_in_its_dialect(model, &prompt).await?;
+            let (read, written) =
+                completion.tokens.unwrap_or((most_read, estimated_tokens(completion.text.len())));
             let cost = Some(completion.cost.unwrap_or(model.cost(read, written)));
             Ok(Answer { cost, tokens: Some(read.saturating_add(written)), ..Answer::new(completion) })
         };
-        let answer = self.call(call, self.send(Capability::Chat, service, request, parse)).await;
+        let answer = self.call(call, work).await;
         answer.map(|answer| answer.value).map_err(|failure| match failure.cause {
             Cause::Unreachable if failure.remedy.is_none() => {
                 failure.remedy("Check that its server is running, and its address.")
             }
             _ => failure,
         })
+    }
+
+    /// A request that a server does not understand costs nothing, and is put in the other ways that there are.
+    async fn send_in_its_dialect(&self, model: &Model, prompt: &Prompt) -> Outcome<Completion> {
+        let mut chat = Chat { model, dialect: self.gateway.habits.of(model, |habit| habit.dialect) };
+        let mut first = None;
+        loop {
+            let request = chat.request(&self.scope.settings, prompt)?;
+            let parse = |response: &Response| chat.parse(response, prompt);
+            let outcome = self.send(Capability::Chat, chat.service(), request, parse).await;
+            match chat.next_dialect(outcome.as_ref()) {
+                Some(dialect) => {
+                    first.get_or_insert(outcome);
+                    chat.dialect = dialect;
+                }
+                None if outcome.is_ok() => {
+                    self.gateway.habits.of(model, |habit| habit.dialect = chat.dialect);
+                    return outcome;
+                }
+                // A guess that was refused says less than the reply that led to it.
+                None if outcome.as_ref().is_err_and(|failure| failure.cause == Cause::Invalid) => {
+                    return first.unwrap_or(outcome);
+                }
+                None => return outcome,
+            }
+        }
     }
 
     pub async fn ask_perplexity(&self, question: &str) -> Outcome<Synthesis> {
@@ -126,6 +223,10 @@ impl Context {
         };
         Ok(self.call(call, self.send(Capability::Synthesis, service, request, parse)).await?.value)
     }
+}
+
+fn estimated_tokens(bytes: usize) -> u64 {
+    bytes.div_ceil(BYTES_A_TOKEN) as u64
 }
 
 /// A schema in far fewer tokens than its JSON takes: `{"cities":["..."]}`.

@@ -67,14 +67,14 @@ impl Context {
         (checked, gaps)
     }
 
-    async fn ask_fastly(&self, name: &str) -> Outcome<Tabled<DomainStatus>> {
+    pub(super) async fn ask_fastly(&self, name: &str) -> Outcome<Tabled<DomainStatus>> {
         let request = fastly::request(&self.endpoint(&fastly::SERVICE)?, name);
         let parse = |response: &_| fastly::parse(response, name);
         self.ask_for_table((Capability::Domains, &fastly::SERVICE), name.to_owned(), request, parse, table)
             .await
     }
 
-    async fn registries(&self) -> Outcome<Registries> {
+    pub(super) async fn registries(&self) -> Outcome<Registries> {
         let request = rdap::registries_request(&self.endpoint(&rdap::IANA)?);
         let asked = self.ask(
             Capability::Domains,
@@ -86,7 +86,11 @@ impl Context {
         asked.await
     }
 
-    async fn ask_registry(&self, registries: &Registries, name: &str) -> Outcome<Tabled<DomainStatus>> {
+    pub(super) async fn ask_registry(
+        &self,
+        registries: &Registries,
+        name: &str,
+    ) -> Outcome<Tabled<DomainStatus>> {
         let instead = self.scope.settings.endpoints.get(rdap::REGISTRY.endpoint);
         let request = rdap::request(registries, name, instead).ok_or_else(|| {
             Failure::new(Cause::Unconfigured, "its registry has no RDAP server that IANA lists")

@@ -10,6 +10,8 @@ use crate::net::{Reach, Request, Response, is_loopback};
 use crate::providers::Service;
 
 const ATTEMPTS: u32 = 3;
+/// So many times, one request waits for as long as a service asks. They do not count as attempts.
+const MAX_WAITS: u32 = 4;
 const FIRST_BACKOFF: Duration = Duration::from_secs(1);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 
@@ -89,14 +91,22 @@ impl Context {
         limits.extend(
             route.service.map(|service| (service.name, chosen(service.name).unwrap_or(usual(service)))),
         );
-        let resting = route.service.map(|service| format!("{} {:?}", service.name, request.url.origin()));
-        let check_rest = || resting.iter().try_for_each(|name| gateway.pacing.check(name));
-        let mut attempt = 1;
+        let standing = route.service.map(|service| self.standing(service, route.capability, &request.url));
+        let _alone = match route.service.filter(|service| service.is_serial) {
+            Some(service) => Some(gateway.flights.join(service.name).await),
+            None => None,
+        };
+        let (mut attempt, mut waits) = (1, 0);
         loop {
-            check_rest()?;
+            if let Some(standing) = &standing {
+                standing.wait().await?;
+            }
             gateway.pacing.turn(&limits).await;
             let slot = gateway.http.slot(&request.url).await;
-            check_rest()?;
+            // Another request may have been turned away while this one queued.
+            if standing.as_ref().is_some_and(|standing| standing.rest().is_some()) {
+                continue;
+            }
             // A mission that is stopping sends nothing new, even for a call that it has begun.
             self.scope.gate.hold_if_closed().await;
             let mut failure = match allowance
@@ -104,10 +114,21 @@ impl Context {
                 .await
                 .and_then(&interpret)
             {
-                Ok(value) => return Ok(value),
+                Ok(value) => {
+                    standing.iter().for_each(|standing| standing.note_answer());
+                    return Ok(value);
+                }
                 Err(failure) => failure,
             };
-            resting.iter().for_each(|name| gateway.pacing.note(name, &failure));
+            let sitting_out = standing.as_ref().filter(|standing| standing.sits_out(&failure));
+            if let Some(standing) = sitting_out {
+                failure = standing.note_refusal(failure);
+                waits += 1;
+                if waits > MAX_WAITS {
+                    return Err(failure);
+                }
+                continue;
+            }
             let Some(wait) = backoff(attempt, &failure, allowance.left, fastrand::f32()) else {
                 if attempt > 1 {
                     failure.message += &format!(", after {attempt} attempts");
@@ -115,7 +136,10 @@ impl Context {
                 if failure.cause.deserves_retry() && failure.remedy.is_none() {
                     failure.remedy = Some("Try again later.".to_owned());
                 }
-                return Err(failure);
+                return Err(match &standing {
+                    Some(standing) => standing.note_refusal(failure),
+                    None => failure,
+                });
             };
             tokio::time::sleep(wait).await;
             allowance.left -= wait;

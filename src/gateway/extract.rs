@@ -5,10 +5,10 @@ use std::sync::Arc;
 use chrono::Utc;
 use url::Url;
 
-use super::Context;
 use super::call::Answer;
 use super::files::unreadable;
-use crate::domain::{Capability, Document, Gap, Origin, Outcome, Source};
+use super::{Context, walls};
+use crate::domain::{Capability, Cause, Document, Failure, Gap, Origin, Outcome, Source};
 use crate::net::Reach;
 use crate::providers::firecrawl::{self, SERVICE};
 use crate::read::Hint;
@@ -36,13 +36,20 @@ impl Context {
         }
     }
 
-    async fn scrape(&self, url: &Url) -> Outcome<Option<Arc<Source>>> {
+    pub(super) async fn scrape(&self, url: &Url) -> Outcome<Option<Arc<Source>>> {
         let request = firecrawl::request(&self.endpoint(&SERVICE)?, url);
         let call = self.service_call(Capability::Page, &SERVICE, url.to_string(), &request);
         let work = async {
             let page = self.send(Capability::Page, &SERVICE, request, firecrawl::parse).await?;
-            let hint = Hint { name: Some("page.md".to_owned()), ..Hint::default() };
-            let read = self.gateway.parse(page.markdown.into_bytes(), hint).await.map_err(unreadable)?;
+            let (name, bytes) = match page.pdf() {
+                Some(pdf) => ("page.pdf", pdf?),
+                None => ("page.md", page.markdown.into_bytes()),
+            };
+            let hint = Hint { name: Some(name.to_owned()), ..Hint::default() };
+            let read = self.gateway.parse(bytes, hint).await.map_err(unreadable)?;
+            if walls::says_it_is_one(&read) {
+                return Err(Failure::new(Cause::Unreadable, "the site showed it a check for robots"));
+            }
             let document = Document {
                 title: page.title.or(read.title),
                 published: page.published.or(read.published),

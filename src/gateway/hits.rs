@@ -5,39 +5,84 @@ use std::sync::Arc;
 use chrono::Utc;
 use url::Url;
 
-use super::Context;
 use super::call::Answer;
-use crate::domain::{Capability, Document, Hit, Lang, Origin, Outcome, Reading, Source};
+use super::{Context, walls};
+use crate::domain::{
+    Capability, Cause, Document, Failure, Gap, Hit, Lang, Origin, Outcome, PaperId, Reading, Source,
+};
 use crate::net::Response;
 use crate::providers::wikipedia;
 use crate::read;
 
-impl Context {
-    /// The text behind a search hit. `None` if it turns out to be no evidence of any kind.
-    pub async fn read_hit(&self, hit: &Hit) -> Outcome<Option<Arc<Source>>> {
-        let source = match &hit.reading {
-            Reading::Page => self.read_page(&hit.url).await?,
-            Reading::PageOr(copy) => {
-                self.read_page(&hit.url).await.unwrap_or_else(|_| given(hit, &hit.url, copy))
-            }
-            Reading::Given(text) => given(hit, &hit.url, text),
-            Reading::Wikipedia { page_id, lang } => return self.read_article(hit, *page_id, *lang).await,
+/// A short page of which the provider's copy is so many times as long is not the page that the provider saw.
+const MUCH_LONGER: usize = 3;
+
+pub struct HitText {
+    /// `None` if it turns out to be no evidence of any kind.
+    pub source: Outcome<Option<Arc<Source>>>,
+    /// Why the source is a copy, where the site turned us away.
+    pub wall: Option<Gap>,
+}
+
+impl HitText {
+    fn of(source: Arc<Source>) -> Self {
+        Self { source: Ok(Some(source)), wall: None }
+    }
+
+    fn in_place_of(hit: &Hit, failure: Failure, copy: Arc<Source>) -> Self {
+        let whose = match copy.origin() {
+            Origin::Service(provider) => format!("the copy from {provider} was read"),
+            _ => format!("the copy at {} was read", copy.uri()),
         };
-        let known = source.document();
-        let lacks = |own: &Option<String>, told: &Option<String>| own.is_none() && told.is_some();
-        if !(lacks(&known.title, &hit.title)
-            || lacks(&known.published, &hit.published)
-            || lacks(&known.doi, &hit.doi))
-        {
-            return Ok(Some(source));
+        let wall = is_a_wall(&failure)
+            .then(|| Failure { remedy: None, ..failure.so(&whose) }.about(hit.url.as_str()));
+        Self { wall, ..Self::of(copy) }
+    }
+}
+
+impl Context {
+    pub async fn read_hit(&self, hit: &Hit) -> HitText {
+        if let Some(paper) = self.whole_paper(hit).await {
+            return HitText::of(paper);
         }
-        let document = described(known.clone(), hit);
-        Ok(Some(Arc::new(Source::new(
-            source.uri().to_owned(),
-            source.origin().clone(),
-            document,
-            source.retrieved_at(),
-        ))))
+        match &hit.reading {
+            Reading::Page => self.read_page_or_copy(hit, None).await,
+            Reading::PageOr(copy) => self.read_page_or_copy(hit, Some(copy)).await,
+            Reading::Given(text) => HitText::of(given(hit, &hit.url, text)),
+            Reading::Wikipedia { page_id, lang } => {
+                HitText { source: self.read_article(hit, *page_id, *lang).await, wall: None }
+            }
+        }
+    }
+
+    async fn read_page_or_copy(&self, hit: &Hit, copy: Option<&String>) -> HitText {
+        let paper = PaperId::in_address(&hit.url);
+        // PubMed's own page has only the abstract, when it is not a wall.
+        if let Some(indexed @ (PaperId::PubMed(_) | PaperId::Pmc(_))) = &paper
+            && let Some(source) = self.paper_elsewhere(indexed).await
+        {
+            return HitText::of(source);
+        }
+        let falls_short = |page: &Source| {
+            let length = page.text().len();
+            length < walls::MOST_BYTES
+                && copy.is_some_and(|copy| copy.len() >= walls::MOST_BYTES.max(MUCH_LONGER * length))
+        };
+        let failure = match self.read_page(&hit.url).await {
+            Ok(page) if falls_short(&page) => Failure::new(Cause::Challenge, "it showed only a few words"),
+            Ok(page) => return HitText::of(with_what_the_hit_knows(page, hit)),
+            Err(failure) => failure,
+        };
+        let copy = copy.map(|text| given(hit, &hit.url, text));
+        let elsewhere = match paper {
+            Some(doi @ PaperId::Doi(_)) if is_a_wall(&failure) => self.paper_elsewhere(&doi).await,
+            _ => None,
+        };
+        // An index may have only the abstract of a paper that the provider saw whole.
+        match [copy, elsewhere].into_iter().flatten().max_by_key(|source| source.text().len()) {
+            Some(copy) => HitText::in_place_of(hit, failure, copy),
+            None => HitText { source: Err(failure), wall: None },
+        }
     }
 
     async fn read_article(&self, hit: &Hit, page_id: u64, lang: Lang) -> Outcome<Option<Arc<Source>>> {
@@ -56,10 +101,27 @@ impl Context {
     }
 }
 
+fn is_a_wall(failure: &Failure) -> bool {
+    matches!(failure.cause, Cause::Challenge | Cause::Refused)
+}
+
 /// A source made of text that the search provider supplied.
-fn given(hit: &Hit, url: &Url, text: &str) -> Arc<Source> {
+pub(super) fn given(hit: &Hit, url: &Url, text: &str) -> Arc<Source> {
     let document = described(Document { title: None, ..read::plain(text) }, hit);
     Arc::new(Source::new(url.to_string(), Origin::Service(hit.provider.clone()), document, Utc::now()))
+}
+
+fn with_what_the_hit_knows(page: Arc<Source>, hit: &Hit) -> Arc<Source> {
+    let known = page.document();
+    let lacks = |own: &Option<String>, told: &Option<String>| own.is_none() && told.is_some();
+    if !(lacks(&known.title, &hit.title)
+        || lacks(&known.published, &hit.published)
+        || lacks(&known.doi, &hit.doi))
+    {
+        return page;
+    }
+    let document = described(known.clone(), hit);
+    Arc::new(Source::new(page.uri().to_owned(), page.origin().clone(), document, page.retrieved_at()))
 }
 
 fn described(document: Document, hit: &Hit) -> Document {

@@ -11,6 +11,8 @@ mod data;
 mod delegate;
 mod demand;
 mod documents;
+#[cfg(feature = "neural")]
+mod download;
 mod embedding;
 mod exchange;
 mod extensions;
@@ -23,19 +25,24 @@ mod ledger;
 mod models;
 mod pacing;
 mod page;
+mod papers;
 mod privacy;
+mod probes;
 mod remit;
+mod rests;
 mod robots;
 mod search;
 mod service;
 mod statistics;
 mod travel;
 mod videos;
+mod waiting;
+mod walls;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use budget::Budget;
 pub use chat::LlmRequest;
@@ -48,6 +55,7 @@ pub use gate::Gate;
 pub use ledger::{Ledger, Record, Unrecorded};
 pub use models::listed as listed_models;
 use parking_lot::Mutex;
+pub use probes::KNOWN_DOI;
 pub use search::web_chain;
 use tokio::sync::{OnceCell, watch};
 pub use travel::VisaTable;
@@ -69,6 +77,8 @@ pub struct Gateway {
     parser: ParserPool,
     cpu: cpu::Pool,
     pacing: pacing::Pacing,
+    rests: rests::SharedRests,
+    habits: chat::Habits,
     flights: call::Flights,
     index: OnceCell<Index>,
     models: models::LocalModels,
@@ -94,6 +104,8 @@ impl Gateway {
             parser: ParserPool::new(parser, config.parse_timeout),
             cpu: cpu::Pool::default(),
             pacing: pacing::Pacing::default(),
+            rests: rests::SharedRests::new(Home::new(config.home.clone()).rests()),
+            habits: chat::Habits::default(),
             flights: call::Flights::default(),
             index: OnceCell::new(),
             models: models::LocalModels::new(&config.models),
@@ -150,13 +162,31 @@ pub struct Scope {
     pub settings: Arc<Settings>,
     pub budget: Budget,
     pub gate: Gate,
+    pub memory: RunMemory,
+}
+
+/// What one run remembers, and the next begins without.
+#[derive(Default)]
+pub struct RunMemory {
+    /// The refusals that the user can mend before they try again, such as that of a key.
+    rests: Mutex<rests::Rests>,
+    /// Held by the step that is counting down a wait, so that the others do not.
+    countdown: tokio::sync::Mutex<()>,
+    has_told_of_price: AtomicBool,
+    has_told_of_rules: AtomicBool,
 }
 
 impl Scope {
     /// For calls that belong to no mission: nothing is stored, and nothing is replayed.
     pub fn unrecorded(settings: Settings) -> Self {
         let budget = Budget::new(settings.caps, Default::default(), Default::default());
-        Self { ledger: Box::new(Unrecorded), settings: Arc::new(settings), budget, gate: Gate::default() }
+        Self {
+            ledger: Box::new(Unrecorded),
+            settings: Arc::new(settings),
+            budget,
+            gate: Gate::default(),
+            memory: RunMemory::default(),
+        }
     }
 }
 
@@ -173,6 +203,8 @@ pub struct Context {
     remit: Option<Arc<remit::AgentLimits>>,
     /// See `privacy.rs`.
     seen_local_text: Arc<AtomicBool>,
+    /// It asks even a service that is being left alone.
+    ignores_rests: bool,
 }
 
 impl Context {
@@ -186,6 +218,7 @@ impl Context {
             surveys: Arc::default(),
             remit: None,
             seen_local_text: Arc::default(),
+            ignores_rests: false,
         }
     }
 
@@ -213,7 +246,31 @@ impl Context {
         if settings.no_models {
             return Err(Failure::new(Cause::Policy, "they are turned off"));
         }
-        gateway.fetch_models(settings, needs, false).await
+        let models = gateway.fetch_models(settings, needs, false).await;
+        if let Err(failure) = &models {
+            self.tell_of_rules(failure).await;
+        }
+        models
+    }
+
+    /// Says at the start of a run, and not after its reading, that it will have no local models.
+    pub async fn warn_if_rules_stand_in(&self) {
+        let settings = &self.scope.settings;
+        if !settings.no_models
+            && let Err(failure) = self.gateway.expect_models(settings).await
+        {
+            self.tell_of_rules(&failure).await;
+        }
+    }
+
+    async fn tell_of_rules(&self, failure: &Failure) {
+        if !self.scope.memory.has_told_of_rules.swap(true, Ordering::SeqCst) {
+            let why = self.gateway.config.secrets.scrub(failure.with_remedy());
+            self.narrate(format!(
+                "Rules stand in for the local models, and find the answer less often: {why}"
+            ))
+            .await;
+        }
     }
 
     /// Whether half of any of the mission's caps is used.

@@ -1,30 +1,24 @@
 //! The local models: found in their folder, or else fetched into it when they are first needed.
 
 use std::fs::File;
-use std::io::Write;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use url::Url;
-
+use super::download::{FIRST_ANSWER, STALL};
 use super::{Download, Gateway};
 use crate::config::Settings;
-use crate::domain::{Cause, Failure, Lang, Outcome};
-use crate::net::{Reach, Request};
+use crate::domain::{Cause, Failure, ModelFamily, Outcome};
 use crate::neural::catalog::{self, Pin, Spec};
 use crate::neural::{Models, folder};
-use crate::providers::HUGGING_FACE;
 use crate::text::{Need, Scorer};
 
-/// How soon the hub must answer before a mission goes on without models.
-const FIRST_ANSWER: Duration = Duration::from_secs(3);
-/// The longest silence in a download that the user asked for, or that is under way.
-const STALL: Duration = Duration::from_secs(300);
 /// For this long after a failure, missions do not try again.
-const REMEMBERED: Duration = Duration::from_secs(3600);
-const MAX_REDIRECTS: usize = 5;
-const REMEDY: &str = "Run `corrobora models fetch`, or point CORROBORA_MODELS at a folder that has them.";
+const REMEMBERED: Duration = Duration::from_secs(300);
+/// The file in the models' folder that holds the last failure.
+const MARKER: &str = "unavailable";
+const REMEDY: &str = "Run `corrobora models fetch`, name a mirror with HF_ENDPOINT, or point CORROBORA_MODELS at a folder that has them.";
 
 /// The process's one set of models.
 pub(super) struct LocalModels {
@@ -67,37 +61,62 @@ impl Gateway {
         Ok(Arc::clone(models) as Arc<dyn Scorer>)
     }
 
+    /// Fails if no ranking model is here yet and none is likely to be had. It downloads nothing.
+    pub(super) async fn expect_models(&self, settings: &Settings) -> Outcome<()> {
+        for need in [ModelFamily::English, ModelFamily::Multilingual].map(Need::Reranking) {
+            if self.models.models.meets(need)
+                || lacking(&self.config.models, &[catalog::meeting(need)]).await?.is_empty()
+            {
+                return Ok(());
+            }
+        }
+        self.may_download(settings, false)?;
+        match self.reach_hub(settings).await {
+            // The download itself tries again after such a failure.
+            Err(failure) if !failure.cause.deserves_retry() => Err(self.remember("they", &failure)),
+            _ => Ok(()),
+        }
+    }
+
+    fn may_download(&self, settings: &Settings, insist: bool) -> Outcome<()> {
+        self.hub(settings).map_err(|_| unavailable("they are not downloaded, and --offline is set"))?;
+        match remembered(&self.config.models.join(MARKER)) {
+            Some(why) if !insist => Err(unavailable(why)),
+            _ => Ok(()),
+        }
+    }
+
+    fn remember(&self, what: &str, failure: &Failure) -> Failure {
+        let why = self.config.secrets.scrub(format!("{what} could not be downloaded: {failure}"));
+        // A network that is down is quick to say so, and the user may be mending it just now.
+        if failure.cause != Cause::NoNetwork {
+            let models = &self.config.models;
+            let _ = std::fs::create_dir_all(models).and_then(|()| std::fs::write(models.join(MARKER), &why));
+        }
+        unavailable(why)
+    }
+
     async fn fetch(&self, settings: &Settings, specs: &[&'static Spec], insist: bool) -> Outcome<()> {
         let models = self.config.models.clone();
         let mut lacking = lacking(&models, specs).await?;
         // Held until the files are ready, so that two processes do not download them twice.
         let mut _lock = None;
         if !lacking.is_empty() {
-            let marker = models.join("unavailable");
-            let hub = HUGGING_FACE.endpoint(settings, Lang::EN)?;
-            let reach = Reach { private: true, offline: settings.offline };
-            reach
-                .check_url(&hub.at("/"))
-                .map_err(|_| unavailable("they are not downloaded, and --offline is set"))?;
-            if let Some(why) = remembered(&marker).filter(|_| !insist) {
-                return Err(unavailable(why));
-            }
+            self.may_download(settings, insist)?;
             _lock = Some(lock(&models).await?);
             lacking = self::lacking(&models, specs).await?;
             self.download.send_replace(Download::default());
-            let total = lacking.iter().map(|(_, pin)| pin.size).sum();
+            let mut progress = Download { done: 0, total: lacking.iter().map(|(_, pin)| pin.size).sum() };
             let mut patience = if insist { STALL } else { FIRST_ANSWER };
             for (spec, pin) in &lacking {
-                let url = hub.at(&spec.url_path(pin));
-                if let Err(failure) = self.download(url, reach, (spec, pin), total, patience).await {
+                if let Err(failure) = self.download_file(settings, spec, pin, progress, patience).await {
                     self.download.send_replace(Download::default());
-                    let why = format!("{} could not be downloaded: {failure}", spec.repo);
-                    let _ = std::fs::write(&marker, &why);
-                    return Err(unavailable(why));
+                    return Err(self.remember(spec.repo, &failure));
                 }
+                progress.done += pin.size;
                 patience = STALL;
             }
-            let _ = std::fs::remove_file(marker);
+            let _ = std::fs::remove_file(models.join(MARKER));
         }
         let (ready, specs) = (models.clone(), specs.to_vec());
         blocking(move || {
@@ -121,51 +140,6 @@ impl Gateway {
             0 => Ok(&self.config.models),
             _ => Err(unavailable(format!("{megabytes} MB are still to be downloaded"))),
         }
-    }
-
-    async fn download(
-        &self,
-        mut url: Url,
-        reach: Reach,
-        (spec, pin): (&Spec, &Pin),
-        total: u64,
-        patience: Duration,
-    ) -> Outcome<()> {
-        let silent = |_| Failure::new(Cause::Timeout, "the server did not answer in time");
-        let open = async {
-            for _ in 0..=MAX_REDIRECTS {
-                let (head, body) = self.http.open(&Request::get(url.clone()), reach).await?;
-                match head.redirect().and_then(|location| url.join(location).ok()) {
-                    Some(next) => url = next,
-                    None if head.is_success() => return Ok(body),
-                    None => return Err(head.failure()),
-                }
-            }
-            Err(Failure::new(Cause::Redirects, "it redirected too often"))
-        };
-        let mut body = tokio::time::timeout(patience, open).await.map_err(silent)??;
-        let target = spec.folder(&self.config.models).join(pin.name);
-        let (draft, unwritable) = (target.with_extension("part"), |error: std::io::Error| {
-            Failure::new(Cause::Storage, error.to_string())
-        });
-        std::fs::create_dir_all(spec.folder(&self.config.models)).map_err(unwritable)?;
-        let (mut file, mut size) = (File::create(&draft).map_err(unwritable)?, 0);
-        while size <= pin.size
-            && let Some(chunk) = tokio::time::timeout(STALL, body.next()).await.map_err(silent)??
-        {
-            file.write_all(chunk.as_ref()).map_err(unwritable)?;
-            size += chunk.as_ref().len() as u64;
-            self.download.send_modify(|download| {
-                *download = Download { done: download.done + chunk.as_ref().len() as u64, total }
-            });
-        }
-        drop(file);
-        let (checked, pin) = (draft.clone(), *pin);
-        if let Err(failure) = blocking(move || crate::neural::verify(&checked, &pin)).await {
-            let _ = std::fs::remove_file(&draft);
-            return Err(failure);
-        }
-        std::fs::rename(draft, target).map_err(unwritable)
     }
 }
 
@@ -201,7 +175,7 @@ fn remembered(marker: &Path) -> Option<String> {
     std::fs::read_to_string(marker).ok().filter(|_| age < REMEMBERED)
 }
 
-async fn blocking<T: Send + 'static, E: ToString + Send + 'static>(
+pub(super) async fn blocking<T: Send + 'static, E: ToString + Send + 'static>(
     work: impl FnOnce() -> Result<T, E> + Send + 'static,
 ) -> Outcome<T> {
     tokio::task::spawn_blocking(work).await.map_err(unavailable)?.map_err(unavailable)

@@ -21,6 +21,14 @@ impl Gateway {
         Err(lacking())
     }
 
+    pub(super) async fn expect_models(&self, _: &Settings) -> Outcome<()> {
+        Err(lacking())
+    }
+
+    pub(super) async fn reach_hub(&self, _: &Settings) -> Outcome<()> {
+        Err(lacking())
+    }
+
     pub async fn find_models(&self) -> Outcome<&Path> {
         Err(lacking())
     }

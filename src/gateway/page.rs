@@ -3,24 +3,23 @@
 use std::sync::Arc;
 
 use chrono::Utc;
+use cookie_store::CookieStore;
 use url::Url;
 
-use super::Context;
 use super::call::{Answer, Call};
 use super::exchange::{Deadline, Route};
 use super::files::unreadable;
-use crate::domain::{Capability, Cause, Document, Failure, Lang, Origin, Outcome, Source, Spend, Usd};
+use super::{Context, walls};
+use crate::domain::{Capability, Cause, Failure, Origin, Outcome, Source, Spend, Usd};
 use crate::net::{Reach, Request, Response};
 use crate::providers::wayback;
-use crate::read::Hint;
+use crate::read::{Hint, PageFrame, ReadError};
 
 pub(super) const MAX_REDIRECTS: usize = 10;
 const ACCEPT: &str = "text/html, application/xhtml+xml, application/pdf;q=0.9, text/*;q=0.8, */*;q=0.5";
 
-pub(super) enum Hop {
-    Arrived(Response),
-    Moved(String),
-}
+/// A page that only sends the reader on is no larger than this.
+const SIGNPOST_BYTES: usize = 32 << 10;
 
 impl Context {
     pub async fn read_page(&self, url: &Url) -> Outcome<Arc<Source>> {
@@ -34,27 +33,26 @@ impl Context {
 
     /// The Wayback Machine's newest copy. Its address says that it is one, and of when.
     pub async fn read_archived(&self, url: &Url) -> Outcome<Arc<Source>> {
-        let settings = &self.scope.settings;
-        let index = wayback::INDEX.endpoint(settings, Lang::EN)?;
-        // The index sometimes knows a page only with its scheme, and sometimes only without.
-        for spelling in [url.as_str(), url.as_str().split_once("://").unwrap_or_default().1] {
-            let asked = self.ask(
-                Capability::Search,
-                &wayback::INDEX,
-                url.to_string(),
-                wayback::request(&index, spelling),
-                wayback::parse,
-            );
-            let copies = wayback::COPIES.endpoint(settings, Lang::EN)?;
-            if let Some(copy) = asked.await?.and_then(|time| wayback::copy(&copies, &time, url)) {
-                let is_configured = settings.endpoints.contains_key(wayback::COPIES.endpoint);
-                return self.read_url(&copy, self.reach(is_configured), false, wayback::is_capture).await;
-            }
-        }
-        Err(no_copy())
+        let copies = self.endpoint(&wayback::COPIES)?;
+        let time = self.newest_capture(url).await?.ok_or_else(no_copy)?;
+        let copy = wayback::copy(&copies, &time, url).ok_or_else(no_copy)?;
+        let is_configured = self.scope.settings.endpoints.contains_key(wayback::COPIES.endpoint);
+        self.read_url(&copy, self.reach(is_configured), false, wayback::is_capture).await
     }
 
-    async fn read_url(
+    async fn newest_capture(&self, url: &Url) -> Outcome<Option<String>> {
+        let (search, page) = (Capability::Search, url.to_string());
+        let request = wayback::request(&self.endpoint(&wayback::INDEX)?, &page);
+        // The index often knows nothing of a page that was captured, or is too busy to say.
+        if let Ok(Some(time)) = self.ask(search, &wayback::INDEX, page.clone(), request, wayback::parse).await
+        {
+            return Ok(Some(time));
+        }
+        let request = wayback::captures_request(&self.endpoint(&wayback::COPIES)?, &page);
+        self.ask(search, &wayback::COPIES, page, request, wayback::parse_captures).await
+    }
+
+    pub(super) async fn read_url(
         &self,
         url: &Url,
         reach: Reach,
@@ -75,13 +73,22 @@ impl Context {
             }
             let content_type = response.header("content-type").map(str::to_owned);
             let hint = Hint { name: Some(url.to_string()), content_type, whole, ..Hint::default() };
-            let document = self.gateway.parse(response.body, hint).await.map_err(unreadable)?;
-            if is_robot_check(&document) {
-                return Err(Failure::new(
-                    Cause::Challenge,
-                    "it showed a check for robots in place of the page",
-                )
-                .remedy(SAVE_IT));
+            let kept =
+                if response.body.len() <= PageFrame::MAX_BYTES { response.body.clone() } else { Vec::new() };
+            let document = match self.gateway.parse(response.body, hint).await {
+                Err(ReadError::NoMainText | ReadError::Empty) if matches!(response.status, 202 | 203) => {
+                    return Err(walls::failure());
+                }
+                parsed => parsed.map_err(unreadable)?,
+            };
+            // A page of prices may well be all scripts and linked data.
+            let is_wall = if whole || kept.is_empty() {
+                walls::says_it_is_one(&document)
+            } else {
+                walls::is_wall(response.status, &kept, &document)
+            };
+            if is_wall {
+                return Err(walls::failure());
             }
             let uri = self.gateway.config.secrets.scrub(url.into());
             Ok(Answer::with_sources((), vec![Arc::new(Source::new(uri, Origin::Page, document, Utc::now()))]))
@@ -92,32 +99,64 @@ impl Context {
     /// Follows redirects, checking the address and robots.txt again at each.
     async fn download(&self, mut url: Url, reach: Reach) -> Outcome<(Url, Response)> {
         let mut allowance = Deadline::new(self.gateway.config.network.timeout);
+        // Some publishers send each new reader off for a cookie, and back. It is kept for this one page.
+        let mut cookies = CookieStore::default();
         for _ in 0..=MAX_REDIRECTS {
             reach.check_url(&url)?;
             self.obey_robots(&url, reach).await?;
-            match self.hop(&url, Capability::Page, reach, &mut allowance).await.map_err(advised)? {
-                Hop::Arrived(response) => return Ok((url, response)),
-                Hop::Moved(location) => url = follow(&url, &location)?,
+            let request = with_cookies(Request::get(url.clone()), &cookies);
+            let response =
+                self.hop(request, Capability::Page, reach, &mut allowance).await.map_err(advised)?;
+            for (_, cookie) in response.headers.iter().filter(|(name, _)| name == "set-cookie") {
+                // One that is malformed, or is for another site, is dropped.
+                let _ = cookies.parse(cookie, &url);
             }
+            url = match (response.redirect(), forwards_to(&response, &url)) {
+                (Some(location), _) => follow(&url, location)?,
+                (None, Some(next)) => next,
+                (None, None) => return Ok((url, response)),
+            };
         }
         Err(endless())
     }
 
+    /// One request, whose reply is a success or a redirect.
     pub(super) async fn hop(
         &self,
-        url: &Url,
+        request: Request,
         capability: Capability,
         reach: Reach,
         allowance: &mut Deadline,
-    ) -> Outcome<Hop> {
-        let request = Request::get(url.clone()).header("accept", ACCEPT);
-        let interpret = |response: Response| match response.redirect() {
-            Some(location) => Ok(Hop::Moved(location.to_owned())),
-            None if response.is_success() => Ok(Hop::Arrived(response)),
-            None => Err(response.failure()),
+    ) -> Outcome<Response> {
+        let interpret = |response: Response| {
+            if response.is_success() || response.redirect().is_some() {
+                Ok(response)
+            } else {
+                Err(response.failure())
+            }
         };
-        self.exchange(&request, &Route { capability, reach, service: None }, allowance, interpret).await
+        let route = Route { capability, reach, service: None };
+        self.exchange(&request.header("accept", ACCEPT), &route, allowance, interpret).await
     }
+}
+
+fn with_cookies(request: Request, cookies: &CookieStore) -> Request {
+    let pairs: Vec<String> =
+        cookies.get_request_values(&request.url).map(|(name, value)| format!("{name}={value}")).collect();
+    if pairs.is_empty() { request } else { request.header("cookie", pairs.join("; ")) }
+}
+
+/// Where a page that has next to nothing of its own sends the reader on to.
+fn forwards_to(response: &Response, url: &Url) -> Option<Url> {
+    let is_html = response.header("content-type").is_none_or(|kind| kind.contains("html"));
+    let may_forward = is_html
+        && response.body.len() <= SIGNPOST_BYTES
+        && response.body.windows(7).any(|word| word.eq_ignore_ascii_case(b"refresh"));
+    if !may_forward {
+        return None;
+    }
+    let frame = PageFrame::of(&response.body).filter(|frame| frame.text_bytes < walls::SHELL_BYTES)?;
+    follow(url, &frame.forwards_to?).ok().filter(|next| next != url)
 }
 
 pub(super) const SAVE_IT: &str = "Save the page from a browser and pass it with --docs.";
@@ -149,18 +188,4 @@ fn only_source(answer: Answer<()>) -> Outcome<Arc<Source>> {
             .remedy("Ask again with --fresh.")
     };
     answer.sources.into_iter().next().ok_or_else(lost)
-}
-
-/// Such checks are served under status 200 too.
-fn is_robot_check(document: &Document) -> bool {
-    const SIGNS: [&str; 7] = [
-        "checking your browser",
-        "verify you are human",
-        "verify that you are human",
-        "are you a robot",
-        "not a robot",
-        "enable javascript and cookies",
-        "complete the captcha",
-    ];
-    document.text.len() < 600 && SIGNS.iter().any(|sign| document.text.to_lowercase().contains(sign))
 }

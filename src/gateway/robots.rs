@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use parking_lot::Mutex;
 use texting_robots::Robot;
@@ -12,11 +11,9 @@ use url::Url;
 use super::Context;
 use super::call::{Answer, Call};
 use super::exchange::Deadline;
-use super::page::{Hop, MAX_REDIRECTS, SAVE_IT, follow};
+use super::page::{MAX_REDIRECTS, SAVE_IT, follow};
 use crate::domain::{Capability, Cause, Failure, Outcome};
-use crate::net::{Reach, Response};
-
-const ROBOTS_TIMEOUT: Duration = Duration::from_secs(5);
+use crate::net::{Reach, Request};
 
 /// RFC 9309 asks that at least 500 KiB be read.
 const ROBOTS_BYTES: usize = 512 << 10;
@@ -45,13 +42,16 @@ impl Context {
 
     /// By RFC 9309: a site without the file allows everything, and one that cannot be asked, nothing.
     async fn download_robots(&self, mut url: Url, reach: Reach) -> Outcome<String> {
-        let mut allowance = Deadline::new(ROBOTS_TIMEOUT.min(self.gateway.config.network.timeout));
+        let mut allowance = Deadline::new(self.gateway.config.network.timeout);
         for _ in 0..=MAX_REDIRECTS / 2 {
-            match self.hop(&url, Capability::Robots, reach, &mut allowance).await {
-                Ok(Hop::Arrived(Response { body, .. })) => {
-                    return Ok(String::from_utf8_lossy(&body[..body.len().min(ROBOTS_BYTES)]).into_owned());
-                }
-                Ok(Hop::Moved(location)) => url = follow(&url, &location)?,
+            match self.hop(Request::get(url.clone()), Capability::Robots, reach, &mut allowance).await {
+                Ok(response) => match response.redirect() {
+                    Some(location) => url = follow(&url, location)?,
+                    None => {
+                        let body = &response.body[..response.body.len().min(ROBOTS_BYTES)];
+                        return Ok(String::from_utf8_lossy(body).into_owned());
+                    }
+                },
                 Err(failure) if matches!(failure.cause, Cause::Server | Cause::Timeout | Cause::Dropped) => {
                     let message = format!("its robots.txt could not be checked: {}", failure.message);
                     return Err(Failure::new(failure.cause, message).remedy("Try again later."));

@@ -88,7 +88,15 @@ impl Context {
         query: &SearchQuery,
     ) -> Outcome<Vec<Hit>> {
         let service = provider.service();
-        let request = provider.request(&service.endpoint(&self.scope.settings, query.lang)?, query);
+        let mut asked = query.clone();
+        // Wikimedia allows few requests. Without their angles a topic's searches are one, and the cache serves the rest.
+        if service.is_wikimedia
+            && self.gateway.config.network.contact.is_none()
+            && let Some(angle) = asked.angle.take()
+        {
+            asked.keywords.pop_if(|last| *last == angle);
+        }
+        let request = provider.request(&service.endpoint(&self.scope.settings, query.lang)?, &asked);
         let parse = |response: &_| {
             provider
                 .parse(response, query)

@@ -49,6 +49,8 @@ impl Hit {
             doi: None,
             retracted: false,
             reading,
+            pmcid: None,
+            open_copy: None,
         })
     }
 }

@@ -36,11 +36,44 @@ impl Reach {
         if self.offline && !ip.is_loopback() {
             Err(offline())
         } else if !self.private && !is_public(ip) {
-            Err(Failure::new(Cause::Policy, "it is on a private address, so it was not read")
-                .remedy("Pass --allow-private if you trust pages on your own network."))
+            Err(private())
         } else {
             Ok(())
         }
+    }
+
+    /// Checks an address that `name` resolved to. A proxy's made-up address stands for the name, and so
+    /// is admitted only here: written into a URL, it stands for whatever the proxy last gave it to.
+    pub fn check_resolved(self, name: &str, ip: IpAddr, admits_fake_ips: bool) -> Outcome<()> {
+        match self.check_ip(ip) {
+            Err(failure) if failure.cause == Cause::Policy && is_fake(ip) => {
+                if admits_fake_ips {
+                    return self.check_name(name);
+                }
+                Err(failure.remedy(
+                    "If a proxy such as Clash, Surge or sing-box answers names with made-up addresses, set `proxy_fake_ips = true`.",
+                ))
+            }
+            checked => checked,
+        }
+    }
+
+    /// All that can be checked of a name whose real address only a proxy knows.
+    pub fn check_name(self, name: &str) -> Outcome<()> {
+        if !self.private && crate::config::is_local_name(name) { Err(private()) } else { Ok(()) }
+    }
+}
+
+fn private() -> Failure {
+    Failure::new(Cause::Policy, "it is on a private address, so it was not read")
+        .remedy("Pass --allow-private if you trust pages on your own network.")
+}
+
+/// The ranges from which such proxies answer unless they are told otherwise. No real network uses them.
+fn is_fake(ip: IpAddr) -> bool {
+    match ip.to_canonical() {
+        IpAddr::V4(ip) => matches!(ip.octets(), [198, 18 | 19, ..]),
+        IpAddr::V6(ip) => matches!(ip.segments(), [0xfc00, 0..0x4000, ..] | [0xfdfe, 0xdcba, 0x9876, ..]),
     }
 }
 
@@ -104,6 +137,28 @@ mod tests {
     fn public_addresses_and_names_pass() {
         for host in ["93.184.216.34", "172.32.0.1", "[2606:4700::1]", "[64:ff9b::5db8:d822]", "example.org"] {
             assert_eq!(cause(PAGES, &format!("https://{host}/")), None, "{host}");
+        }
+    }
+
+    #[test]
+    fn a_proxys_made_up_addresses_are_admitted_for_public_names_and_nothing_else_is() {
+        let check = |name, ip: &str, admits| PAGES.check_resolved(name, ip.parse().unwrap(), admits);
+        for fake in ["198.18.0.7", "198.19.255.1", "fc00::5"] {
+            assert!(check("example.org", fake, false).unwrap_err().with_remedy().contains("proxy_fake_ips"));
+            assert!(check("example.org", fake, true).is_ok() && check("nas.local", fake, true).is_err());
+        }
+        for private in ["10.0.0.1", "127.0.0.1", "169.254.169.254", "fd00::1"] {
+            assert!(check("example.org", private, true).is_err(), "{private}");
+        }
+        let offline = Reach { offline: true, ..PAGES };
+        assert!(offline.check_resolved("example.org", [198, 18, 0, 7].into(), true).is_err());
+    }
+
+    #[test]
+    fn a_name_that_is_left_to_a_proxy_must_be_a_public_one() {
+        assert!(PAGES.check_name("example.org").is_ok());
+        for name in ["wiki", "wiki.", "nas.local", "db.internal.", "router.home.arpa", "a.localhost"] {
+            assert!(PAGES.check_name(name).is_err(), "{name}");
         }
     }
 

@@ -57,9 +57,9 @@ impl Client {
     pub fn new(network: Network) -> Self {
         Self {
             connections: Arc::new(Semaphore::new(network.connections)),
+            resolver: Arc::new(Resolver::new(network.proxy_fake_ips)),
             network,
             system_proxies: Matcher::from_system(),
-            resolver: Arc::default(),
             routes: Mutex::default(),
             hosts: Mutex::default(),
         }
@@ -148,9 +148,16 @@ impl Client {
 
     /// A proxy resolves names out of our sight, so they are resolved and checked here first.
     async fn check_for_proxy(&self, url: &Url, reach: Reach) -> Outcome<()> {
-        match url.host() {
-            Some(Host::Domain(name)) if !reach.private => self.resolver.lookup(name, reach).await.map(drop),
-            _ => Ok(()),
+        let Some(Host::Domain(name)) = url.host().filter(|_| !reach.private) else { return Ok(()) };
+        if self.network.proxy_resolves_names {
+            return reach.check_name(name);
+        }
+        match self.resolver.lookup(name, reach).await {
+            Ok(_) => Ok(()),
+            Err(failure) if failure.cause == Cause::NoNetwork => Err(failure.remedy(
+                "Check the address. If only your proxy can resolve names, set `proxy_resolves_names = true`.",
+            )),
+            Err(failure) => Err(failure),
         }
     }
 
@@ -185,6 +192,7 @@ fn build(client: &reqwest::Client, request: &Request) -> reqwest::RequestBuilder
     let mut builder = match &request.body {
         None => client.get(request.url.clone()),
         Some(Body::Json(value)) => post("application/json", value.to_string()),
+        Some(Body::JsonText(text)) => post("application/json", text.clone()),
         Some(Body::Form(pairs)) => {
             let form = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
             post("application/x-www-form-urlencoded", form)

@@ -21,6 +21,8 @@ pub struct Request {
 #[derive(Clone, Serialize)]
 pub enum Body {
     Json(serde_json::Value),
+    /// JSON in which the order of the members matters.
+    JsonText(String),
     Form(Vec<(&'static str, String)>),
 }
 
@@ -84,6 +86,11 @@ impl Response {
             _ => (Cause::Invalid, "it rejected the request"),
         };
         let mut failure = Failure::new(cause, format!("{what} ({})", self.status));
+        // The query is left out, since it may repeat a key.
+        if let Some(target) = self.redirect().and_then(|location| location.split(['?', '#']).next()) {
+            failure.message += &format!(" to {}", crate::domain::shorten(target, 120));
+            failure.remedy = Some("If that is where the service now is, give that address.".to_owned());
+        }
         failure.retry_after = self.retry_after();
         failure
     }

@@ -15,4 +15,6 @@ mod tesseract;
 
 pub use address::{Reach, is_loopback};
 pub use client::Client;
+#[cfg(feature = "neural")]
+pub use client::Incoming;
 pub use message::{Body, Request, Response};

@@ -8,10 +8,16 @@ use tokio::process::Command;
 
 use crate::domain::{Cause, Failure, Outcome};
 
-/// What it needs to find its libraries and the network. No key is among them.
-const PASSED_ON: [&str; 9] = [
+/// What it needs to find its libraries, a place to unpack itself, and the network. No key is among them.
+const PASSED_ON: [&str; 15] = [
     "PATH",
     "HOME",
+    "USERPROFILE",
+    "TEMP",
+    "TMP",
+    "TMPDIR",
+    "ALL_PROXY",
+    "all_proxy",
     "SSL_CERT_FILE",
     "HTTPS_PROXY",
     "https_proxy",

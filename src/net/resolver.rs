@@ -16,8 +16,9 @@ const LOOKUP_TIMEOUT: Duration = Duration::from_secs(6);
 const MEMORY: Duration = Duration::from_secs(30);
 
 /// The system's resolver. When it is silent, that is found out once and not for every name.
-#[derive(Default)]
 pub struct Resolver {
+    /// The setting `proxy_fake_ips`.
+    admits_fake_ips: bool,
     health: Mutex<Health>,
 }
 
@@ -28,6 +29,10 @@ struct Health {
 }
 
 impl Resolver {
+    pub fn new(admits_fake_ips: bool) -> Self {
+        Self { admits_fake_ips, health: Mutex::default() }
+    }
+
     pub async fn lookup(&self, name: &str, reach: Reach) -> Outcome<Vec<SocketAddr>> {
         let unresolved = || {
             Failure::new(Cause::NoNetwork, format!("the name {name} could not be resolved"))
@@ -45,7 +50,9 @@ impl Resolver {
         };
         let addresses = found.ok().filter(|found| !found.is_empty()).ok_or_else(unresolved)?;
         health().answered = Some(Instant::now());
-        addresses.iter().try_for_each(|address| reach.check_ip(address.ip()))?;
+        for address in &addresses {
+            reach.check_resolved(name, address.ip(), self.admits_fake_ips)?;
+        }
         Ok(addresses)
     }
 }

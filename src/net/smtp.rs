@@ -77,9 +77,12 @@ fn classify(error: &lettre::transport::smtp::Error, otherwise: fn(String) -> Und
 
 impl Connection {
     /// A password is never sent before the connection is encrypted, unless the server is on this machine and that was asked for.
-    pub async fn open(smtp: &Smtp) -> Result<Self, Undelivered> {
+    pub async fn open(smtp: &Smtp, sender: &str) -> Result<Self, Undelivered> {
+        // Some relays refuse a client that calls itself localhost.
+        let domain = mailbox(sender).map_err(Undelivered::Refused)?.email.domain().to_owned();
+        let hello = ClientId::Domain(url::Host::parse(&domain).map_or(domain, |ascii| ascii.to_string()));
         let open = async {
-            let (hello, tls) = (ClientId::default(), || TlsParameters::new(smtp.host.clone()));
+            let tls = || TlsParameters::new(smtp.host.clone());
             let wrapped = (smtp.security == Security::Tls).then(tls).transpose()?;
             let mut connection = AsyncSmtpConnection::connect_tokio1(
                 (smtp.host.as_str(), smtp.port),

@@ -36,6 +36,7 @@ pub fn query(
     SearchQuery {
         text: text.to_owned(),
         keywords,
+        angle: None,
         lang,
         filters: settings.filters.clone(),
         limit: settings.strategy.effort(settings.depth).hits,
@@ -132,13 +133,17 @@ pub async fn read_hits(context: &Context, hits: &[Hit], filters: &Filters) -> St
         filters.admit_date(source.document().published.as_deref())
             && source.uri().parse().is_ok_and(|url| filters.admit_url(&url))
     };
-    let outcomes = join_all(hits.iter().map(|hit| context.read_hit(hit))).await;
-    let outcomes = outcomes.into_iter().map(|outcome| outcome.map(|source| source.filter(admitted)));
+    let (mut outcomes, mut walls) = (Vec::new(), Vec::new());
+    for read in join_all(hits.iter().map(|hit| context.read_hit(hit))).await {
+        outcomes.push(read.source.map(|source| source.filter(admitted)));
+        walls.extend(read.wall);
+    }
     let mut result = tally(hits.iter().map(|hit| &hit.url).zip(outcomes));
     if result.sources.is_empty() && result.gaps.len() < hits.len() && *filters != Filters::default() {
         let left_out = Failure::new(Cause::Policy, "they left out every page that was read");
         result.gaps.push(left_out.remedy("Widen the dates or the domains.").about("The filters"));
     }
+    result.gaps.extend(walls);
     result
 }
 

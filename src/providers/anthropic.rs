@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Auth, Service, reply};
+use super::{Auth, Service, query, reply, schema_order};
 use crate::config::Model;
 use crate::domain::{Completion, Ending, Prompt};
-use crate::net::{Body, Request};
+use crate::net::Request;
 
 pub static SERVICE: Service = Service::new("anthropic", "Anthropic", "https://api.anthropic.com").keyed(
     "ANTHROPIC_API_KEY",
@@ -18,14 +18,20 @@ const VERSION: &str = "2023-06-01";
 
 /// No temperature is sent, since recent models reject it.
 pub fn request(url: Url, model: &Model, prompt: &Prompt) -> Request {
+    // It has no effort below this.
+    let effort = model
+        .effort
+        .as_deref()
+        .map(|effort| if matches!(effort, "none" | "minimal") { "low" } else { effort });
+    let format = json!({"type": "json_schema", "schema": prompt.schema});
     let body = json!({
         "model": model.name,
         "max_tokens": prompt.max_tokens,
         "system": prompt.system,
         "messages": [{"role": "user", "content": prompt.user}],
-        "output_config": {"format": {"type": "json_schema", "schema": prompt.schema}},
+        "output_config": query::compact(json!({"format": format, "effort": effort})),
     });
-    Request::post(url, Body::Json(body))
+    Request::post(url, schema_order::body(&body))
         .header("anthropic-version", model.anthropic_version.as_deref().unwrap_or(VERSION))
 }
 

@@ -5,6 +5,7 @@ use roxmltree::Node;
 use super::{Endpoint, Found, SearchProvider, Service, query, reply};
 use crate::domain::{Cause, Failure, Hit, Outcome, SearchQuery};
 use crate::net::{Request, Response};
+use crate::read::venues::address;
 
 static SERVICE: Service = Service::new("arxiv", "arXiv", "https://export.arxiv.org").paced(3_000);
 
@@ -39,6 +40,9 @@ impl SearchProvider for Arxiv {
         {
             let words = field(*error, "summary").unwrap_or_default();
             return Err(Failure::new(Cause::Invalid, format!("it rejected the query: {words}")));
+        } else if response.status == 406 {
+            // This is how it throttles.
+            return Err(Failure::new(Cause::RateLimited, "it said that there were too many requests (406)"));
         } else if !response.is_success() {
             return Err(response.failure());
         } else if feed.is_none() {
@@ -51,7 +55,9 @@ impl SearchProvider for Arxiv {
 fn hit(entry: Node<'_, '_>) -> Option<Hit> {
     let url = field(entry, "id")?.replacen("http://", "https://", 1);
     let names: Vec<String> = children(entry, "author").filter_map(|author| field(author, "name")).collect();
+    let pdf = children(entry, "link").find(|link| link.attribute("type") == Some("application/pdf"));
     Some(Hit {
+        open_copy: pdf.and_then(|link| address(link.attribute("href"))),
         author: reply::authors(names.iter().map(String::as_str)),
         published: reply::day(field(entry, "published").as_deref()),
         doi: reply::doi(field(entry, "doi").as_deref()),

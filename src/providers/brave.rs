@@ -8,6 +8,11 @@ static SERVICE: Service = Service::new("brave", "Brave", "https://api.search.bra
     .keyed("BRAVE_API_KEY", Auth::Header("x-subscription-token"), 5_000)
     .paced(50);
 
+/// It refuses a request that names any other country or language.
+const COUNTRIES: &str = "AR AT AU BE BR CA CH CL CN DE DK ES FI FR GB HK ID IN IT JP KR MX MY NL NO NZ PH PL PT RU SA SE TR TW US ZA";
+const LANGUAGES: &str = "ar bg bn ca cs da de en es et eu fi fr gl gu he hi hr hu is it jp kn ko lt lv ml mr ms nb nl pa pl \
+    pt-br ro ru sk sl sr sv ta te th tr uk vi zh-hans";
+
 pub struct Brave;
 
 impl SearchProvider for Brave {
@@ -20,15 +25,17 @@ impl SearchProvider for Brave {
             "zh" => "zh-hans",
             "ja" => "jp",
             "pt" => "pt-br",
+            "no" => "nb",
             code => code,
         };
+        let listed = |list: &'static str, code: &str| list.split(' ').find(|known| *known == code);
         Request::get(endpoint.at("/res/v1/web/search"))
             .header("accept", "application/json")
             .query("q", query::text_with_sites(query))
             .query("count", query.limit.min(20))
-            .query("search_lang", lang)
+            .query_if("search_lang", listed(LANGUAGES, lang))
             .query("text_decorations", false)
-            .query_if("country", query.filters.region.as_ref())
+            .query_if("country", query.filters.region.as_ref().and_then(|code| listed(COUNTRIES, code)))
             .query_if("freshness", query::period(query).map(|(from, to)| format!("{from}to{to}")))
     }
 

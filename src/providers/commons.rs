@@ -10,7 +10,7 @@ use crate::net::{Request, Response};
 use crate::read::venues::address;
 
 pub static SERVICE: Service =
-    Service::new("commons", "Wikimedia Commons", "https://commons.wikimedia.org").paced(300);
+    Service::new("commons", "Wikimedia Commons", "https://commons.wikimedia.org").paced(300).wikimedia();
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Photo {

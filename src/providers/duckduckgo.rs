@@ -10,6 +10,13 @@ use crate::net::{Body, Request, Response};
 static SERVICE: Service =
     Service::new("duckduckgo", "DuckDuckGo", "https://html.duckduckgo.com").paced(1_500);
 
+/// The regions that it knows, as country and language. Of a country's two, the usual one is first.
+const REGIONS: &str = "ar-es at-de au-en be-fr be-nl bg-bg br-pt ca-en ca-fr ch-de ch-fr cl-es cn-zh co-es cz-cs \
+    de-de dk-da ee-et es-es es-ca fi-fi fr-fr gr-el hk-tzh hr-hr hu-hu id-en ie-en il-en in-en is-is it-it jp-jp kr-kr \
+    lt-lt lv-lv mx-es my-en nl-nl no-no nz-en pe-es ph-en pk-en pl-pl pt-pt ro-ro ru-ru se-sv sg-en sk-sk sl-sl th-en \
+    tr-tr tw-tzh ua-uk uk-en us-en us-es vn-en xa-ar za-en";
+const NO_REGION: &str = "wt-wt";
+
 pub struct DuckDuckGo;
 
 impl SearchProvider for DuckDuckGo {
@@ -18,14 +25,7 @@ impl SearchProvider for DuckDuckGo {
     }
 
     fn request(&self, endpoint: &Endpoint, query: &SearchQuery) -> Request {
-        let region = match (query.filters.region.as_deref(), query.lang.code()) {
-            (Some("GB"), _) => "uk-en".to_owned(),
-            (Some(region), lang) => format!("{}-{lang}", region.to_lowercase()),
-            (None, lang @ ("es" | "de" | "fr" | "it" | "nl" | "pl" | "pt" | "ru")) => {
-                format!("{lang}-{lang}")
-            }
-            (None, _) => "wt-wt".to_owned(),
-        };
+        let region = region(query).to_owned();
         let mut form = vec![("q", query::text_with_sites(query)), ("b", String::new()), ("kl", region)];
         form.extend(query::recency(query).map(|span| ("df", span[..1].to_owned())));
         Request::post(endpoint.at("/html/"), Body::Form(form))
@@ -45,6 +45,22 @@ impl SearchProvider for DuckDuckGo {
         }
         Ok(found)
     }
+}
+
+fn region(query: &SearchQuery) -> &'static str {
+    let lang = query.lang.code();
+    let country = match query.filters.region.as_deref() {
+        Some("GB") => "uk".to_owned(),
+        Some("SA") => "xa".to_owned(),
+        Some("SI") => "sl".to_owned(),
+        // That is Sierra Leone, whose code DuckDuckGo uses for Slovenia.
+        Some("SL") => return NO_REGION,
+        Some(country) => country.to_lowercase(),
+        None if matches!(lang, "es" | "de" | "fr" | "it" | "nl" | "pl" | "pt" | "ru") => lang.to_owned(),
+        None => return NO_REGION,
+    };
+    let own: Vec<&str> = REGIONS.split(' ').filter(|region| region.starts_with(&country)).collect();
+    own.iter().find(|region| region.ends_with(lang)).or(own.first()).copied().unwrap_or(NO_REGION)
 }
 
 fn hit(result: Selection<'_>) -> Option<Hit> {

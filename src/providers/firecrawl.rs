@@ -1,5 +1,6 @@
 //! Firecrawl, which reads pages that need a browser.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -27,6 +28,16 @@ pub struct Scraped {
     pub published: Option<String>,
     /// When it was read, if that was not just now.
     pub cached_at: Option<DateTime<Utc>>,
+}
+
+impl Scraped {
+    /// Told not to parse a PDF, it sends the file itself in base64 where the Markdown would be.
+    pub fn pdf(&self) -> Option<Outcome<Vec<u8>>> {
+        let encoded = self.markdown.trim();
+        let damaged = |_| Failure::new(Cause::Unreadable, "the PDF that it sent is damaged");
+        // That is "%PDF-".
+        encoded.starts_with("JVBERi0").then(|| BASE64_STANDARD.decode(encoded).map_err(damaged))
+    }
 }
 
 pub fn request(endpoint: &Endpoint, page: &Url) -> Request {

@@ -11,7 +11,7 @@ mod chat;
 pub mod commons;
 pub mod crossref;
 mod duckduckgo;
-mod europepmc;
+pub mod europepmc;
 pub mod eurostat;
 mod exa;
 pub mod fastly;
@@ -19,10 +19,11 @@ pub mod firecrawl;
 pub mod google_hotels;
 pub mod govuk;
 mod hackernews;
+pub mod local_servers;
 pub mod motis;
 mod ollama;
 mod openai;
-mod openalex;
+pub mod openalex;
 pub mod overpass;
 pub mod passport_index;
 pub mod perplexity;
@@ -31,6 +32,7 @@ mod query;
 pub mod rates;
 pub mod rdap;
 mod reply;
+mod schema_order;
 mod searxng;
 pub mod serpapi;
 mod serper;
@@ -47,7 +49,7 @@ pub mod worldbank;
 pub mod youtube;
 pub mod yt_dlp;
 
-pub use chat::Chat;
+pub use chat::{Chat, Dialect};
 pub use openai::OPENROUTER;
 pub use service::{Auth, Endpoint, Service};
 
@@ -96,6 +98,9 @@ pub static HACKER_NEWS: &dyn SearchProvider = &hackernews::HackerNews;
 #[cfg(feature = "neural")]
 pub static HUGGING_FACE: Service = Service::new("huggingface", "Hugging Face", "https://huggingface.co");
 
+/// A site whose pages do not change, on which `doctor --live` tries our own reader.
+pub static TEST_SITE: Service = Service::new("testsite", "The RFC Editor", "https://www.rfc-editor.org");
+
 pub fn search_providers() -> impl Iterator<Item = &'static dyn SearchProvider> + Clone {
     WEB.iter().chain(&SCHOLARLY).copied().chain([HACKER_NEWS])
 }
@@ -106,6 +111,8 @@ pub fn services() -> impl Iterator<Item = &'static Service> + Clone {
         &wayback::INDEX,
         &openai::OPENAI,
         &openai::OPENROUTER,
+        &openai::GEMINI,
+        &openai::LM_STUDIO,
         &openai::COMPATIBLE,
         &anthropic::SERVICE,
         &ollama::SERVICE,

@@ -4,7 +4,7 @@ use chrono::{DateTime, SecondsFormat, Utc};
 use serde_json::Value;
 
 use super::{Endpoint, Service, reply};
-use crate::domain::{Leg, Outcome, Point, Waypoint};
+use crate::domain::{Cause, Failure, Leg, Outcome, Point, Waypoint};
 use crate::net::{Request, Response};
 
 pub static SERVICE: Service = Service::new("motis", "Transitous", "https://api.transitous.org").paced(1_000);
@@ -21,7 +21,7 @@ pub fn geocode(endpoint: &Endpoint, name: &str, near: Option<Point>) -> Request 
 
 pub fn parse_places(response: &Response) -> Outcome<Vec<Waypoint>> {
     if !response.is_success() {
-        return Err(reply::explained(response));
+        return Err(advised(reply::explained(response)));
     }
     let found: Vec<Value> =
         serde_json::from_slice(&response.body).map_err(|_| reply::unrecognised(response))?;
@@ -45,7 +45,7 @@ pub fn plan(endpoint: &Endpoint, path: &str, from: Point, to: Point, time: DateT
 
 /// The journeys, the first to arrive first. One with a cancelled ride is left out.
 pub fn parse_plan(response: &Response) -> Outcome<Vec<Vec<Leg>>> {
-    let body = reply::json(response)?;
+    let body = reply::json(response).map_err(advised)?;
     let all = reply::list(&body, "/itineraries", response)?.iter().chain(reply::items(&body["direct"]));
     let journey = |journey: &Value| {
         reply::items(&journey["legs"])
@@ -57,6 +57,13 @@ pub fn parse_plan(response: &Response) -> Outcome<Vec<Vec<Leg>>> {
     let mut journeys: Vec<_> = all.filter_map(journey).collect();
     journeys.sort_by_key(|legs| legs.last().map(|leg| leg.arrives));
     Ok(journeys)
+}
+
+fn advised(failure: Failure) -> Failure {
+    if failure.cause != Cause::Refused {
+        return failure;
+    }
+    failure.remedy("Transitous wants to know who is asking: set CORROBORA_CONTACT to your e-mail address.")
 }
 
 fn leg(leg: &Value) -> Option<Leg> {

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Auth, Service, query};
+use super::{Auth, Dialect, Service, query, schema_order};
 use crate::config::Model;
 use crate::domain::{Completion, Ending, Prompt};
-use crate::net::{Body, Request};
+use crate::net::Request;
 
 pub static SERVICE: Service =
     Service::new("ollama", "Ollama", "http://localhost:11434").key_optional("OLLAMA_API_KEY", Auth::Bearer);
@@ -16,7 +16,13 @@ const MOST_BYTES_A_TOKEN: u64 = 7;
 /// A cut prompt still fills about half of the smallest context.
 const LEAST_LEFT: u64 = 1_000;
 
-pub fn request(url: Url, model: &Model, prompt: &Prompt) -> Request {
+pub fn request(url: Url, model: &Model, prompt: &Prompt, dialect: Dialect) -> Request {
+    let think = match model.effort.as_deref() {
+        Some(effort @ ("low" | "medium" | "high")) => json!(effort),
+        // Told not to think, gpt-oss says nothing at all.
+        _ if dialect.must_think || model.name.contains("gpt-oss") => json!("low"),
+        _ => json!(false),
+    };
     let options =
         json!({"num_ctx": model.context, "num_predict": prompt.max_tokens, "temperature": model.temperature});
     let body = json!({
@@ -24,11 +30,11 @@ pub fn request(url: Url, model: &Model, prompt: &Prompt) -> Request {
         "messages": [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}],
         "stream": false,
         "format": prompt.schema,
-        "think": false,
+        "think": think,
         "truncate": false,
         "options": query::compact(options),
     });
-    Request::post(url, Body::Json(body))
+    Request::post(url, schema_order::body(&body))
 }
 
 /// Older servers cut a long prompt in spite of `truncate`, and only their count of its tokens tells.

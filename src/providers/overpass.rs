@@ -10,7 +10,7 @@ use crate::net::{Body, Request, Response};
 use crate::read::venues;
 
 pub static SERVICE: Service =
-    Service::new("overpass", "OpenStreetMap", "https://overpass-api.de").paced(2_000).slow();
+    Service::new("overpass", "OpenStreetMap", "https://overpass-api.de").paced(2_000).slow().serial();
 
 pub const LODGINGS: &str = r#"["tourism"~"^(hotel|hostel|guest_house|motel|apartment)$"]"#;
 pub const RESTAURANTS: &str = r#"["amenity"~"^(restaurant|cafe|pub)$"]"#;

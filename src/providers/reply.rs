@@ -1,5 +1,7 @@
 //! Lenient reading of replies: any field but a result's address may be absent or null.
 
+use std::time::Duration;
+
 use serde_json::Value;
 use url::Url;
 
@@ -28,8 +30,18 @@ pub fn explained(response: &Response) -> Failure {
 pub fn complaint(response: &Response) -> Option<String> {
     let body: Value = serde_json::from_slice(&response.body).ok()?;
     let places =
-        ["/error/message", "/error/detail", "/error/info", "/detail/error", "/error", "/message", "/errMsg"];
+        ["/error/message", "/error/detail", "/error/info", "/detail/error", "/message", "/error", "/errMsg"];
     places.iter().find_map(|place| body.pointer(place)?.as_str()).map(|words| shorten(words, 200))
+}
+
+/// The wait that a failure's header asks for, or else the seconds at one of these places in its body.
+pub fn wait(response: &Response, places: &[&str]) -> Option<Duration> {
+    let in_body = || {
+        let body: Value = serde_json::from_slice(&response.body).ok()?;
+        let seconds = places.iter().find_map(|place| body.pointer(place)?.as_f64())?;
+        Some(Duration::from_secs(seconds.ceil() as u64))
+    };
+    response.failure().retry_after.or_else(in_body)
 }
 
 pub fn unrecognised(response: &Response) -> Failure {
@@ -102,10 +114,12 @@ pub fn hit(service: &Service, address: Option<&str>, title: Option<String>) -> O
         doi: None,
         retracted: false,
         reading: Reading::Page,
+        pmcid: None,
+        open_copy: None,
     })
 }
 
-/// A paper is read from its abstract if the index has one, since publishers' pages mostly refuse.
+/// A paper with no open copy is read from its abstract if the index has one, since publishers' pages mostly refuse.
 pub fn abstract_or_page(text: Option<String>) -> Reading {
     text.filter(|text| !text.trim().is_empty()).map_or(Reading::Page, Reading::Given)
 }

@@ -36,11 +36,15 @@ impl SearchProvider for Serper {
     }
 
     fn parse(&self, response: &Response, _: &SearchQuery) -> Outcome<Found> {
-        let no_credit =
-            || reply::complaint(response).is_some_and(|words| words.to_lowercase().contains("credit"));
+        let says = |word| reply::complaint(response).is_some_and(|words| words.to_lowercase().contains(word));
         let body = match response.status {
             401 | 403 => return Err(SERVICE.bad_key(response.status)),
-            400 if no_credit() => return Err(SERVICE.out_of_quota(400)),
+            400 if says("credit") => return Err(SERVICE.out_of_quota(400)),
+            400 if says("free accounts") => {
+                return Err(reply::explained(response).remedy(
+                    "Its free plan may refuse filters on domains. Leave them out, or use another provider.",
+                ));
+            }
             _ => reply::json(response)?,
         };
         // With no results `organic` may be absent, but the request is still echoed.

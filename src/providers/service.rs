@@ -24,6 +24,10 @@ pub struct Service {
     pub interval: Duration,
     /// It can take most of a minute to answer.
     pub is_slow: bool,
+    /// Its terms forbid a second request while one is under way.
+    pub is_serial: bool,
+    /// It is one of Wikimedia's sites, which count a client's requests together.
+    pub is_wikimedia: bool,
 }
 
 #[derive(Debug)]
@@ -64,6 +68,8 @@ impl Service {
             price: Usd(0),
             interval: Duration::ZERO,
             is_slow: false,
+            is_serial: false,
+            is_wikimedia: false,
         }
     }
 
@@ -87,6 +93,14 @@ impl Service {
 
     pub const fn slow(self) -> Self {
         Self { is_slow: true, ..self }
+    }
+
+    pub const fn serial(self) -> Self {
+        Self { is_serial: true, ..self }
+    }
+
+    pub const fn wikimedia(self) -> Self {
+        Self { is_wikimedia: true, ..self }
     }
 
     pub fn check_key(&self, secrets: &Secrets) -> Outcome<()> {

@@ -34,6 +34,12 @@ impl SearchProvider for Tavily {
         let filters = &query.filters;
         let country =
             |code: &str| COUNTRIES.split(',').find_map(|entry| entry.strip_prefix(code)).map(str::trim);
+        // It refuses a period that starts and ends on one day. The gateway drops what the extra day brings.
+        let end = if filters.since == filters.until {
+            filters.until.and_then(|day| day.succ_opt())
+        } else {
+            filters.until
+        };
         let body = json!({
             "query": query::text(query),
             "search_depth": "basic",
@@ -41,7 +47,7 @@ impl SearchProvider for Tavily {
             "include_raw_content": "text",
             "country": filters.region.as_deref().and_then(country),
             "start_date": filters.since,
-            "end_date": filters.until,
+            "end_date": end,
             "include_domains": filters.include_domains,
             "exclude_domains": filters.exclude_domains,
         });
@@ -57,10 +63,15 @@ impl SearchProvider for Tavily {
             (Self::Keyed, 401) => return Err(KEYED.bad_key(401)),
             (Self::Keyed, 432 | 433) => return Err(KEYED.out_of_quota(response.status)),
             (Self::Keyless, 401..=403 | 429 | 432 | 433) => {
-                let message = format!("its keyless allowance is spent ({})", response.status);
-                return Err(
-                    Failure::new(Cause::Quota, message).remedy("Set TAVILY_API_KEY; a free key will do.")
-                );
+                let mut message = format!("its keyless allowance is spent ({})", response.status);
+                message.extend(reply::complaint(response).map(|words| format!(": {words}")));
+                return Err(Failure {
+                    retry_after: reply::wait(
+                        response,
+                        &["/error/retry_after_seconds", "/retry_after_seconds"],
+                    ),
+                    ..Failure::new(Cause::Quota, message).remedy("Set TAVILY_API_KEY; a free key will do.")
+                });
             }
             _ => reply::json(response)?,
         };

@@ -78,8 +78,9 @@ pub fn parse(response: &Response, stay: &Stay) -> Outcome<Vec<Listing>> {
         .or_else(|| serde_json::from_str(result["content"][0]["text"].as_str()?).ok())
         .unwrap_or_default();
     let listing = |hotel: &Value| {
-        let currency = hotel["currency"].as_str().and_then(currency_code).unwrap_or(stay.currency.clone());
         let offer = |deal: &Value| {
+            let stated = [deal, hotel].into_iter().find_map(|part| currency_code(part["currency"].as_str()?));
+            let currency = stated.unwrap_or(stay.currency.clone());
             let [night, stay] = ["price_per_night", "price_per_stay"].map(|span| {
                 Money::read(deal[span].as_str()?.trim_matches(|c: char| !c.is_ascii_digit()), Some(&currency))
                     .ok()
@@ -89,14 +90,7 @@ pub fn parse(response: &Response, stay: &Stay) -> Outcome<Vec<Listing>> {
                 .or(reply::text(&deal["advertisers"]))
                 .unwrap_or(SERVICE.label.to_owned());
             let link = address(deal["deal_url"].as_str().or(hotel["accommodation_url"].as_str()));
-            night.or(stay).map(|_| Offer {
-                provider,
-                night,
-                stay,
-                currency: currency.clone(),
-                tax_included: None,
-                link,
-            })
+            night.or(stay).map(|_| Offer { provider, night, stay, currency, tax_included: None, link })
         };
         Some(Listing {
             name: reply::text(&hotel["accommodation_name"])?,

@@ -8,10 +8,10 @@ use crate::domain::{Cause, Failure, Hit, Outcome, Reading, SearchQuery};
 use crate::net::{Request, Response};
 
 pub static SERVICE: Service =
-    Service::new("wikipedia", "Wikipedia", "https://{lang}.wikipedia.org").paced(350);
+    Service::new("wikipedia", "Wikipedia", "https://{lang}.wikipedia.org").paced(350).wikimedia();
 
 /// Articles are long, and each costs a request of a small allowance.
-const MAX_HITS: usize = 3;
+const MAX_HITS: usize = 4;
 
 pub struct Wikipedia;
 
@@ -82,11 +82,7 @@ fn action(endpoint: &Endpoint) -> Request {
 
 /// Errors come under status 200.
 fn envelope(response: &Response) -> Outcome<Value> {
-    let slow_down = "Set CORROBORA_CONTACT to your e-mail address: Wikimedia then allows 20 times as many.";
-    let body = reply::json(response).map_err(|failure| match failure.cause {
-        Cause::RateLimited => failure.remedy(slow_down),
-        _ => failure,
-    })?;
+    let body = reply::json(response)?;
     let Some(code) = body["error"]["code"].as_str() else { return Ok(body) };
     let cause = match code {
         "maxlag" | "ratelimited" => Cause::RateLimited,

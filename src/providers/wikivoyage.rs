@@ -8,7 +8,7 @@ use crate::domain::Outcome;
 use crate::net::{Request, Response};
 
 pub static SERVICE: Service =
-    Service::new("wikivoyage", "Wikivoyage", "https://{lang}.wikivoyage.org").paced(300);
+    Service::new("wikivoyage", "Wikivoyage", "https://{lang}.wikivoyage.org").paced(300).wikimedia();
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Guide {

@@ -12,6 +12,8 @@ pub const MAX_VIEWED_BYTES: usize = 256 << 10;
 /// Hidden, since a home may be a folder in which the user keeps other things too.
 const SNAPSHOTS: &str = ".snapshots";
 
+const RESTS: &str = "rests-1.json";
+
 /// The folder that `CORROBORA_HOME` names.
 #[derive(Debug, Clone)]
 pub struct Home(PathBuf);
@@ -55,6 +57,11 @@ impl Home {
         self.0.join("index.db")
     }
 
+    /// Which services have asked to be left alone. The format's version is in the name, so no release meets another's.
+    pub fn rests(&self) -> PathBuf {
+        self.0.join(RESTS)
+    }
+
     pub fn mission(&self, id: &MissionId) -> PathBuf {
         self.0.join("missions").join(id.as_str())
     }
@@ -92,6 +99,7 @@ impl Home {
             "locks",
             "samples",
             "trusted.json",
+            RESTS,
             "uploads",
             "gepa",
             "strategy.toml",

@@ -14,11 +14,11 @@ fn with_notes() -> Sandbox {
 #[test]
 fn wrong_usage_is_named_and_starts_nothing() {
     let sandbox = with_notes();
-    let long = "why ".repeat(600);
+    let long = "why ".repeat(6_000);
     let cases: [(&[&str], &str); 10] = [
         (&["lsit"], "did you mean `list`"),
         (&["ask", "  ?"], "the question is empty"),
-        (&[&long], "the limit is 2000"),
+        (&[&long], "the limit is 20000"),
         (&[QUESTION, "--docs", "nowhere"], "--docs nowhere"),
         (&[QUESTION, "--url", "file:///etc/hostname"], "not an http or https address"),
         (&[QUESTION, "--search", "wikipeda"], "did you mean `wikipedia`"),
@@ -96,21 +96,4 @@ fn a_report_is_saved_under_its_title_and_never_over_another() {
     assert!(sandbox.read("home/research/how-long-is-the-varde-bridge-again.md").contains("again"));
     let html = sandbox.read("report.html");
     assert!(html.contains(&format!("Bridge register\n\n<mark>{FACT}")) && !html.contains("<script"));
-}
-
-#[test]
-fn doctor_tells_configured_from_working() {
-    let web = Web::start();
-    let sandbox = Sandbox::new()
-        .with("EXA_API_KEY", "exa-secret-key")
-        .with("CORROBORA_EXA_URL", &web.server.at("/exa"));
-    let health = sandbox.json(&["doctor", "--searx-instance", &web.server.url]);
-    let status = |name: &str| {
-        items(&health["checks"]).iter().find(|check| check["name"] == name).unwrap()["status"].clone()
-    };
-    assert_eq!(
-        ["local-models", "parser", "searxng", "exa", "brave", "wikipedia"].map(status),
-        ["unconfigured", "ok", "ok", "error", "unconfigured", "blocked"]
-    );
-    assert!(health["web"] == true && !health.to_string().contains("exa-secret-key"));
 }

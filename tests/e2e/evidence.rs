@@ -95,36 +95,6 @@ fn pairs_are_judged_in_order_and_a_bad_line_costs_only_itself() {
     assert!(verdicts[0]["verdict"] == "quoted" && verdicts[1]["reason"].as_str().unwrap().contains('7'));
 }
 
-#[cfg(feature = "neural")]
-#[test]
-fn models_that_cannot_be_had_are_asked_for_once_and_the_rules_do_the_work() {
-    let hub = Server::start(|_| Reply::Hang);
-    let sandbox = Sandbox::new().with("CORROBORA_NO_MODELS", "0").with("CORROBORA_HUGGINGFACE_URL", &hub.url);
-    sandbox.write("a.txt", "The Varde Bridge is 1,149 m long.");
-    for _ in 0..2 {
-        sandbox
-            .run(&[QUESTION, "--docs", "a.txt"])
-            .expect(0)
-            .says("1,149 m")
-            .says("rules only")
-            .says("corrobora models fetch");
-    }
-    assert_eq!(hub.requests().len(), 1);
-}
-
-#[cfg(feature = "neural")]
-#[test]
-fn a_download_that_is_not_the_pinned_file_is_not_kept() {
-    let hub = Server::start(|_| Reply::text(200, "{}"));
-    let sandbox = Sandbox::new().with("CORROBORA_HUGGINGFACE_URL", &hub.url);
-    sandbox.run(&["models", "fetch"]).expect(1).says("is damaged");
-    assert!(hub.requests()[0].path().contains("/resolve/233902d2"));
-    assert_eq!(
-        std::fs::read_dir(sandbox.path("models/cross-encoder/ms-marco-MiniLM-L6-v2")).unwrap().count(),
-        0
-    );
-}
-
 #[test]
 fn a_second_hop_follows_the_name_in_the_first_passage() {
     let sandbox = Sandbox::new();

@@ -151,3 +151,36 @@ fn a_proxy_carries_the_requests_and_its_replies_are_cached_for_it_alone() {
     ask(&honest).expect(0);
     assert_eq!(honest.count("http://register.test/a"), 1);
 }
+
+#[test]
+fn a_name_that_only_the_proxy_can_resolve_is_read_once_that_is_allowed() {
+    let proxy = Server::start(|_| page("Register", FACT));
+    let sandbox = || {
+        Sandbox::new()
+            .behind_a_proxy()
+            .with("CORROBORA_ALLOW_PRIVATE", "0")
+            .with("CORROBORA_PROXY", &proxy.url)
+    };
+    let strict = sandbox();
+    strict.write("corrobora.toml", "proxy_resolves_names = true");
+    strict
+        .run(&["read", "http://register.test/a"])
+        .expect(1)
+        .says("set `proxy_resolves_names")
+        .says("is not used");
+    let lenient = sandbox().with("CORROBORA_PROXY_RESOLVES_NAMES", "true");
+    lenient.run(&["read", "http://nas.local/a"]).expect(1).says("private address");
+    assert!(proxy.requests().is_empty());
+    lenient.run(&["read", "http://register.test/a"]).expect(0).says(FACT);
+}
+
+#[test]
+fn a_slow_robots_txt_has_the_whole_timeout() {
+    let server = Server::start(|request| {
+        if request.path() == "/robots.txt" {
+            std::thread::sleep(Duration::from_millis(5_500));
+        }
+        page("Register", FACT)
+    });
+    Sandbox::new().run(&["read", &server.at("/a"), "--allow-private"]).expect(0).says(FACT);
+}

@@ -29,6 +29,8 @@ fn a_report_is_sent_once_over_tls_and_only_when_confirmed() {
         mail["Text"].as_str().unwrap().contains("1,149 m")
             && mail["HTML"].as_str().unwrap().contains("&lt;b&gt;")
     );
+    let greeting = mailpit.get("message/latest/headers")["Received"].to_string();
+    assert!(greeting.contains("from example.org"), "{greeting}");
     assert!(!sandbox.home_holds(Mailpit::PASSWORD));
     // With a certificate that is not trusted, nothing is sent.
     sandbox

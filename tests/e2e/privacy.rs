@@ -180,7 +180,7 @@ fn a_request_that_says_no_web_gets_none() {
         .run(&[&["ask", "--batch", "batch.jsonl"], &web.ask(&[])[1..]].concat())
         .expect(2)
         .says("nothing to read");
-    assert!(web.server.requests().is_empty());
+    assert!(web.server.requests().is_empty(), "{:?}", web.server.requests());
 }
 
 #[test]

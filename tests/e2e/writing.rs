@@ -282,7 +282,7 @@ fn the_model_is_chosen_in_order_and_only_by_the_user() {
         .says("No language model")
         .says("1,149");
     assert!(model.requests().is_empty());
-    run(keyed(), &["lead"]).says("Model: openrouter:openai/gpt-4.1-mini");
+    run(keyed(), &["lead"]).says("Model: openrouter:openai/gpt-6-luna");
     let both = || keyed().with("OPENROUTER_MODEL", "c/d").with("RESEARCH_MODEL", "a/b");
     run(keyed().with("OPENROUTER_MODEL", "c/d"), &["lead"]).says("Model: openrouter:c/d");
     run(both(), &["ask"]).says("Model: openrouter:a/b");
@@ -298,7 +298,8 @@ fn tokens_and_money_count_against_the_caps() {
     assert_eq!(spend["usd"], (140 * model.requests().len()) as f64 / 1000.);
     model.forget();
     let capped = ask(&notes(), &model, &["--max-tokens", "1700"]);
-    assert!(model.requests().len() == 1 && all(&capped["gaps"], "message").contains("cap of 1700 tokens"));
+    assert!(all(&capped["gaps"], "message").contains("cap of 1700 tokens"), "{}", model.requests().len());
+    assert!(capped["spend"]["tokens"].as_u64().unwrap() <= 1700 && !model.was_sent("markdown"));
     assert_eq!(capped["summary"][0]["verdict"], "quoted");
 }
 

@@ -30,6 +30,9 @@ impl Travel<'_> {
             ..Call::new(Capability::Photos, "web", url.to_string(), &(url, reach.private))
         };
         let check = |response: Response| match commons::picture_type(&response.body) {
+            _ if response.status == 429 && self.gateway.config.network.contact.is_none() => {
+                Err(response.failure().remedy(crate::gateway::waiting::GIVE_A_CONTACT))
+            }
             _ if !response.is_success() => Err(response.failure()),
             _ if response.body.len() > MOST_BYTES => {
                 Err(Failure::new(Cause::TooLarge, format!("it is larger than {} MB", MOST_BYTES >> 20)))

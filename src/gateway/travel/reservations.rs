@@ -81,12 +81,13 @@ impl Travel<'_> {
 
     /// The token is had within the call that uses it, and so is never stored.
     async fn with_opentable_token(self, request: Request, login: &str) -> Outcome<Request> {
+        Ok(request.header("authorization", format!("Bearer {}", self.opentable_token(login).await?)))
+    }
+
+    pub(in crate::gateway) async fn opentable_token(self, login: &str) -> Outcome<String> {
         let service = &tables::OPENTABLE_LOGIN;
         let ask = tables::opentable_login(&self.endpoint(service)?)
             .header("authorization", format!("Basic {}", BASE64_STANDARD.encode(login)));
-        Ok(request.header(
-            "authorization",
-            format!("Bearer {}", self.send(Capability::Tables, service, ask, tables::parse_token).await?),
-        ))
+        self.send(Capability::Tables, service, ask, tables::parse_token).await
     }
 }

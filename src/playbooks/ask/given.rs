@@ -85,7 +85,11 @@ async fn fetch(context: &Context, mut urls: Vec<Url>) -> StepResult {
 }
 
 pub async fn earlier(job: Job, context: Context) -> Outcome<StepResult> {
-    let (report, mut sources) = context.read_mission(&job.input()?).await?;
+    let (mission, is_read_again) = match job.input()? {
+        Earlier::Usual(mission) => (mission, job.settings.fresh),
+        Earlier::AsStored { as_stored } => (as_stored, false),
+    };
+    let (report, mut sources) = context.read_mission(&mission).await?;
     sources.retain(|source| report.source(source.id()).is_some_and(|entry| !entry.superseded));
     let retracted: Vec<_> = report
         .sources
@@ -94,7 +98,7 @@ pub async fn earlier(job: Job, context: Context) -> Outcome<StepResult> {
         .filter_map(|entry| entry.doi.as_ref())
         .collect();
     let mut gaps = Vec::new();
-    if job.settings.fresh {
+    if is_read_again {
         // Its folders are searched again by another step.
         sources.retain(|source| *source.origin() != Origin::File);
         let pages = sources.extract_if(.., |source| *source.origin() == Origin::Page);
@@ -105,4 +109,14 @@ pub async fn earlier(job: Job, context: Context) -> Outcome<StepResult> {
     let note = format!("Took {} from mission {}", counted(sources.len(), "source"), report.id);
     context.narrate(&note).await;
     Ok(StepResult { sources, ..StepResult::new(note, retracted, gaps) })
+}
+
+/// The input of [`earlier`].
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(untagged)]
+pub enum Earlier {
+    /// With `fresh`, its pages are read again.
+    Usual(crate::domain::MissionId),
+    /// For a lead that was told to keep off the web.
+    AsStored { as_stored: crate::domain::MissionId },
 }

@@ -25,7 +25,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let Some((keywords, usual)) = context.compute(look).await?.zip(usual) else {
         return Ok(StepResult::new("There is nothing to look up next", (), Vec::new()));
     };
-    let query = SearchQuery { text: keywords.join(" "), keywords, ..usual.clone() };
+    let query = SearchQuery { text: keywords.join(" "), keywords, angle: None, ..usual.clone() };
     let note = format!("Following up: {}", query.text);
     let mut next = vec![StepSpec { phase: "read".to_owned(), ..web::search_step(STEP, &[query]) }];
     let pages = job.settings.strategy.answering.hop_pages;

@@ -195,8 +195,10 @@ impl Planner<'_> {
         );
         keywords.truncate(web::MOST_KEYWORDS);
         let angle = fill(template, &[("question", &""), ("topic", &""), ("facet", &facet), ("year", &"")]);
-        keywords.extend(angle.split_whitespace().take(1).map(str::to_owned));
+        let angle = angle.split_whitespace().next().map(str::to_owned);
+        keywords.extend(angle.clone());
         SearchQuery {
+            angle: angle.filter(|_| facet.is_empty()),
             text: shorten(&text, LONGEST_QUERY),
             keywords,
             lang: self.lang,

@@ -22,6 +22,9 @@ pub const STEP: &str = "plan";
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let (Request { mut ask, manifest }, settings) = (job.input()?, &job.settings);
+    if !ask.plan_only {
+        context.warn_if_rules_stand_in().await;
+    }
     let model = settings.model().filter(|_| !settings.per_source);
     let plan = Plan::new(&ask, settings, job.today());
     let mut gaps: Vec<Gap> = plan.left_out.iter().map(|part| left_out(part)).collect();
@@ -138,7 +141,12 @@ fn gathering(
     for id in &ask.from {
         let path = format!("from/{id}");
         public.extend(public_missions.contains(id).then(|| path.clone()));
-        given.push(StepSpec::new(path, given::EARLIER, "read", id).optional());
+        let earlier = if research.manifest.is_some() && !ask.web {
+            given::Earlier::AsStored { as_stored: id.clone() }
+        } else {
+            given::Earlier::Usual(id.clone())
+        };
+        given.push(StepSpec::new(path, given::EARLIER, "read", earlier).optional());
     }
     let all: Vec<String> = given.iter().map(|step| step.path.clone()).collect();
     let own: Vec<String> = all.iter().filter(|path| !public.contains(path)).cloned().collect();

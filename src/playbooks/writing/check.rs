@@ -127,6 +127,14 @@ impl Checker {
         if statement.is_opinion {
             return Ok(vec![self.unbacked(text, &claimed, Verdict::Opinion, &cited)?]);
         }
+        if let Some(labels) = &statement.cell
+            && cited.iter().any(|(excerpt, places)| {
+                places.iter().any(|place| self.excerpts[*excerpt].has_cell(*place, labels, &text))
+            })
+        {
+            let copied = Claim::new(text, Verdict::Supported, self.quotes(&cited));
+            return Ok(vec![Claim { judge: Some(crate::domain::Judge::Rules), ..copied }]);
+        }
         let nearby = self.citation(&statement.nearby).unwrap_or_default();
         let against = if cited.is_empty() { &nearby } else { &cited };
         let finding = (!against.is_empty()).then(|| self.verify(&claimed, against));

@@ -237,6 +237,20 @@ impl Excerpt {
         document
     }
 
+    /// Whether the line at `place` is a table's row with this very cell, under these labels of its row and its column.
+    pub(super) fn has_cell(&self, place: usize, labels: &str, cell: &str) -> bool {
+        let before = self.above.iter().chain(&self.lines[..place]);
+        let Some(head) = before.rev().find(|line| line.kind == PartKind::TableHead) else { return false };
+        let row: Vec<&str> = self.lines[place].text.split(" | ").collect();
+        let columns: Vec<&str> = head.text.split(" | ").collect();
+        self.lines[place].kind == PartKind::TableRow
+            && row.len() == columns.len()
+            && row
+                .iter()
+                .zip(columns)
+                .any(|(own, column)| *own == cell && format!("{}, {column}", row[0]) == labels)
+    }
+
     /// The one of `places` that lies at this byte of their [`Self::document`].
     pub(super) fn line_at(&self, places: &[usize], document: &Document, offset: usize) -> Option<usize> {
         let part = document.parts.iter().position(|part| part.range().contains(&offset))?;

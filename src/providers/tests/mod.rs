@@ -15,6 +15,7 @@ fn query() -> SearchQuery {
     SearchQuery {
         text: "!bang bridge length".into(),
         keywords: vec!["bridge".into(), "length".into()],
+        angle: None,
         lang: Lang::EN,
         filters: Filters::default(),
         limit: 5,
@@ -105,12 +106,70 @@ fn synthetic_failures_keep_their_meaning() {
             Cause::Unreachable,
         ),
         ("wikipedia", 200, json!({"error": {"code": "maxlag"}}), Cause::RateLimited),
-        ("openalex", 429, json!({}), Cause::Quota),
+        (
+            "openalex",
+            429,
+            json!({"error": "Rate limit exceeded", "message": "Insufficient budget."}),
+            Cause::Quota,
+        ),
+        (
+            "openalex",
+            429,
+            json!({"message": "Anonymous search is temporarily rate-limited"}),
+            Cause::RateLimited,
+        ),
+        ("arxiv", 406, json!(""), Cause::RateLimited),
         ("europepmc", 200, json!({"errCode": 1, "errMsg": "bad"}), Cause::Shape),
     ];
     for (name, status, body, cause) in cases {
         assert_eq!(parse(name, &reply(status, body.to_string())), Err(cause), "{name} {status}");
     }
+}
+
+#[test]
+fn only_countries_languages_and_periods_that_a_provider_takes_are_sent() {
+    let sent = |name: &str, region: &str, lang: &str| {
+        let day = "2026-06-10".parse().ok();
+        let filters = Filters { region: Some(region.into()), since: day, until: day, ..Filters::default() };
+        wire(name, &SearchQuery { filters, lang: lang.parse().unwrap(), ..query() })
+    };
+    let regions = [
+        ("DE", "en", "de-de"),
+        ("JP", "en", "jp-jp"),
+        ("GB", "en", "uk-en"),
+        ("CA", "fr", "ca-fr"),
+        ("KE", "en", "wt-wt"),
+    ];
+    for (country, lang, region) in regions {
+        assert!(sent("duckduckgo", country, lang).contains(region), "{region}");
+    }
+    let greek = sent("brave", "IE", "el");
+    assert!(!greek.contains("country") && !greek.contains("search_lang"), "{greek}");
+    assert!(sent("brave", "NO", "no").contains("search_lang=nb"));
+    assert!(sent("tavily", "US", "en").contains(r#""end_date":"2026-06-11""#));
+}
+
+#[test]
+fn synthetic_refusals_keep_their_words_their_wait_and_their_remedy() {
+    let failure = |name: &str, status, body: serde_json::Value| {
+        provider(name).parse(&reply(status, body.to_string()), &query()).unwrap_err()
+    };
+    let spent = failure(
+        "tavily-keyless",
+        429,
+        json!({"error": {"message": "Hourly cap", "retry_after_seconds": 90}}),
+    );
+    assert!(spent.message.contains("Hourly cap") && spent.retry_after.unwrap().as_secs() == 90);
+    assert_eq!(failure("openalex", 429, json!({"retryAfter": 3})).retry_after.unwrap().as_secs(), 3);
+    let paused = failure("openalex", 503, json!({"error": "Down", "message": "Anonymous search is paused"}));
+    assert!(paused.message.contains("is paused") && paused.with_remedy().contains("OPENALEX_API_KEY"));
+    let free = failure("serper", 400, json!({"message": "Query pattern not allowed for free accounts"}));
+    assert!(free.with_remedy().contains("free plan"));
+    assert!(motis::parse_places(&reply(403, "")).unwrap_err().with_remedy().contains("CORROBORA_CONTACT"));
+    assert!(motis::parse_plan(&reply(403, "")).unwrap_err().with_remedy().contains("CORROBORA_CONTACT"));
+    let headers = vec![("location".to_owned(), "https://new.example/search?key=1".to_owned())];
+    let moved = provider("searxng").parse(&Response { headers, ..reply(301, "") }, &query()).unwrap_err();
+    assert!(moved.message.ends_with("to https://new.example/search") && moved.remedy.is_some(), "{moved}");
 }
 
 #[test]

@@ -11,7 +11,9 @@ fn completion(vendor: &str, response: &Response) -> Result<Completion, Cause> {
     settings.model.name = Some(format!("{vendor}:any"));
     settings.endpoints.insert("model".into(), "http://127.0.0.1".parse().unwrap());
     let prompt = Prompt { system: String::new(), user: "Hello.".into(), schema: json!({}), max_tokens: 9 };
-    Chat { model: &settings.model().unwrap() }.parse(response, &prompt).map_err(|failure| failure.cause)
+    Chat { model: &settings.model().unwrap(), dialect: Dialect::default() }
+        .parse(response, &prompt)
+        .map_err(|failure| failure.cause)
 }
 
 #[test]

@@ -138,6 +138,14 @@ fn captions_are_found_and_unrolled() {
 }
 
 #[test]
+fn a_synthetic_trivago_deal_keeps_its_own_currency() {
+    let deal = json!({"advertiser": "Inn", "currency": "CHF", "price_per_stay": "CHF 310"});
+    let hotel = json!({"accommodation_name": "Alma", "currency": "EUR", "deals": [deal]});
+    let body = json!({"result": {"structuredContent": {"accommodations": [hotel]}}});
+    assert_eq!(trivago::parse(&reply(200, body.to_string()), &stay()).unwrap()[0].offers[0].currency, "CHF");
+}
+
+#[test]
 fn synthetic_trivago_deals_may_come_as_a_stream() {
     let hotel = json!({"accommodation_name": "Alma", "currency": "EUR", "deals": [{"advertiser": "Inn", "price_per_stay": "1.204 €"}]});
     let event =

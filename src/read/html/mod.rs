@@ -2,6 +2,7 @@
 
 mod embedded;
 mod flatten;
+mod frame;
 mod labels;
 mod mathml;
 mod meta;
@@ -16,6 +17,7 @@ use std::borrow::Cow;
 use dom_query::NodeRef;
 pub(super) use flatten::Block;
 use flatten::{flatten, flatten_with_links};
+pub use frame::PageFrame;
 
 use super::builder::{Builder, LineCounter, Place};
 use super::{Hint, ReadError, metadata};

@@ -8,13 +8,14 @@ pub mod town;
 
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub use api::Api;
 pub use model::{Asked, model, says, sentence, writer};
 pub use programs::{Daemon, Mailpit, Redis, certificate, free_port};
 use serde_json::Value;
-pub use server::{Reply, Request, Server, Web, page};
+pub use server::{Reply, Request, Server, Web, page, pdf};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_corrobora");
 pub const QUESTION: &str = "How long is the Varde Bridge?";
@@ -82,6 +83,12 @@ impl Sandbox {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = self.program(BINARY);
         command.args(args);
+        if args.first() == Some(&"doctor") {
+            // It looks for model servers at their usual ports, where the developer's own may be.
+            static NOBODY: LazyLock<Server> = LazyLock::new(|| Server::start(|_| Reply::status(404)));
+            command.env("CORROBORA_OLLAMA_URL", &NOBODY.url).env("CORROBORA_LMSTUDIO_URL", &NOBODY.url);
+            command.envs(self.variables.clone());
+        }
         command
     }
 

@@ -30,6 +30,8 @@ impl Request {
 
 pub enum Reply {
     Whole(u16, Vec<(&'static str, String)>, Vec<u8>),
+    /// Promises all these bytes, and closes the connection after so many.
+    Cut(Vec<u8>, usize),
     Hang,
     /// A byte now and then, for ever.
     Drip,
@@ -67,6 +69,25 @@ pub fn page(title: &str, text: &str) -> Reply {
          <article><h1>{title}</h1><p>{text}</p></article><footer>Synthetic test page</footer>"
     );
     Reply::text(200, html).header("content-type", "text/html; charset=utf-8")
+}
+
+/// A PDF of one page, with these lines.
+pub fn pdf(lines: &[&str]) -> Vec<u8> {
+    let shown: String = lines.iter().map(|line| format!("({line}) Tj 0 -14 Td ")).collect();
+    let content = format!("BT /F1 11 Tf 72 720 Td {shown}ET");
+    let objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
+        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>".to_owned(),
+        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>".to_owned(),
+        format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()),
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>".to_owned(),
+    ];
+    let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), "xref\n0 6\n0000000000 65535 f \n".to_owned());
+    for (number, object) in (1..).zip(objects) {
+        table += &format!("{:010} 00000 n \n", file.len());
+        file += &format!("{number} 0 obj\n{object}\nendobj\n");
+    }
+    format!("{file}{table}trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n{}\n%%EOF", file.len()).into_bytes()
 }
 
 pub struct Server {
@@ -143,6 +164,10 @@ fn send(mut stream: &TcpStream, reply: Reply) -> std::io::Result<()> {
                 body.len()
             );
             stream.write_all(&[head.as_bytes(), &body].concat())
+        }
+        Reply::Cut(body, sent) => {
+            let head = format!("HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n", body.len());
+            stream.write_all(&[head.as_bytes(), &body[..sent]].concat())
         }
         Reply::Hang => stream.read(&mut [0]).map(drop),
         Reply::Drip => {

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use futures_util::future::join_all;
 use schemars::JsonSchema;
 use serde::Serialize;
 use url::Url;
@@ -135,10 +134,9 @@ async fn search(
     gaps.extend(searched.gaps.into_iter().filter(|_| !searched.answered));
     let is_official =
         |uri: &str| government(uri).is_some_and(|own| own == passport.country || own == destination.country);
-    let hits: Vec<_> = searched.hits.iter().filter(|hit| is_official(hit.url.as_str())).take(PAGES).collect();
-    let read = web::tally(
-        hits.iter().map(|hit| &hit.url).zip(join_all(hits.iter().map(|hit| context.read_hit(hit))).await),
-    );
+    let hits: Vec<_> =
+        searched.hits.into_iter().filter(|hit| is_official(hit.url.as_str())).take(PAGES).collect();
+    let read = web::read_hits(context, &hits, &Default::default()).await;
     gaps.extend(read.gaps);
     read.sources.into_iter().filter(|source| is_official(source.uri())).collect()
 }

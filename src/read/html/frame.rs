@@ -1,0 +1,56 @@
+//! What surrounds the text of a nearly empty page, which tells a wall or a signpost from a page that is merely short.
+
+use super::{attribute, check_nesting, parse};
+
+/// A page that reloads later than this means to be read first.
+const LONGEST_DELAY_SECONDS: f32 = 10.0;
+
+#[derive(Debug, Default)]
+pub struct PageFrame {
+    pub links: usize,
+    /// It marks some of itself as an article, or sets something out in a table or a list.
+    pub has_content_markup: bool,
+    pub has_script: bool,
+    /// Of all the text in its body, scripts and styles aside.
+    pub text_bytes: usize,
+    /// The address that a `<meta http-equiv=refresh>` sends the reader on to.
+    pub forwards_to: Option<String>,
+}
+
+impl PageFrame {
+    /// Walls and signposts are small, and they are read outside the parser's own process.
+    pub const MAX_BYTES: usize = 128 << 10;
+
+    /// `None` for what is too large to be a wall.
+    pub fn of(bytes: &[u8]) -> Option<Self> {
+        if bytes.len() > Self::MAX_BYTES {
+            return None;
+        }
+        let source = String::from_utf8_lossy(bytes);
+        check_nesting(&source).ok()?;
+        let dom = parse(&source, false);
+        let has_script = dom.select("script").exists();
+        dom.select("script, style").remove();
+        let tags = dom.select("meta");
+        let refresh =
+            tags.nodes().iter().find(|tag| attribute(**tag, "http-equiv").eq_ignore_ascii_case("refresh"));
+        Some(Self {
+            links: dom.select("a[href]").length(),
+            has_content_markup: dom.select("article, table, dl, li, pre, address").exists(),
+            has_script,
+            text_bytes: dom.select("body").text().split_whitespace().map(str::len).sum(),
+            forwards_to: refresh.and_then(|tag| refresh_target(&attribute(*tag, "content"))),
+        })
+    }
+}
+
+/// As in `2; url='/next'`.
+fn refresh_target(content: &str) -> Option<String> {
+    let (delay, rest) = content.split_once([';', ','])?;
+    delay.trim().parse::<f32>().ok().filter(|seconds| *seconds <= LONGEST_DELAY_SECONDS)?;
+    let address = match rest.split_once('=') {
+        Some((name, address)) if name.trim().eq_ignore_ascii_case("url") => address,
+        _ => rest,
+    };
+    Some(address.trim().trim_matches(['\'', '"']).to_owned()).filter(|address| !address.is_empty())
+}
