@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use url::Url;
 
 use super::{App, AppError, samples};
+use crate::domain::brief::BriefError;
 use crate::domain::{Brief, MissionId, shorten};
 use crate::engine::Owned;
 use crate::playbooks;
@@ -65,8 +66,17 @@ impl App {
         let mut plan = None;
         if let Some(mut given) = question.plan.take() {
             self.config.secrets.blot_json(&mut given);
-            let brief = Brief::read(given)
-                .map_err(|error| AppError::Usage(format!("the plan cannot be run: {error}")))?;
+            let brief = Brief::read(given.clone()).map_err(|error| {
+                // serde does not say which member is wrong, and the schema does.
+                let schema = serde_json::json!(schemars::schema_for!(Brief));
+                let error = match (error, crate::verify::conforms(&given, &schema)) {
+                    (BriefError::Malformed(words), Err(named)) if !words.starts_with("unknown") => {
+                        BriefError::Malformed(named)
+                    }
+                    (error, _) => error,
+                };
+                AppError::Usage(format!("the plan cannot be run: {error}"))
+            })?;
             if question.text.is_empty() {
                 let parts: Vec<&str> = brief.parts.iter().map(|part| part.question.as_str()).collect();
                 question.text =

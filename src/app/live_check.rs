@@ -73,6 +73,12 @@ impl App {
         for words in private {
             text = text.replace(&words, "[private]");
         }
-        text
+        // Any other address or path is one that a server told us of.
+        let is_place =
+            |word: &str| word.contains("://") || word.contains('\\') || word.matches('/').count() > 1;
+        text.split(' ')
+            .map(|word| if is_place(word) { "[private]" } else { word })
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }

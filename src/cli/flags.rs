@@ -102,7 +102,7 @@ pub struct Search {
 #[derive(Args)]
 #[command(next_help_heading = "Effort")]
 struct Effort {
-    /// How much to search and read; deep adds a second round [default: standard]
+    /// How much to search and read; deep searches again for what is missing [default: standard]
     #[arg(long, value_name = "quick|standard|deep")]
     depth: Option<String>,
     /// Tabulate what each source says

@@ -168,6 +168,27 @@ impl Settings {
         Ok(true)
     }
 
+    /// What the depth allows a model, or less where a cap on tokens or money would leave nothing for the writing.
+    pub fn research_effort(&self) -> super::ResearchEffort {
+        let mut effort = self.strategy.research(self.depth);
+        let mut tokens = self.caps.tokens.unwrap_or(u64::MAX);
+        let mut written = tokens;
+        if let Some((cap, model)) = self.caps.usd.zip(self.model()) {
+            let bought = |price: crate::domain::Usd| {
+                cap.0.saturating_mul(1_000_000).checked_div(price.0).unwrap_or(u64::MAX)
+            };
+            tokens = tokens.min(bought(model.cost(1_000_000, 0)));
+            written = written.min(bought(model.cost(0, 1_000_000)));
+        }
+        // At three bytes to a token, the evidence then takes a third of the cap, and the prose about a fifth.
+        if tokens < effort.evidence_bytes as u64 {
+            (effort.evidence_bytes, effort.actions, effort.rounds) =
+                (tokens as usize, 0, effort.rounds.min(2));
+        }
+        effort.words = effort.words.min(usize::try_from(written / 12).unwrap_or(usize::MAX).max(300));
+        effort
+    }
+
     /// These settings as `agent` has them.
     pub fn for_agent(&self, agent: &str) -> Self {
         let (mut own, profile) = (self.clone(), self.agents.get(agent).cloned().unwrap_or_default());

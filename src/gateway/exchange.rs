@@ -92,6 +92,7 @@ impl Context {
             route.service.map(|service| (service.name, chosen(service.name).unwrap_or(usual(service)))),
         );
         let standing = route.service.map(|service| self.standing(service, route.capability, &request.url));
+        standing.iter().try_for_each(|standing| standing.admit())?;
         let _alone = match route.service.filter(|service| service.is_serial) {
             Some(service) => Some(gateway.flights.join(service.name).await),
             None => None,

@@ -29,6 +29,10 @@ impl HitText {
         Self { source: Ok(Some(source)), wall: None }
     }
 
+    fn failed(failure: Failure) -> Self {
+        Self { source: Err(failure), wall: None }
+    }
+
     fn in_place_of(hit: &Hit, failure: Failure, copy: Arc<Source>) -> Self {
         let whose = match copy.origin() {
             Origin::Service(provider) => format!("the copy from {provider} was read"),
@@ -46,8 +50,10 @@ impl Context {
             return HitText::of(paper);
         }
         match &hit.reading {
-            Reading::Page => self.read_page_or_copy(hit, None).await,
-            Reading::PageOr(copy) => self.read_page_or_copy(hit, Some(copy)).await,
+            Reading::Page => self.read_page_or_copy(hit, None).await.unwrap_or_else(HitText::failed),
+            Reading::PageOr(copy) => {
+                self.read_page_or_copy(hit, Some(copy)).await.unwrap_or_else(HitText::failed)
+            }
             Reading::Given(text) => HitText::of(given(hit, &hit.url, text)),
             Reading::Wikipedia { page_id, lang } => {
                 HitText { source: self.read_article(hit, *page_id, *lang).await, wall: None }
@@ -55,33 +61,29 @@ impl Context {
         }
     }
 
-    async fn read_page_or_copy(&self, hit: &Hit, copy: Option<&String>) -> HitText {
+    async fn read_page_or_copy(&self, hit: &Hit, copy: Option<&String>) -> Outcome<HitText> {
         let paper = PaperId::in_address(&hit.url);
         // PubMed's own page has only the abstract, when it is not a wall.
         if let Some(indexed @ (PaperId::PubMed(_) | PaperId::Pmc(_))) = &paper
-            && let Some(source) = self.paper_elsewhere(indexed).await
+            && let Some(source) = self.paper_elsewhere(indexed).await?
         {
-            return HitText::of(source);
+            return Ok(HitText::of(source));
         }
-        let falls_short = |page: &Source| {
-            let length = page.text().len();
-            length < walls::MOST_BYTES
-                && copy.is_some_and(|copy| copy.len() >= walls::MOST_BYTES.max(MUCH_LONGER * length))
-        };
+        let falls_short = |page: &Source| copy.is_some_and(|copy| is_another_page(page.text(), copy));
         let failure = match self.read_page(&hit.url).await {
-            Ok(page) if falls_short(&page) => Failure::new(Cause::Challenge, "it showed only a few words"),
-            Ok(page) => return HitText::of(with_what_the_hit_knows(page, hit)),
+            Ok(page) if falls_short(&page) => Failure::new(Cause::Challenge, "it showed little of the page"),
+            Ok(page) => return Ok(HitText::of(with_what_the_hit_knows(page, hit))),
             Err(failure) => failure,
         };
         let copy = copy.map(|text| given(hit, &hit.url, text));
         let elsewhere = match paper {
-            Some(doi @ PaperId::Doi(_)) if is_a_wall(&failure) => self.paper_elsewhere(&doi).await,
+            Some(doi @ PaperId::Doi(_)) if is_a_wall(&failure) => self.paper_elsewhere(&doi).await?,
             _ => None,
         };
         // An index may have only the abstract of a paper that the provider saw whole.
         match [copy, elsewhere].into_iter().flatten().max_by_key(|source| source.text().len()) {
-            Some(copy) => HitText::in_place_of(hit, failure, copy),
-            None => HitText { source: Err(failure), wall: None },
+            Some(copy) => Ok(HitText::in_place_of(hit, failure, copy)),
+            None => Err(failure),
         }
     }
 
@@ -99,6 +101,16 @@ impl Context {
             .await?;
         Ok(answer.sources.into_iter().next())
     }
+}
+
+/// Whether a short page is not the one that the provider saw: its copy is far longer, or has few of the page's words.
+fn is_another_page(page: &str, copy: &str) -> bool {
+    if page.len() >= walls::MOST_BYTES || copy.len() < walls::SHORT_BYTES {
+        return false;
+    }
+    let words: Vec<&str> = page.split_whitespace().collect();
+    let shared = words.iter().filter(|word| copy.contains(**word)).count();
+    2 * shared < words.len() || (page.len() < walls::SHORT_BYTES && copy.len() >= MUCH_LONGER * page.len())
 }
 
 fn is_a_wall(failure: &Failure) -> bool {

@@ -172,6 +172,8 @@ pub struct RunMemory {
     rests: Mutex<rests::Rests>,
     /// Held by the step that is counting down a wait, so that the others do not.
     countdown: tokio::sync::Mutex<()>,
+    /// The requests made of Wikipedia without a contact.
+    rationed_requests: std::sync::atomic::AtomicUsize,
     has_told_of_price: AtomicBool,
     has_told_of_rules: AtomicBool,
 }

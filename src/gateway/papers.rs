@@ -8,7 +8,7 @@ use super::Context;
 use super::call::Answer;
 use super::files::unreadable;
 use super::hits::given;
-use crate::domain::{Capability, Document, Hit, Origin, Outcome, PaperId, Reading, Source};
+use crate::domain::{Capability, Cause, Document, Failure, Hit, Origin, Outcome, PaperId, Reading, Source};
 use crate::providers::{Service, europepmc, openalex};
 use crate::read::Hint;
 
@@ -49,23 +49,23 @@ impl Context {
         )))
     }
 
-    /// A paper that a web search found, as the indexes have it: whole, or else its abstract.
-    pub(super) async fn paper_elsewhere(&self, paper: &PaperId) -> Option<Arc<Source>> {
+    /// A paper that a web search found, as the indexes have it: whole, or else its abstract. It fails if the paper
+    /// has been retracted, since the report would not know of that, and no other copy may then be read either.
+    pub(super) async fn paper_elsewhere(&self, paper: &PaperId) -> Outcome<Option<Arc<Source>>> {
         let mut summary = None;
         for index in [&europepmc::SERVICE, &openalex::SERVICE] {
             let Some(hit) = self.look_up(index, paper).await else { continue };
-            // The report would not know of a retraction that is learnt of only here.
             if hit.retracted {
-                return None;
+                return Err(Failure::new(Cause::Policy, "this paper has been retracted, so it was not read"));
             }
             if let Some(whole) = self.whole_paper(&hit).await {
-                return Some(whole);
+                return Ok(Some(whole));
             }
             if let Reading::Given(text) = &hit.reading {
                 summary.get_or_insert_with(|| given(&hit, &hit.url, text));
             }
         }
-        summary
+        Ok(summary)
     }
 
     async fn look_up(&self, index: &'static Service, paper: &PaperId) -> Option<Hit> {

@@ -17,6 +17,8 @@ const AFTER_A_BLOCK: Duration = Duration::from_secs(3600);
 const AFTER_A_REFUSAL: Duration = Duration::from_secs(600);
 /// A limit by the minute has passed by then.
 const LONGEST_WAIT: Duration = Duration::from_secs(65);
+/// At ten a minute, a run that asked Wikipedia more often would seem to hang.
+const MOST_RATIONED_REQUESTS: usize = 30;
 const COUNTDOWN_STEP: Duration = Duration::from_secs(10);
 pub(super) const GIVE_A_CONTACT: &str =
     "Set CORROBORA_CONTACT to your e-mail address: Wikimedia then allows 20 times as many requests.";
@@ -79,6 +81,20 @@ impl Standing<'_> {
             failure.remedy = Some(until_asked_again(&failure));
         }
         Some(failure)
+    }
+
+    /// Counts a new request, and refuses it if the run has had its share.
+    pub fn admit(&self) -> Outcome<()> {
+        let requests = &self.context.scope.memory.rationed_requests;
+        if self.is_rationed
+            && self.service.name == crate::providers::wikipedia::SERVICE.name
+            && requests.fetch_add(1, std::sync::atomic::Ordering::SeqCst) >= MOST_RATIONED_REQUESTS
+        {
+            let message =
+                format!("it allows 10 requests a minute, so one run makes only {MOST_RATIONED_REQUESTS}");
+            return Err(Failure::new(Cause::Quota, message).remedy(GIVE_A_CONTACT));
+        }
+        Ok(())
     }
 
     /// Returns once the service may be asked, or fails if it is not to be asked soon.

@@ -1,10 +1,12 @@
 //! Tells a bot wall from a page. Walls come under 2xx too, and in any language, so they are told by what they lack.
 
-use crate::domain::{Cause, Document, Failure, Format};
+use crate::domain::{Cause, Document, Failure, Format, folded};
 use crate::read::PageFrame;
 
 /// No wall has this much main text.
-pub(super) const MOST_BYTES: usize = 600;
+pub(super) const MOST_BYTES: usize = 2_000;
+/// Most have less than this. A longer one explains itself, and so makes several demands.
+pub(super) const SHORT_BYTES: usize = 600;
 /// With less than this, a page of scripts is the shell of something that only a browser would get.
 pub(super) const SHELL_BYTES: usize = 300;
 /// As in "Redirecting" or "One moment".
@@ -12,8 +14,10 @@ const LABEL_BYTES: usize = 24;
 /// To the wall's maker, and its terms.
 const MOST_LINKS: usize = 3;
 
-/// What a wall wants of a browser. The first two are the same word in most languages.
-const DEMANDS: [&str; 4] = ["javascript", "cookie", "browser", "captcha"];
+/// What a wall wants of a browser. They are the same words in most languages.
+const DEMANDS: [&str; 3] = ["javascript", "cookies", "captcha"];
+/// Ordinary pages have these too, so they count only beside one of those.
+const SUSPICIONS: [&str; 3] = ["browser", "bot", "robot"];
 /// For the walls that stand within their site's own menus.
 const PHRASES: [&str; 12] = [
     "checking your browser",
@@ -36,10 +40,13 @@ pub(super) fn failure() -> Failure {
 }
 
 pub(super) fn says_it_is_one(document: &Document) -> bool {
-    document.text.len() < MOST_BYTES && {
-        let text = document.text.to_lowercase();
-        PHRASES.iter().any(|phrase| text.contains(phrase))
-    }
+    document.text.len() < SHORT_BYTES && count(&document.text, &PHRASES) > 0
+}
+
+/// How many of `phrases` the text has, as whole words.
+fn count(text: &str, phrases: &[&str]) -> usize {
+    let text = format!(" {} ", folded(text));
+    phrases.iter().filter(|phrase| text.contains(&format!(" {phrase} "))).count()
 }
 
 /// `body` is what `document` was read from.
@@ -54,12 +61,19 @@ pub(super) fn is_wall(status: u16, body: &[u8], document: &Document) -> bool {
     if frame.has_content_markup || frame.links > MOST_LINKS {
         return false;
     }
-    let text = document.text.trim().to_lowercase();
+    let text = document.text.trim();
+    let demands = count(text, &DEMANDS);
+    if frame.has_script && demands > 0 && demands + count(text, &SUSPICIONS) > 1 {
+        return true;
+    }
+    if text.len() >= SHORT_BYTES || frame.has_list {
+        return false;
+    }
     // These statuses say that this is not the page itself.
     matches!(status, 202 | 203)
         || (frame.has_script && text.len() < SHELL_BYTES)
         || (text.len() < LABEL_BYTES && !text.contains(char::is_numeric))
-        || DEMANDS.iter().any(|demand| text.contains(demand))
+        || demands > 0
 }
 
 #[cfg(test)]
@@ -78,6 +92,14 @@ mod tests {
             (203, "<p>Veuillez patienter pendant que nous vérifions votre connexion.</p>"),
             (200, "<p>Wir prüfen gerade, ob Ihre Verbindung sicher ist.</p><script src=/c.js></script>"),
             (200, "<p>Redirecting</p>"),
+            (
+                200,
+                "<p>This request was turned down. Your ticket is 4711.</p><a href='javascript:back()'>Back</a>",
+            ),
+            (
+                200,
+                "<p>Something made us take you for a bot, for one of these reasons.</p><ul><li>You have switched cookies off in this program.</ul><script></script>",
+            ),
             (200, "<p>Debe activar las cookies para seguir leyendo en este sitio.</p>"),
         ];
         for (status, body) in walls {
@@ -95,6 +117,7 @@ mod tests {
             "<p>The Varde Bridge is 1,149 m long.</p>",
             "<article><p>Our cookie shop opens at nine.</p></article><script src=/count.js></script>",
             "<table><tr><td>Monday</td><td>closed</td></tr></table><script></script>",
+            "<p>The disk is not a bottleneck for this text browser.</p>",
             &long,
         ];
         for body in pages {

@@ -8,6 +8,9 @@ use crate::config::{Model, Settings, Vendor};
 use crate::domain::{BYTES_A_TOKEN, Cause, Completion, Ending, Failure, Lang, Outcome, Prompt};
 use crate::net::{Request, Response};
 
+/// The least that any hosted model can write.
+const SHORT_REPLY_TOKENS: u64 = 4_096;
+
 /// A model, and the way to its server.
 pub struct Chat<'a> {
     pub model: &'a Model,
@@ -23,6 +26,8 @@ pub struct Dialect {
     pub plain_json: bool,
     /// The model says nothing unless it may think first.
     pub must_think: bool,
+    /// The model refuses a cap on its reply that leaves room to reason.
+    pub short_replies: bool,
 }
 
 impl Chat<'_> {
@@ -40,6 +45,8 @@ impl Chat<'_> {
 
     pub fn request(&self, settings: &Settings, prompt: &Prompt) -> Outcome<Request> {
         let (model, at) = (self.model, |base, path| self.address(settings, base, path));
+        let most = if self.dialect.short_replies { SHORT_REPLY_TOKENS } else { u64::MAX };
+        let prompt = &Prompt { max_tokens: prompt.max_tokens.min(most), ..prompt.clone() };
         let base = match model.vendor {
             Vendor::Anthropic => return Ok(anthropic::request(at("/v1", "/messages")?, model, prompt)),
             Vendor::Ollama => return Ok(ollama::request(at("/api", "/chat")?, model, prompt, self.dialect)),
@@ -57,7 +64,7 @@ impl Chat<'_> {
             (Vendor::Ollama, Ok(reply)) if reply.ending == Ending::Whole && reply.text.trim().is_empty() => {
                 return (!now.must_think).then_some(Dialect { must_think: true, ..now });
             }
-            (Vendor::Ollama | Vendor::Anthropic, _) | (_, Ok(_)) => return None,
+            (Vendor::Ollama, _) | (_, Ok(_)) => return None,
             (_, Err(failure)) => failure,
         };
         if !matches!(failure.cause, Cause::Invalid | Cause::NotFound) {
@@ -67,7 +74,12 @@ impl Chat<'_> {
         let names = |names: &[&str]| names.iter().any(|name| words.contains(name));
         // OpenRouter does not say which parameter it is that no provider takes.
         let is_unnamed = words.contains("no endpoints found that");
-        if !now.other_cap_name && (is_unnamed || names(&["max_tokens", "max_completion_tokens"])) {
+        let names_the_cap = names(&["max_tokens", "max_completion_tokens"]);
+        if names_the_cap && names(&["too large", "at most", "maximum", "less than", "range", "exceed"]) {
+            (!now.short_replies).then_some(Dialect { short_replies: true, ..now })
+        } else if self.model.vendor == Vendor::Anthropic {
+            None
+        } else if !now.other_cap_name && (is_unnamed || names_the_cap) {
             Some(Dialect { other_cap_name: true, ..now })
         } else if !now.plain_json && (is_unnamed || names(&["response_format", "json_schema"])) {
             Some(Dialect { plain_json: true, other_cap_name: now.other_cap_name && !is_unnamed, ..now })

@@ -37,7 +37,9 @@ fn drop_thoughts(value: &mut Value) {
 
 /// Within a string, words may stand before a thought as well as after it.
 fn without_enclosed_thoughts(text: &str) -> String {
-    let mut text = text.to_owned();
+    // A tag that is set as code is being spoken of. It is hidden while the real ones are looked for.
+    const HIDDEN: &str = "`\u{0}";
+    let mut text = text.replace("`<", HIDDEN);
     for tag in THOUGHT_TAGS {
         let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
         while let Some(start) = text.find(&open)
@@ -46,7 +48,7 @@ fn without_enclosed_thoughts(text: &str) -> String {
             text.replace_range(start..start + length + close.len(), "");
         }
     }
-    without_thoughts(&text).to_owned()
+    without_thoughts(&text).replace(HIDDEN, "`<")
 }
 
 /// The object that `text` would be but for small slips: a comma too many, single quotes, or a line break in a string.

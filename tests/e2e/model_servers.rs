@@ -87,6 +87,15 @@ fn a_model_that_reasons_is_given_room_and_is_cut_off_once_at_most() {
 }
 
 #[test]
+fn a_model_that_can_write_little_is_asked_for_less() {
+    let server = server(|body| match body["max_completion_tokens"].as_u64() {
+        Some(..=4_096) => says(content()),
+        _ => error(400, "max_tokens is too large. This model supports at most 4096 completion tokens."),
+    });
+    assert_writes(&server, "openai:a", &[]);
+}
+
+#[test]
 fn local_models_that_must_think_or_answer_in_their_thoughts_are_understood() {
     for (model, empty_replies) in [("ollama:gpt-oss:20b", 0), ("ollama:renamed", 1)] {
         let ollama = server(|body| {

@@ -360,3 +360,39 @@ fn a_report_has_steps_code_sums_tables_and_charts_and_no_thoughts() {
     sandbox.run(&["export", "m", "--format", "html"]).says("<rect class=\"for\" width=\"50.0\"");
     sandbox.run(&["export", "m", "-o", "m.docx"]).expect(0);
 }
+
+#[test]
+fn a_swapped_row_a_borrowed_year_and_a_bare_warning_do_not_pass_unmarked_or_vanish() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "notes/a.md",
+        "---\ndate: 2019-05-01\n---\nQueen Alma opened the Varde Bridge.\n\nPhase 2 efficacy: 61%.\n",
+    );
+    let model = writer(|asked| {
+        let [opened, phase] = ["Queen", "61%"].map(|words| asked.id_of(words));
+        format!(
+            "Queen Alma opened the Varde Bridge [{opened}]. Queen Alma opened the Varde Bridge in 2019 [{opened}]. \
+             Tags such as `<think>` are text [opinion].\n\n| Trial | efficacy |\n|-|-|\n| Phase 7 | 61% [{phase}] |\n\n\
+             1. Never run this live:\n   ```\n   reset\n   ```\n"
+        )
+    });
+    let args = ["Who opened the Varde Bridge?", "--docs", "notes", "--model-url", &model.url, "--id", "m"];
+    let text = sandbox.run(&args).says("Never run this live").says("are text").out;
+    assert!(!text.contains("61%"), "{text}");
+    for claim in items(&sandbox.json(&["export", "m"])["summary"]) {
+        assert!(
+            !claim["text"].as_str().unwrap().contains("2019") || claim["verdict"] == "unconfirmed",
+            "{claim}"
+        );
+    }
+}
+
+#[test]
+fn a_small_cap_shortens_the_research_and_leaves_room_to_write() {
+    for cap in [["--max-tokens", "30000"], ["--max-calls", "40"]] {
+        let (web, model) = (web(), model(|asked| says(careful(asked))));
+        let flags =
+            [&["--depth", "deep", "--model-url", &model.url, "--model-context", "64000"], &cap[..]].concat();
+        Sandbox::new().run(&args(BRIEF, &web, &flags)).expect(0).says("Written by").says("On the tolls");
+    }
+}

@@ -83,6 +83,10 @@ fn indexes(hits: &'static [&'static str]) -> (Server, Sandbox) {
             let address = |hit: &&str| json!({"url": hit.replace("{base}", &request.base)});
             Reply::json(json!({"results": hits.iter().map(address).collect::<Vec<_>>()}))
         }
+        "/europepmc/webservices/rest/search" if request.target.contains("EXT_ID%3A8") => {
+            let paper = json!({"source": "MED", "id": "8", "abstractText": FACT, "pubTypeList": {"pubType": ["Retracted Publication"]}});
+            Reply::json(json!({"resultList": {"result": [paper]}}))
+        }
         "/europepmc/webservices/rest/search" if request.target.contains("DOI") => {
             Reply::json(json!({"hitCount": 0}))
         }
@@ -135,6 +139,12 @@ fn a_paper_that_a_web_search_found_is_read_from_an_index_unless_the_user_ruled_t
         assert!(!sandbox.run(&[QUESTION, "--search", "searxng", "--fresh"]).out.contains(FACT));
         assert!(!server.was_sent("/europepmc/") && !server.was_sent("/works"));
     }
+}
+
+#[test]
+fn a_paper_that_an_index_knows_to_be_retracted_is_not_read() {
+    let ran = indexes(&["https://pubmed.ncbi.nlm.nih.gov/8/"]).1.run(&[QUESTION]).says("has been retracted");
+    assert!(!ran.out.contains(FACT));
 }
 
 #[test]

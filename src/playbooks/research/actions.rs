@@ -144,7 +144,7 @@ impl<'a> Actor<'a> {
             },
         };
         if research.manifest.is_none() {
-            manifest.limits.passages = job.settings.strategy.research(job.settings.depth).passages;
+            manifest.limits.passages = job.settings.research_effort().passages;
         }
         let (used, searched, done) = Default::default();
         Ok(Self {
@@ -333,7 +333,8 @@ impl<'a> Actor<'a> {
             (Observation::default(), Vec::new(), Vec::new(), FolderSearch::default());
         let mut known = notebook.sources.clone();
         if self.searches_files() {
-            let topic = Question::new(text, Some(research.plan.lang), research.plan.this_year);
+            let lang = crate::text::language_of(text, research.plan.lang);
+            let topic = Question::new(text, Some(lang), research.plan.this_year);
             let lookup =
                 Lookup::new(&topic, settings.strategy.effort(settings.depth).files, &settings.strategy);
             let (shelf, found) = self.context.search_files(&research.ask.docs, &lookup).await?;

@@ -12,7 +12,7 @@ const TOKENS_A_WORD: usize = 3;
 
 /// It assumes that every round and action is used, and that every section needs a repair.
 pub fn cost(model: &Model, research: &Research, settings: &Settings) -> Usd {
-    let effort = settings.strategy.research(settings.depth);
+    let effort = settings.research_effort();
     let parts = research.brief.parts.len().max(settings.strategy.effort(settings.depth).sub_questions);
     let tracks = if research.ask.web && !research.ask.docs.is_empty() { 2 } else { 1 };
     let choices = match &research.manifest {

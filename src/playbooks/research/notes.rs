@@ -80,7 +80,9 @@ pub(super) async fn choose(
     let (plan, settings) = (&research.plan, Arc::clone(&job.settings));
     let mut questions = Vec::new();
     for search in &wanted.searches {
-        let question = Question::new(search, Some(plan.lang), plan.this_year);
+        // A search may be in the sources' language, and not in the report's.
+        let question =
+            Question::new(search, Some(crate::text::language_of(search, plan.lang)), plan.this_year);
         let models =
             RankingModels::for_passages(context, &question, &wanted.sources, &wanted.folder).await.ok();
         questions.push((question, models));

@@ -69,7 +69,7 @@ pub(super) async fn ask(
     let (strategy, parts) = (&job.settings.strategy, research.brief.parts.len());
     let most_sections = (words / LEAST_WORDS).clamp(parts, parts + 3);
     let prompt = fill(&strategy.writing.outline, &[("n", &most_sections)]);
-    let (frame, most) = (digest::request(research), digest::bytes(&strategy.research(job.settings.depth)));
+    let (frame, most) = (digest::request(research), digest::bytes(&job.settings.research_effort()));
     let section =
         object(&[("heading", text()), ("parts", list(json!({"type": "integer"}))), ("search", text())]);
     let request = LlmRequest {

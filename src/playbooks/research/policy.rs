@@ -61,16 +61,21 @@ impl Policy {
     pub fn rounds(self, settings: &Settings) -> usize {
         match self {
             Self::Rules => 1 + usize::from(self.pages(1, settings) > 0),
-            Self::Model => settings.strategy.research(settings.depth).rounds,
+            Self::Model => settings.research_effort().rounds,
         }
     }
 
     /// The pages that are read in the round of this number.
     pub fn pages(self, round: usize, settings: &Settings) -> usize {
-        match self {
+        let pages = match self {
             _ if round == 0 => settings.strategy.effort(settings.depth).pages,
             Self::Rules => settings.strategy.effort(settings.depth).follow_up_pages,
-            Self::Model => settings.strategy.research(settings.depth).pages,
+            Self::Model => settings.research_effort().pages,
+        };
+        match settings.caps.calls {
+            // Writing takes calls too.
+            Some(cap) if self == Self::Model => pages.min((cap as usize / 5).max(1)),
+            _ => pages,
         }
     }
 
@@ -157,7 +162,7 @@ async fn by_model(
         shorten(&done.iter().map(|text| text.as_str()).collect::<Vec<_>>().join("; "), 1_500),
         digest::request(research)
     );
-    let most = digest::bytes(&strategy.research(job.settings.depth));
+    let most = digest::bytes(&job.settings.research_effort());
     let more =
         object(&[("part", json!({"type": "integer"})), ("searches", list(text())), ("links", list(text()))]);
     let request = LlmRequest {

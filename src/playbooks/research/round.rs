@@ -124,7 +124,7 @@ impl Round {
         let mut parts: Vec<usize> = orders.iter().map(|order| order.part).collect();
         parts.sort_unstable();
         parts.dedup();
-        let (count, actions) = (parts.len(), settings.strategy.research(settings.depth).actions);
+        let (count, actions) = (parts.len(), settings.research_effort().actions);
         parts.into_iter().enumerate().map(move |(place, part)| {
             let own = || orders.iter().filter(|order| order.part == part);
             let assignment = Assignment {

@@ -171,7 +171,9 @@ fn gathering(
 fn keep_within_cap(orders: &mut [Order], settings: &Settings) -> Option<Gap> {
     let cap = settings.caps.calls?;
     let each = orders.iter().map(|order| order.queries.len()).max().unwrap_or(1).max(1) as u64;
-    let (searched, planned) = ((cap / 3 / each).max(1) as usize, orders.len());
+    // With a model they get less, since it has still to write.
+    let parts = if settings.model().is_some() { 4 } else { 3 };
+    let (searched, planned) = ((cap / parts / each).max(1) as usize, orders.len());
     orders
         .get_mut(searched..)
         .filter(|rest| !rest.is_empty())?

@@ -31,6 +31,9 @@ const LEAST_SECTION_BYTES: usize = 3_000;
 /// Of the sections' own sentences, where no summary could be had.
 const STAND_IN_SENTENCES: usize = 4;
 
+/// So many of a part's notes are taken to be about that part and no other.
+const BEST_NOTES: usize = 3;
+
 /// What the model wrote, and what it could not.
 #[derive(Default)]
 pub struct Written {
@@ -56,8 +59,7 @@ pub(super) struct Author<'a> {
 
 impl Author<'_> {
     pub async fn write(&self, writer: &mut Writer<'_>) -> Outcome<Written> {
-        let (brief, effort) =
-            (&self.research.brief, self.job.settings.strategy.research(self.job.settings.depth));
+        let (brief, effort) = (&self.research.brief, self.job.settings.research_effort());
         let words = if brief.words > 0 { brief.words } else { effort.words };
         if words <= SHORT_REPORT_WORDS || self.is_simple() {
             return self.write_short(writer, words.min(SHORT_REPORT_WORDS)).await;
@@ -99,9 +101,9 @@ impl Author<'_> {
                 Some(text)
                     if writer.is_backed(&text) || (is_all_opinion(&text) && !written.sections.is_empty()) =>
                 {
-                    written
-                        .answered
-                        .extend(planned.parts.iter().filter(|number| !text.unanswered.contains(number)));
+                    if writer.is_backed(&text) {
+                        written.answered.extend(self.answered_by(&text, &planned.parts));
+                    }
                     openings.extend(text.claims().find(|claim| !claim.quotes.is_empty()).cloned());
                     text.into_section(&title)
                 }
@@ -110,7 +112,11 @@ impl Author<'_> {
                     continue;
                 }
                 _ if excerpts.is_empty() => continue,
-                text => with_stand_ins(text.unwrap_or_default().into_section(&title), &excerpts),
+                text => {
+                    // The gap that names the model's failure says why, and "nothing answers this" would be untrue.
+                    written.answered.extend(planned.parts.iter().filter(|_| text.is_none()));
+                    with_stand_ins(text.unwrap_or_default().into_section(&title), &excerpts)
+                }
             };
             // Until the model has written anything, the rules' own report may yet take the place of all this.
             if !openings.is_empty() {
@@ -123,6 +129,25 @@ impl Author<'_> {
             written.summary = self.summary(writer, &written.sections).await.unwrap_or(openings);
         }
         Ok(written)
+    }
+
+    /// The model's word is taken, unless it lost a sentence: that may have been all that it said on one of several parts.
+    fn answered_by(&self, text: &Text, parts: &[usize]) -> Vec<usize> {
+        let cited: Vec<_> = text.claims().flat_map(|claim| &claim.quotes).collect();
+        let best_is_cited = |number: usize| {
+            let notes = Notes::of_part(self.notes, number - 1);
+            notes.iter().take(BEST_NOTES).filter_map(Note::quote).any(|own| {
+                cited
+                    .iter()
+                    .any(|quote| quote.source() == own.source() && own.range().contains(&quote.range().start))
+            })
+        };
+        let mut answered = parts.to_vec();
+        answered.retain(|number| {
+            !text.unanswered.contains(number)
+                && (!text.has_lost || parts.len() == 1 || best_is_cited(*number))
+        });
+        answered
     }
 
     /// Whether one paragraph answers it, as for a date or a yes.
@@ -146,7 +171,7 @@ impl Author<'_> {
             "{} It is the whole report, so add whatever else the reader needs after it.",
             strategy.writing.summary
         );
-        let bytes = (strategy.research(self.job.settings.depth).evidence_bytes / 2).min(MAX_SECTION_BYTES);
+        let bytes = (self.job.settings.research_effort().evidence_bytes / 2).min(MAX_SECTION_BYTES);
         let assignment = Assignment {
             name: "the answer".to_owned(),
             task: self.framed(&whole.parts, &task),
@@ -156,7 +181,7 @@ impl Author<'_> {
         let Some(mut text) = writer.write(&assignment, &self.excerpts(&notes)).await else {
             return Ok(written);
         };
-        written.answered.extend(whole.parts.iter().filter(|number| !text.unanswered.contains(number)));
+        written.answered.extend(self.answered_by(&text, &whole.parts));
         written.has_declined = !text.was_attempted || written.answered.is_empty();
         if writer.is_backed(&text) {
             written.summary = text.take_opening();
@@ -181,7 +206,7 @@ impl Author<'_> {
         if !advice.is_empty() {
             task += &format!("\nThe report's own opinions: {}", shorten(&advice.join(" "), 700));
         }
-        let bytes = digest::bytes(&strategy.research(self.job.settings.depth));
+        let bytes = digest::bytes(&self.job.settings.research_effort());
         let assignment = Assignment {
             name: "the summary".to_owned(),
             task: self.framed(&[], &task),
@@ -218,7 +243,7 @@ impl Author<'_> {
             }
             noted.push(vec![interleave(own)]);
         }
-        let most = settings.strategy.research(settings.depth).passages;
+        let most = settings.research_effort().passages;
         let wanted = Wanted { searches, sources: self.sources.to_vec(), folder: Default::default(), most };
         let chosen = notes::choose(self.job, self.context, self.research, wanted).await?;
         written.copies = chosen.copies;

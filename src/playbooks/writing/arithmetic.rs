@@ -34,12 +34,26 @@ pub struct Worked {
     pub workings: Vec<Claim>,
 }
 
-/// `known` is the text that the figures must come from. The error is for the model.
-pub fn work_out(sentence: &str, known: &str, quotes: &[Quote], lang: Lang) -> Result<Worked, String> {
-    let known: Vec<f64> = NUMBER.find_iter(known).flat_map(|number| readings(number.as_str())).collect();
+/// `known` is the text that the figures must come from. It is in `source_lang`, and the sentence in `lang`. The error is for the model.
+pub fn work_out(
+    sentence: &str,
+    known: &str,
+    quotes: &[Quote],
+    source_lang: Lang,
+    lang: Lang,
+) -> Result<Worked, String> {
+    let known: Vec<f64> =
+        NUMBER.find_iter(known).filter_map(|number| value(number.as_str(), source_lang)).collect();
+    // The model may copy a figure as its source spells it, or spell it as the report does.
+    let plain = |number: &Captures<'_>| {
+        let readings = [source_lang, lang, Lang::EN].map(|lang| value(&number[0], lang));
+        let cited = readings.into_iter().flatten().find(|reading| known.contains(reading));
+        cited.or(readings[1]).map_or(String::new(), |reading| reading.to_string())
+    };
     let (mut text, mut workings) = (sentence.to_owned(), Vec::new());
     for sum in SUM.captures_iter(sentence) {
-        let formula = sum[1].replace(',', "").replace('×', "*").replace('÷', "/").replace('−', "-");
+        let formula =
+            NUMBER.replace_all(&sum[1], plain).replace('×', "*").replace('÷', "/").replace('−', "-");
         let inputs: Vec<f64> =
             NUMBER.find_iter(&formula).filter_map(|input| input.as_str().parse().ok()).collect();
         if let Some(input) = inputs.iter().find(|input| !known.contains(input) && !CONSTANTS.contains(input))
@@ -66,17 +80,40 @@ pub fn work_out(sentence: &str, known: &str, quotes: &[Quote], lang: Lang) -> Re
     Ok(Worked { text, rest: SUM.replace_all(sentence, "").into_owned(), workings })
 }
 
-/// A number as English reads it, and as languages with a decimal comma do.
-fn readings(number: &str) -> impl Iterator<Item = f64> {
-    [number.replace(',', ""), number.replace('.', "").replace(',', ".")]
-        .into_iter()
-        .filter_map(|own| own.parse().ok())
+/// Only one mark before just three digits can be read in two ways, and the language then decides.
+fn value(number: &str, lang: Lang) -> Option<f64> {
+    let Some(last) = number.rfind(['.', ',']) else { return number.parse().ok() };
+    let (whole, mark, rest) = (&number[..last], &number[last..=last], &number[last + 1..]);
+    let is_decimal = if whole.contains(['.', ',']) {
+        !whole.contains(mark)
+    } else {
+        rest.len() != 3
+            || whole == "0"
+            || whole.len() > 3
+            || grouped(Decimal::new(15, 1), lang).contains(mark)
+    };
+    format!("{}{}{rest}", whole.replace(['.', ','], ""), if is_decimal { "." } else { "" }).parse().ok()
+}
+
+#[test]
+fn a_figure_is_read_as_its_source_means_it() {
+    let result = |sum: &str, source: &str, source_lang: Lang| {
+        work_out(sum, source, &[], source_lang, Lang::ES).unwrap().text
+    };
+    assert_eq!(result("{{12 - 2,5}}", "Son 12 km, y 2,5 km de túnel.", Lang::ES), "9,5");
+    assert_eq!(result("{{1.149 - 410}}", "Mide 1.149 m, y el vano 410 m.", Lang::ES), "739");
+    for spelling in ["1,149", "1.149", "1149"] {
+        assert_eq!(
+            result(&format!("{{{{{spelling} - 410}}}}"), "It is 1,149 m, and spans 410 m.", Lang::EN),
+            "739"
+        );
+    }
 }
 
 #[test]
 fn only_cited_figures_are_worked_with() {
     let worked = |text: &str| {
-        work_out(text, "It is 1,149 m long, and spans 410 m.", &[], Lang::EN)
+        work_out(text, "It is 1,149 m long, and spans 410 m.", &[], Lang::EN, Lang::EN)
             .map(|own| own.text + &own.workings[0].text)
     };
     assert_eq!(worked("The rest is {{1,149 - 410}} m.").unwrap(), "The rest is 739 m.(1,149 − 410 = 739)");

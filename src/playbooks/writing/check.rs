@@ -87,7 +87,7 @@ impl Checker {
         let kept = if statement.is_code { self.code(&statement.text) } else { self.sentence(statement) };
         match kept {
             // "Do as follows:" says nothing that could be checked, and its list stands without it.
-            Ok(claims) if claims[0].verdict == Verdict::Unchecked && statement.text.ends_with(':') => {
+            Ok(claims) if claims[0].verdict == Verdict::Unchecked && is_only_a_lead_in(statement) => {
                 Checked::Empty
             }
             Ok(claims) => Checked::Kept(claims),
@@ -121,7 +121,7 @@ impl Checker {
             return self.with_sums(&text, &cited);
         }
         let claimed = verify::with_double_quotes(&match &statement.cell {
-            Some(labels) => format!("{}: {text}", verify::without_labels(labels)),
+            Some(labels) => format!("{labels}: {text}"),
             None => text.clone(),
         });
         if statement.is_opinion {
@@ -164,10 +164,18 @@ impl Checker {
         let lines = cited.iter().map(|(excerpt, places)| self.excerpts[*excerpt].document(places).text);
         let (request, _today) = self.asked.rsplit_once('\n').unwrap_or_default();
         let known = lines.collect::<String>() + request;
-        let worked = arithmetic::work_out(text, &known, &quotes, self.lang)?;
-        let rest = self.by_rules(&verify::with_double_quotes(&worked.rest), &self.known(cited));
+        let source_lang = cited.keys().next().map_or(self.lang, |excerpt| self.excerpts[*excerpt].lang);
+        let worked = arithmetic::work_out(text, &known, &quotes, source_lang, self.lang)?;
+        let claimed = verify::with_double_quotes(&worked.rest);
+        let rest = self.by_rules(&claimed, &self.known(cited));
         if rest.invents() {
             return Err(rest.reason);
+        }
+        if !cited.is_empty() {
+            let support = self.verify(&claimed, cited).support;
+            if support.verdict == Verdict::Contradicted {
+                return Err(support.reason);
+            }
         }
         Ok([vec![Claim::new(worked.text, Verdict::Opinion, Vec::new())], worked.workings].concat())
     }
@@ -287,6 +295,11 @@ impl Checker {
         if finding.support.invents() {
             // "A 2019 study" may take its year from the source's date, and "as of 2026" from today's.
             finding = self.verify_against(claimed, &passages, true);
+            // But "it was closed in 2019" may not, and no rule can tell the two apart.
+            if finding.support.verdict.holds() {
+                finding.support.verdict = Verdict::Unconfirmed;
+                finding.support.reason = "its date is only that of the source, or today's".to_owned();
+            }
         }
         finding
     }
@@ -332,6 +345,14 @@ impl Checker {
         }
         Finding { support, quotes }
     }
+}
+
+/// A longer one may hold a warning, and a step's own words are never only that.
+fn is_only_a_lead_in(statement: &Statement) -> bool {
+    const MOST_WORDS: usize = 5;
+    statement.text.ends_with(':')
+        && !statement.is_step
+        && statement.text.split_whitespace().count() <= MOST_WORDS
 }
 
 fn passage(excerpt: &Excerpt) -> String {

@@ -17,7 +17,7 @@ const HEADING_CHARS: usize = 100;
 #[derive(Debug, Clone)]
 pub struct Excerpt {
     source: Arc<Source>,
-    lang: Lang,
+    pub(super) lang: Lang,
     /// The headings, the lead-in or the column heads that it stands under.
     above: Vec<Line>,
     pub(super) lines: Vec<Line>,

@@ -16,6 +16,8 @@ pub struct Text {
     pub unanswered: Vec<usize>,
     /// The model wrote something, whether or not any of it is left.
     pub was_attempted: bool,
+    /// Some of what it wrote was removed.
+    pub has_lost: bool,
 }
 
 impl Text {
@@ -29,7 +31,11 @@ impl Text {
         let kept = |places: &[usize]| -> Vec<Claim> {
             places.iter().flat_map(|place| claims[*place].clone().unwrap_or_default()).collect()
         };
-        let mut text = Self { was_attempted: !claims.is_empty(), ..Self::default() };
+        let mut text = Self {
+            was_attempted: !claims.is_empty(),
+            has_lost: claims.iter().any(Option::is_none),
+            ..Self::default()
+        };
         let mut heading = None;
         for piece in pieces {
             let mut section = Section::new(SectionKind::Topic, "");

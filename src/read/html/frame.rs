@@ -8,8 +8,9 @@ const LONGEST_DELAY_SECONDS: f32 = 10.0;
 #[derive(Debug, Default)]
 pub struct PageFrame {
     pub links: usize,
-    /// It marks some of itself as an article, or sets something out in a table or a list.
+    /// It marks some of itself as an article, or sets something out in a table.
     pub has_content_markup: bool,
+    pub has_list: bool,
     pub has_script: bool,
     /// Of all the text in its body, scripts and styles aside.
     pub text_bytes: usize,
@@ -19,7 +20,7 @@ pub struct PageFrame {
 
 impl PageFrame {
     /// Walls and signposts are small, and they are read outside the parser's own process.
-    pub const MAX_BYTES: usize = 128 << 10;
+    pub const MAX_BYTES: usize = 512 << 10;
 
     /// `None` for what is too large to be a wall.
     pub fn of(bytes: &[u8]) -> Option<Self> {
@@ -29,14 +30,15 @@ impl PageFrame {
         let source = String::from_utf8_lossy(bytes);
         check_nesting(&source).ok()?;
         let dom = parse(&source, false);
-        let has_script = dom.select("script").exists();
+        let has_script = dom.select("script, a[href^='javascript:']").exists();
         dom.select("script, style").remove();
         let tags = dom.select("meta");
         let refresh =
             tags.nodes().iter().find(|tag| attribute(**tag, "http-equiv").eq_ignore_ascii_case("refresh"));
         Some(Self {
             links: dom.select("a[href]").length(),
-            has_content_markup: dom.select("article, table, dl, li, pre, address").exists(),
+            has_content_markup: dom.select("article, table, dl, pre, address").exists(),
+            has_list: dom.select("li").exists(),
             has_script,
             text_bytes: dom.select("body").text().split_whitespace().map(str::len).sum(),
             forwards_to: refresh.and_then(|tag| refresh_target(&attribute(*tag, "content"))),
