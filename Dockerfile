@@ -9,7 +9,7 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry --mount=type=cache,targe
 
 FROM debian:trixie-slim
 # curl is for the health check. A new volume takes its owner from these folders.
-RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates curl \
+RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates curl fonts-dejavu-core \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 10001 corrobora \
     && useradd --uid 10001 --gid 10001 --no-log-init --no-create-home --home-dir /data corrobora \

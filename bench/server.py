@@ -12,8 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from harness import note_peaks, web
-from targets import Targets
+from targets import Targets, shared
 
+LONG_PDF = "MGMRESORTS_2022_10K.pdf"
 MISSIONS, STREAMS = 20, 200
 QUESTION = "What did the police say about the fire?"
 
@@ -31,7 +32,7 @@ def is_whole(stream: bytes) -> bool:
 
 
 def load(port: int, targets: Targets) -> None:
-    request = {"question": QUESTION, "fresh": True}
+    request = {"question": QUESTION, "fresh": True, "docs": [], "web": True}
     ids = [json.loads(ask(port, "", request))["id"] for _ in range(MISSIONS)]
     with socket.socket() as stalled, ThreadPoolExecutor(STREAMS) as pool:
         stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1)
@@ -64,6 +65,23 @@ def time_status(port: int, ids: list[str]) -> None:
     print(json.dumps([times, most]))
 
 
+def open_pages(port: int, targets: Targets) -> None:
+    """Times pages from all over a long filing, each with its quote marked."""
+    mission = json.loads(ask(port, "", {"question": "What were net revenues?", "docs": [LONG_PDF]}))["id"]
+    ask(port, f"/{mission}/events")
+    source = f"/{mission}/sources/{json.loads(ask(port, f'/{mission}/report'))['sources'][0]['id']}"
+    parts = [part for part in json.loads(ask(port, source))["parts"] if part["end"] - part["start"] > 200]
+    times, marked = [], 0
+    for part in parts[:: len(parts) // 20]:
+        began = time.perf_counter()
+        page = json.loads(ask(port, f"{source}/page?start={part['start']}&end={part['end']}"))
+        times.append(1_000 * (time.perf_counter() - began))
+        marked += bool(page["marks"])
+    targets.at_least("server: pages of the PDF", page["pages"], 200)
+    targets.at_least("server: share of its quotes that are marked", marked / len(times), 0.95)
+    targets.at_most("server: its slowest page, ms", max(times), 300)
+
+
 def main(binary: str) -> int:
     targets = Targets()
     with web() as url, tempfile.TemporaryDirectory() as home:
@@ -77,6 +95,7 @@ def main(binary: str) -> int:
             "--searx-instance",
             f"{url}/slow",
             "--requests-per-minute=0",
+            *["--docs", str(shared() / "data/filings")],
         ]
         server = subprocess.Popen(command, env={**os.environ, "CORROBORA_HOME": home}, stderr=subprocess.PIPE)
         try:
@@ -87,6 +106,7 @@ def main(binary: str) -> int:
             note_peaks(server.pid, peaks)
             targets.at_most("server: idle, MB", sum(peaks.values()) / 1_024, 40)
             load(port, targets)
+            open_pages(port, targets)
         finally:
             server.terminate()
             server.wait()

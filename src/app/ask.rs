@@ -24,6 +24,10 @@ pub struct Question {
     pub docs: Vec<PathBuf>,
     pub urls: Vec<String>,
     pub from: Vec<MissionId>,
+    /// The name of a collection to read.
+    pub collection: Option<String>,
+    /// The ids or names of those of its items that are to be read. With none, all are.
+    pub items: Vec<String>,
     /// The questions before it in a conversation, the earliest first.
     pub history: Vec<String>,
     /// Further questions. With any, the report is a table with a row for each source and a column for each question.
@@ -100,9 +104,10 @@ impl App {
     }
 
     /// Whether a follow-up may read what mission `id` did.
-    fn may_read(&self, path: &Path, id: &MissionId) -> bool {
-        let own = [self.home().uploads(id).with_file_name(""), self.home().samples()]
-            .map(|folder| folder.canonicalize());
+    pub(super) fn may_read(&self, path: &Path, id: &MissionId) -> bool {
+        let own =
+            [self.home().uploads(id).with_file_name(""), self.home().samples(), self.home().collections()]
+                .map(|folder| folder.canonicalize());
         self.granted.as_ref().is_none_or(|granted| {
             granted.iter().chain(own.iter().flatten()).any(|folder| path.starts_with(folder))
         })
@@ -140,8 +145,15 @@ impl App {
     }
 
     /// `ask` with whichever sources `question` names in place of its own.
-    pub(super) async fn with_sources(&self, mut ask: Ask, question: Question) -> Result<Ask, AppError> {
+    pub(super) async fn with_sources(&self, mut ask: Ask, mut question: Question) -> Result<Ask, AppError> {
         let mut docs = question.docs.iter().map(|path| existing(path)).collect::<Result<Vec<_>, _>>()?;
+        let collected = self.chosen_of_collection(&question).await?;
+        docs.extend(collected.docs);
+        question.urls.extend(collected.urls);
+        // A collection's reports lend their sources, and the question does not follow on from them.
+        for id in collected.reports {
+            ask.from.extend((!ask.from.contains(&id)).then_some(id));
+        }
         if question.sample {
             docs.push(existing(&samples::unpack(&self.home())?)?);
         }
@@ -164,6 +176,7 @@ impl App {
             if !playbooks::is_named_after_a_file(&task.kind) {
                 ask.follows = std::iter::once(task.title).chain(earlier.follows).collect();
             }
+            ask.previous = Some(id.clone());
             ask.from.extend((!ask.from.contains(&id)).then_some(id));
         }
         for earlier in question.history.iter().filter(|earlier| !earlier.trim().is_empty()) {

@@ -19,6 +19,7 @@ pub enum Format {
     Json,
     Bundle,
     Docx,
+    Pdf,
     Bibtex,
     Csv,
     Xlsx,
@@ -26,7 +27,7 @@ pub enum Format {
 
 impl Format {
     /// Each with its name, its file's extension and its media type.
-    pub const ALL: [(Self, &str, &str, &str); 8] = [
+    pub const ALL: [(Self, &str, &str, &str); 9] = [
         (Self::Json, "json", "json", "application/json"),
         (Self::Markdown, "md", "md", "text/markdown; charset=utf-8"),
         (Self::Html, "html", "html", "text/html; charset=utf-8"),
@@ -36,6 +37,7 @@ impl Format {
             "docx",
             "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
         ),
+        (Self::Pdf, "pdf", "pdf", "application/pdf"),
         (Self::Csv, "csv", "csv", "text/csv; charset=utf-8"),
         (Self::Xlsx, "xlsx", "xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
         (Self::Bibtex, "bibtex", "bib", "application/x-bibtex; charset=utf-8"),
@@ -50,6 +52,11 @@ pub fn rendered(report: &Report, sources: &[Arc<Source>], format: Format) -> std
         Format::HtmlQuotesOnly => render::html_of_quotes(report, sources).into_bytes(),
         Format::Json => (render::json(report)? + "\n").into_bytes(),
         Format::Docx => render::docx(report)?,
+        Format::Pdf => {
+            let mut fonts = fontdb::Database::new();
+            fonts.load_system_fonts();
+            render::pdf(report, sources, &fonts).map_err(std::io::Error::other)?
+        }
         Format::Bibtex => render::bibtex(report).into_bytes(),
         Format::Csv => render::csv(report)?,
         Format::Xlsx => render::xlsx(report).map_err(std::io::Error::other)?,

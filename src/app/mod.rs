@@ -3,6 +3,7 @@
 mod agents;
 mod ask;
 mod audit;
+mod collections;
 mod desk;
 mod doctor;
 mod export;
@@ -14,14 +15,17 @@ mod live_check;
 mod mail;
 mod market;
 mod missions;
+mod originals;
 mod pairs;
 mod reading;
+pub mod remedies;
 mod request;
 mod samples;
 mod server_paths;
 mod sheet_files;
 mod sheets;
 mod submission;
+mod suggestions;
 mod trial;
 mod trip;
 mod trip_file;
@@ -33,6 +37,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use agents::Listed;
 pub use ask::{LONGEST_QUESTION, Question};
+pub use collections::Addition;
 pub use desk::{Action, Limits, MissionQueue};
 pub use doctor::Check;
 pub use export::{Format, Verification, rendered};
@@ -42,9 +47,10 @@ pub use mail::Parcel;
 pub use market::Idea;
 pub use pairs::{Citation, Compared, Pair, Statements, Verified};
 pub use reading::Read;
-pub use request::{Sources, submission_schema};
+pub use request::{Sources, Upload, submission_schema};
 pub use sheet_files::{Holding, QUESTION_COLUMN};
 pub use sheets::Sheet;
+pub use suggestions::suggestions;
 pub use trial::{Trial, Tried};
 pub use trip::Doubt;
 pub use trip_file::TripFile;
@@ -74,6 +80,10 @@ pub enum AppError {
     /// A call outside this process failed, as to Redis.
     #[error("{}", .0.with_remedy())]
     Outside(#[from] Failure),
+    #[error("there is no collection called {0:?}. `corrobora collections` lists them")]
+    NoCollection(String),
+    #[error("the file has changed or gone since it was read, so only its stored text can be shown")]
+    NoOriginal,
     #[error("{0} missions are waiting already. Try again when some have ended")]
     Full(usize),
     #[error("that idempotency key came with another request, which made mission {0}. Use a new key")]

@@ -23,6 +23,10 @@ pub struct Sources {
     pub urls: Vec<String>,
     /// Earlier missions whose sources are used, as for a follow-up question.
     pub from: Vec<MissionId>,
+    /// The name of a collection to read.
+    pub collection: Option<String>,
+    /// The ids of those of the collection's items that are to be read. By default all are.
+    pub items: Vec<String>,
     /// The built-in notes on coffee, quantum computing and the fall of Rome.
     pub sample: bool,
     /// Whether to search the web as well.
@@ -69,8 +73,8 @@ pub(super) struct Options {
 /// A file, as `text` or as `base64`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Upload {
-    name: String,
+pub struct Upload {
+    pub name: String,
     text: Option<String>,
     base64: Option<String>,
 }
@@ -175,16 +179,27 @@ pub(super) fn usage(error: impl std::fmt::Display) -> AppError {
     AppError::Usage(shorten(&error.to_string(), 400))
 }
 
+/// The last part of `name`, which is also its source's title. Only what some system would not take is changed.
+pub(super) fn safe_name(name: &str) -> String {
+    const LONGEST_STEM: usize = 150;
+    let own = crate::render::printable(name.rsplit(['/', '\\']).next().unwrap_or_default());
+    let own = own.replace([':', '*', '?', '"', '<', '>', '|', '\n'], "_");
+    let (stem, end) = own.rsplit_once('.').unwrap_or((&own, "txt"));
+    let stem = stem[..stem.floor_char_boundary(LONGEST_STEM)].trim_matches(['.', ' ', '~']);
+    // A slug gets an ending where Windows keeps the name for a device.
+    let first = stem.split('.').next().unwrap_or_default();
+    let is_reserved = slug(first) == format!("{}-report", first.to_lowercase());
+    let end = if end.len() <= 12 && end.chars().all(|c| c.is_ascii_alphanumeric()) && !end.is_empty() {
+        end.to_owned()
+    } else {
+        slug(end)
+    };
+    format!("{}{stem}.{end}", if stem.is_empty() || is_reserved { "file-" } else { "" })
+}
+
 impl Upload {
     pub fn bytes(self) -> Result<(String, Vec<u8>), AppError> {
-        let own = self.name.rsplit(['/', '\\']).next().unwrap_or_default();
-        let (stem, end) = own.rsplit_once('.').unwrap_or((own, "txt"));
-        // It is also the source's title, so a name that is safe on every system is kept.
-        let is_safe = stem.len() <= 100
-            && stem.starts_with(char::is_alphanumeric)
-            && stem.chars().all(|c| c.is_alphanumeric() || " ()-_,&'".contains(c))
-            && !slug(stem).ends_with("-report");
-        let name = format!("{}.{}", if is_safe { stem.to_owned() } else { slug(stem) }, slug(end));
+        let name = safe_name(&self.name);
         match (self.text, self.base64) {
             (Some(text), None) => Ok((name, text.into_bytes())),
             (None, Some(data)) => BASE64_STANDARD
@@ -250,8 +265,9 @@ pub(super) fn parse(mut request: Map<String, Value>) -> Result<(Common, Work), A
         .filter_map(|(name, _)| request.remove_entry(name))
         .collect();
     let kind = request.entry("kind").or_insert("ask".into()).as_str().unwrap_or_default().to_owned();
-    let is_source =
-        |name: &&String| ["docs", "urls", "from", "sample", "web", "files"].contains(&name.as_str());
+    let is_source = |name: &&String| {
+        ["docs", "urls", "from", "collection", "items", "sample", "web", "files"].contains(&name.as_str())
+    };
     if let Some(name) = common
         .as_object()
         .and_then(|given| given.keys().find(is_source))

@@ -62,7 +62,7 @@ impl ServerPaths {
         }
     }
 
-    fn shortened(&self, text: &str) -> String {
+    pub fn shortened(&self, text: &str) -> String {
         let mut text = text.to_owned();
         for Shortening { full, shown } in &self.0 {
             // Within a word, as in the path of a web address, it is no path of ours.

@@ -60,6 +60,8 @@ impl App {
         if named.docs.is_none()
             && named.urls.is_empty()
             && named.from.is_empty()
+            && named.collection.is_none()
+            && named.items.is_empty()
             && !named.sample
             && files.is_empty()
         {
@@ -86,6 +88,8 @@ impl App {
             docs,
             urls: named.urls,
             from: named.from,
+            collection: named.collection,
+            items: named.items,
             sample: named.sample,
             web: named.web,
             ..Question::default()

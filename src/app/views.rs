@@ -23,6 +23,26 @@ impl App {
         })
     }
 
+    /// The turns of the conversation that this mission is in, from its first question to its latest follow-up.
+    pub async fn thread(&self, id: &MissionId) -> Result<Vec<Mission>, AppError> {
+        const MOST_TURNS: usize = 100;
+        let engine = self.engine()?;
+        let mut turns = vec![engine.status(id).await?];
+        while turns.len() < MOST_TURNS && turns[0].refresh_of.is_none() {
+            let previous = engine.task(&turns[0].id).await?.input["previous"].take();
+            // An earlier turn may have been deleted.
+            let Ok(previous) = serde_json::from_value::<MissionId>(previous) else { break };
+            let Ok(previous) = engine.status(&previous).await else { break };
+            turns.insert(0, previous);
+        }
+        while let Some(last) = turns.last().map(|last| last.id.clone()).filter(|_| turns.len() < MOST_TURNS)
+            && let Some(next) = engine.store().read(move |tx| tx.follow_up_of(&last)).await?
+        {
+            turns.push(engine.status(&next).await?);
+        }
+        Ok(turns)
+    }
+
     pub async fn source(&self, id: &MissionId, source: &str) -> Result<Option<Arc<Source>>, AppError> {
         Ok(self.engine()?.source(id, source).await?)
     }

@@ -225,6 +225,11 @@ pub enum Command {
     },
     /// Read and embed folders ahead, so that questions find more and wait less
     Index(super::indexing::Index),
+    /// Keep named sets of files, pages and reports, to ask with --collection
+    Collections {
+        #[command(subcommand)]
+        action: Option<super::collections::Action>,
+    },
     /// Take a folder out of the index, or a hotel out of the history of prices
     Forget(housekeeping::Forget),
     /// Free the space of expired replies, unused snapshots and, if asked, old missions

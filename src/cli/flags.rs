@@ -58,6 +58,9 @@ pub struct Sources {
     /// Use an earlier mission's sources, as for a follow-up question
     #[arg(long, value_name = "ID")]
     from: Vec<MissionId>,
+    /// A collection to read
+    #[arg(long, value_name = "NAME")]
+    collection: Option<String>,
     /// Use the built-in notes on coffee, quantum computing and the fall of Rome
     #[arg(long)]
     sample: bool,
@@ -188,6 +191,7 @@ pub enum FormatName {
     Html,
     Json,
     Docx,
+    Pdf,
     #[value(alias = "bib")]
     Bibtex,
     Bundle,
@@ -225,6 +229,7 @@ impl Sources {
             docs,
             urls,
             from,
+            collection: self.collection.clone(),
             sample: self.sample,
             web: self.web,
             ..Question::default()

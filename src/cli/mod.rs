@@ -3,6 +3,7 @@
 mod agents;
 mod args;
 mod batch;
+mod collections;
 mod conversation;
 mod doctor;
 mod flags;
@@ -160,6 +161,7 @@ async fn run_configured(cli: Cli, output: &Output) -> Result<Exit, AppError> {
         Command::Models { action: args::ModelsAction::Fetch { english } } => {
             judging::fetch_models(app, english, output).await
         }
+        Command::Collections { action } => collections::run(app, action, output).await,
         Command::Index(asked) => indexing::run(app, &asked, output).await,
         Command::Doctor { live: true, .. } => doctor::run_live(app, output).await,
         Command::Doctor { .. } => doctor::run(app, output).await,

@@ -18,7 +18,7 @@ use crate::domain::{Report, Source};
 use crate::engine::EngineError;
 use crate::render::{self, printable};
 
-const NOT_WRITTEN: [&str; 8] = ["doc", "epub", "ods", "odt", "pdf", "pptx", "rtf", "xls"];
+const NOT_WRITTEN: [&str; 7] = ["doc", "epub", "ods", "odt", "pptx", "rtf", "xls"];
 
 pub struct Output {
     pub format: Format,
@@ -44,6 +44,7 @@ impl Output {
             (Some(FormatName::Html), _) | (None, Some("html" | "htm")) => Format::Html,
             (Some(FormatName::Json), _) | (None, Some("json" | "jsonl")) => Format::Json,
             (Some(FormatName::Bundle), _) | (None, Some("zip")) => Format::Bundle,
+            (Some(FormatName::Pdf), _) | (None, Some("pdf")) => Format::Pdf,
             (Some(FormatName::Docx), _) | (None, Some("docx")) => Format::Docx,
             (Some(FormatName::Bibtex), _) | (None, Some("bib")) => Format::Bibtex,
             (Some(FormatName::Csv), _) | (None, Some("csv")) => Format::Csv,
@@ -95,7 +96,7 @@ impl Output {
             self.path.as_ref().and_then(|path| path.parent()).filter(|folder| !folder.as_os_str().is_empty());
         if !matches!(self.format, Format::Markdown | Format::Json) && !one_report {
             Err(AppError::Usage(
-                "html, docx, csv, xlsx, bibtex and bundle are forms of one report. Use md or json here, and `export` for the others"
+                "html, docx, pdf, csv, xlsx, bibtex and bundle are forms of one report. Use md or json here, and `export` for the others"
                     .to_owned(),
             ))
         } else if self.quotes_only && self.format == Format::Bundle {
@@ -104,7 +105,7 @@ impl Output {
             ))
         } else if self.misleads {
             Err(AppError::Usage(
-                "-o: that kind of file is not written. Name a .md, .html, .json, .docx, .csv, .xlsx, .bib or .zip file"
+                "-o: that kind of file is not written. Name a .md, .html, .json, .docx, .pdf, .csv, .xlsx, .bib or .zip file"
                     .to_owned(),
             ))
         } else if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
@@ -128,7 +129,7 @@ impl Output {
         if self.format == Format::Html && sources.iter().any(|source| source.is_local()) {
             self.remark("The page also holds the text around each quote from your files. --quotes-only leaves that out.");
         }
-        if !matches!(self.format, Format::Bundle | Format::Docx | Format::Xlsx)
+        if !matches!(self.format, Format::Bundle | Format::Docx | Format::Pdf | Format::Xlsx)
             || self.path.is_some()
             || !std::io::stdout().is_terminal()
         {
@@ -230,6 +231,7 @@ impl Output {
 fn exit_for(error: &AppError) -> Exit {
     match error {
         AppError::Usage(_)
+        | AppError::NoCollection(_)
         | AppError::Config(_)
         | AppError::Engine(
             EngineError::Unknown(_) | EngineError::Exists(_) | EngineError::NoRevision { .. },

@@ -38,6 +38,10 @@ struct Research {
     urls: Option<Vec<String>>,
     /// Ids of earlier missions whose sources to use, for a follow-up question.
     from: Option<Vec<String>>,
+    /// The name of a collection to read.
+    collection: Option<String>,
+    /// Further questions. The report is then a table with a row for each source.
+    columns: Option<Vec<String>>,
     /// Search the web as well as the sources named above.
     web: Option<bool>,
     /// Read the built-in notes on coffee, quantum computing and the fall of Rome.
@@ -87,6 +91,17 @@ struct Reporting {
     format: Option<String>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Collecting {
+    /// The collection. Without it, all are listed.
+    name: Option<String>,
+    /// Files or folders that the server was granted, web addresses, or missions' ids. A new name makes a collection.
+    add: Option<Vec<String>>,
+    /// The ids or names of items to take out.
+    remove: Option<Vec<String>>,
+}
+
 fn tool<T: JsonSchema>(name: &'static str, description: &'static str, only_reads: bool) -> Tool {
     let schema = schemars::schema_for!(T).as_object().cloned().unwrap_or_default();
     Tool::new(name, description, schema)
@@ -106,6 +121,12 @@ pub fn all() -> Vec<Tool> {
             "Get the main text of a page or file, or of a source that a mission stored.",
             true,
         ),
+        tool::<Collecting>(
+            "collections",
+            "List the named sets of files, pages and reports, or show or change one.",
+            false,
+        )
+        .with_annotations(ToolAnnotations::new().read_only(false).destructive(true)),
         tool::<Status>("status", "Tell where a mission stands.", true),
         tool::<Reporting>("report", "Get a completed mission's report.", true),
     ]
@@ -144,6 +165,7 @@ pub async fn call(
             _ => Err(AppError::Usage("give either text or id".to_owned())),
         },
         "read" => read(desk, read_as(arguments)?).await.map(CallToolResult::structured),
+        "collections" => collect(desk, read_as(arguments)?).await.map(CallToolResult::structured),
         "status" => {
             let Status { id, wait_seconds } = read_as(arguments)?;
             standing(desk, &id, wait_seconds.unwrap_or_default(), context)
@@ -156,8 +178,30 @@ pub async fn call(
                 report(desk, &id, format.as_deref().unwrap_or("md")).await?,
             )]))
         }
-        _ => Err(AppError::Usage("the tools are research, verify, read, status and report".to_owned())),
+        _ => Err(AppError::Usage(
+            "the tools are research, verify, read, collections, status and report".to_owned(),
+        )),
     }
+}
+
+async fn collect(
+    desk: &MissionQueue,
+    Collecting { name, add, remove }: Collecting,
+) -> Result<Value, AppError> {
+    let app = &desk.app;
+    let Some(name) = name else {
+        if add.is_some() || remove.is_some() {
+            return Err(AppError::Usage("give the collection's name".to_owned()));
+        }
+        return Ok(json!({"collections": app.collections()?}));
+    };
+    if let Some(targets) = add {
+        app.add_to_collection(&name, app.additions(&targets)?).await?;
+    }
+    if let Some(items) = remove {
+        app.remove_from_collection(&name, &items).await?;
+    }
+    Ok(json!(app.read_collection(&name).await?))
 }
 
 async fn start(

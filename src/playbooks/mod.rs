@@ -17,7 +17,7 @@ mod retractions;
 pub mod second_judge;
 mod standing;
 pub mod travel;
-mod web;
+pub mod web;
 mod writing;
 
 use futures_util::FutureExt;

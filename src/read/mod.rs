@@ -56,6 +56,7 @@ use formats::{FORMATS, Reader};
 pub use html::{PageFrame, strip_markup};
 pub use marks::is_only_marks;
 pub use model_reply::model_reply;
+pub use pdf::picture::{PagePicture, WantedPage};
 pub use records::{check_members, check_size, records, structured};
 pub use references::{ListName, list_name};
 use serde::{Deserialize, Serialize};
@@ -84,6 +85,8 @@ pub struct Hint {
     pub whole: bool,
     /// Of a workbook, give each sheet as one part in CSV, as a file of prices, reviews or questions is read.
     pub sheets_as_csv: bool,
+    /// Of a PDF, give one page's [`PagePicture`] in JSON. Drawing a page is as risky as reading it, and so is done here too.
+    pub picture: Option<WantedPage>,
     /// How many messages it is attached within.
     pub depth: u8,
 }
@@ -92,6 +95,9 @@ pub struct Hint {
 pub fn parse(bytes: &[u8], hint: &Hint) -> Result<Document, ReadError> {
     if bytes.len() > MAX_BYTES {
         return Err(ReadError::over_limit(MAX_BYTES));
+    }
+    if let Some(wanted) = &hint.picture {
+        return Ok(Document::whole(serde_json::json!(pdf::picture::draw(bytes, wanted)?).to_string()));
     }
     let document = read_any(bytes, hint)?;
     if document.parts.is_empty() {

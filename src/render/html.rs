@@ -12,6 +12,8 @@ pub const GENERATOR: &str = "<meta name=\"generator\" content=\"corrobora\">";
 pub const STYLE: &str = include_str!("report.css");
 /// How much of the source is shown on each side of a quote.
 const CONTEXT_BYTES: usize = 500;
+/// Of a quote, where the web app previews it.
+const PREVIEW_CHARS: usize = 420;
 
 struct Page<'a> {
     phrases: &'static Phrases,
@@ -90,7 +92,7 @@ impl<'a> Page<'a> {
                 let rows: String =
                     rows.iter().map(|row| format!("<tr>\n{}</tr>\n", self.each("td", row))).collect();
                 format!(
-                    "<div class=\"table\"><table>\n<thead><tr>{head}</tr></thead>\n<tbody>\n{rows}</tbody></table></div>"
+                    "<div class=\"table\" tabindex=\"0\"><table>\n<thead><tr>{head}</tr></thead>\n<tbody>\n{rows}</tbody></table></div>"
                 )
             }
             Node::Chart(chart) => super::chart::figure(chart),
@@ -180,12 +182,14 @@ fn pane_cite(cite: &Cite<'_>) -> String {
     let (range, original) =
         (quote.range(), link(entry, &[quote]).filter(|url| url.starts_with("http")).unwrap_or_default());
     format!(
-        "<button class=\"cite\" data-source=\"{}\" data-start=\"{}\" data-end=\"{}\" data-link=\"{}\" title=\"{}\">{}</button>",
+        "<button class=\"cite\" data-source=\"{}\" data-start=\"{}\" data-end=\"{}\" data-link=\"{}\" data-title=\"{}\" data-number=\"{}\" data-quote=\"{}\">{}</button>",
         escape(entry.id.as_str()),
         range.start,
         range.end,
         escape(&original),
         escape(&entry.title),
+        cite.number,
+        escape(&crate::domain::shorten(quote.text(), PREVIEW_CHARS)),
         escape(&cite.text())
     )
 }

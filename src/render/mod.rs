@@ -12,6 +12,7 @@ mod html;
 mod markdown;
 mod opening;
 mod outline;
+mod pdf;
 mod quotes;
 mod spreadsheet;
 mod terminal;
@@ -24,8 +25,14 @@ pub use docx::docx;
 pub use email::email;
 pub use html::{STYLE, html, html_of_quotes, pane};
 pub use markdown::{markdown, note};
+pub use pdf::pdf;
 pub use spreadsheet::{csv, xlsx};
 pub use terminal::terminal;
+
+/// The sources that a report lists, in the order of their numbers.
+pub fn numbered_sources(report: &crate::domain::Report) -> Vec<&crate::domain::SourceEntry> {
+    citations::Citations::new(report).listed.into_iter().map(|(entry, _)| entry).collect()
+}
 
 /// Whether a file is one of our own reports, which must never be taken for evidence.
 pub fn is_own_report(bytes: &[u8]) -> bool {

@@ -1,12 +1,15 @@
 //! The web app and the HTTP API, in one process with everything embedded.
 
+mod collections;
 mod connections;
 mod guard;
 mod json;
 mod openapi;
+mod pane;
 mod problem;
 mod rate;
 mod routes;
+mod sources;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -15,7 +18,7 @@ use axum::Router;
 use axum::extract::Path;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::{delete, get, post};
 
 use include_dir::{Dir, include_dir};
 use tokio::net::TcpListener;
@@ -72,6 +75,7 @@ pub async fn serve(
     ));
     let router = router(Shared { desk: Arc::clone(&desk), most_bytes })
         .layer(axum::middleware::from_fn_with_state(guard, guard::check));
+    collections::read_what_was_left(&desk.app);
     ready(address);
     // It does not wait for clients, since one that has stalled would never let it end.
     stop.run_until_cancelled(connections::serve(listener, router)).await;
@@ -90,9 +94,18 @@ fn router(shared: Shared) -> Router {
         .route("/api/missions/{id}", get(routes::status).delete(routes::delete))
         .route("/api/missions/{id}/report", get(routes::report))
         .route("/api/missions/{id}/revisions", get(routes::revisions))
-        .route("/api/missions/{id}/pane", get(routes::pane))
+        .route("/api/missions/{id}/pane", get(pane::pane))
+        .route("/api/missions/{id}/thread", get(routes::thread))
         .route("/api/missions/{id}/events", get(routes::events))
-        .route("/api/missions/{id}/sources/{source}", get(routes::source))
+        .route("/api/missions/{id}/sources/{source}", get(sources::source))
+        .route("/api/missions/{id}/sources/{source}/page", get(sources::page))
+        .route("/api/missions/{id}/sources/{source}/original", get(sources::original))
+        .route("/api/collections", get(collections::list))
+        .route(
+            "/api/collections/{name}",
+            get(collections::show).post(collections::add).delete(collections::delete),
+        )
+        .route("/api/collections/{name}/items/{item}", delete(collections::remove))
         .route("/api/missions/{id}/{action}", post(routes::act))
         .fallback(|| async { Problem::missing("there is no such route. /api/openapi.json lists them") })
         .method_not_allowed_fallback(|| async {

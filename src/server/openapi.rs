@@ -4,12 +4,17 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
+use super::collections::Additions;
+use super::pane::Pane;
 use super::problem::Error;
-use super::routes::{Deletion, Form, Pane, Search, Setup, Since, Started, StoredSource};
+use super::routes::{Deletion, Form, Search, Setup, Since, Started};
+use super::sources::{Place, StoredSource};
 use crate::app::{Action, Format, submission_schema};
 use crate::domain::{Event, Report};
 use crate::engine::Revision;
+use crate::read::PagePicture;
 use crate::store::Mission;
+use crate::store::collections::Collection;
 
 pub const PATH: &str = "/api/openapi.json";
 
@@ -108,6 +113,27 @@ pub fn document() -> Value {
         ),
         (
             "get",
+            "/sources/{source}/page",
+            "A page of a PDF, with a quote's place on it",
+            [vec![named("source", "path")], query::<Place>(generator)].concat(),
+            json!({"200": reply::<PagePicture>(generator, "The page")}),
+        ),
+        (
+            "get",
+            "/sources/{source}/original",
+            "The file that a source was read from",
+            vec![named("source", "path")],
+            json!({"200": {"description": "The file", "content": {"application/octet-stream": {}}}}),
+        ),
+        (
+            "get",
+            "/thread",
+            "The conversation that a mission is in",
+            Vec::new(),
+            json!({"200": reply::<Vec<Mission>>(generator, "Its turns, the first first")}),
+        ),
+        (
+            "get",
             "/events",
             "Follow a mission",
             [query::<Since>(generator), vec![named("Last-Event-ID", "header")]].concat(),
@@ -123,6 +149,23 @@ pub fn document() -> Value {
             replies,
         )
     }));
+    let collection = json!({"200": reply::<Collection>(generator, "The collection")});
+    let (one, name) = ("/api/collections/{name}".to_owned(), vec![named("name", "path")]);
+    let all = json!({"200": reply::<Vec<Collection>>(generator, "All of them")});
+    let item = vec![named("name", "path"), named("item", "path")];
+    operations.extend([
+        ("get", "/api/collections".to_owned(), "List the collections", Vec::new(), all),
+        ("get", one.clone(), "A collection, with each item's state", name.clone(), collection.clone()),
+        (
+            "post",
+            one.clone(),
+            "Add to a collection, and make it if it is new",
+            name.clone(),
+            collection.clone(),
+        ),
+        ("delete", one.clone(), "Delete a collection", name, json!({"204": {"description": "It is gone"}})),
+        ("delete", format!("{one}/items/{{item}}"), "Take an item out of a collection", item, collection),
+    ]);
     let mut paths = json!({});
     for (method, path, summary, parameters, mut replies) in operations {
         replies["4XX"] = error.clone();
@@ -131,6 +174,8 @@ pub fn document() -> Value {
     let body = json!({"schema": submission_schema(generator), "example": {"question": "Why did Rome fall?", "sample": true}});
     paths["/api/missions"]["post"]["requestBody"] =
         json!({"required": true, "content": {"application/json": body}});
+    let additions = json!({"schema": generator.subschema_for::<Additions>()});
+    paths[one]["post"]["requestBody"] = json!({"required": true, "content": {"application/json": additions}});
     json!({
         "openapi": "3.1.0",
         "info": {"title": "corrobora", "version": env!("CARGO_PKG_VERSION")},

@@ -14,6 +14,8 @@ pub struct Problem(pub StatusCode, pub String);
 pub struct Error {
     /// The cause, and what to do.
     error: String,
+    /// The same, for someone in a browser: it names no flag, command or variable.
+    plain: String,
 }
 
 impl Problem {
@@ -32,9 +34,9 @@ impl From<AppError> for Problem {
             AppError::Usage(_) | AppError::Config(_) | AppError::Engine(EngineError::Task(_)) => {
                 StatusCode::BAD_REQUEST
             }
-            AppError::Engine(EngineError::Unknown(_) | EngineError::NoRevision { .. }) => {
-                StatusCode::NOT_FOUND
-            }
+            AppError::Engine(EngineError::Unknown(_) | EngineError::NoRevision { .. })
+            | AppError::NoCollection(_)
+            | AppError::NoOriginal => StatusCode::NOT_FOUND,
             AppError::Engine(EngineError::Store(_)) | AppError::Store(_) | AppError::Output { .. } => {
                 StatusCode::INTERNAL_SERVER_ERROR
             }
@@ -66,7 +68,11 @@ impl From<QueryRejection> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let mut response = (self.0, Json(Error { error: self.1 })).into_response();
+        let mut response = (
+            self.0,
+            Json(Error { plain: crate::app::remedies::message_for_the_web(&self.1), error: self.1 }),
+        )
+            .into_response();
         let advice = match self.0 {
             StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, "Bearer")),
             StatusCode::TOO_MANY_REQUESTS => Some((header::RETRY_AFTER, "10")),

@@ -18,7 +18,7 @@ use serde_json::{Map, Value};
 use super::json::Json;
 use super::{Problem, Shared};
 use crate::app::{self, Action, AppError, Format};
-use crate::domain::{self, MissionId, SourceEntry};
+use crate::domain::{self, MissionId};
 use crate::engine::{Revision, SavedCopies};
 use crate::render;
 use crate::store::Mission;
@@ -30,9 +30,9 @@ const UPLOAD_TIME: Duration = Duration::from_secs(120);
 const REPORT_POLICY: &str =
     "sandbox allow-popups; default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
-type Server = State<Arc<Shared>>;
-type Named<T = MissionId> = Result<Path<T>, PathRejection>;
-type Asked<T> = Result<Query<T>, QueryRejection>;
+pub(super) type Server = State<Arc<Shared>>;
+pub(super) type Named<T = MissionId> = Result<Path<T>, PathRejection>;
+pub(super) type Asked<T> = Result<Query<T>, QueryRejection>;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Started {
@@ -48,26 +48,10 @@ pub struct Setup {
     web: bool,
     sample: bool,
     model: Option<String>,
+    /// Whether that model runs on another machine, which is then sent passages.
+    model_is_remote: bool,
     /// The most that a request's body may hold.
     most_bytes: usize,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct StoredSource {
-    #[serde(flatten)]
-    entry: SourceEntry,
-    /// A quote's `start` and `end` are UTF-8 byte offsets into it.
-    text: String,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Pane {
-    /// The report so far, with all text escaped. Its markup may change in any release.
-    html: String,
-    lang: domain::Lang,
-    is_whole: bool,
-    /// How many claims have each verdict. Of an audit, those of the audited text.
-    verdicts: std::collections::BTreeMap<&'static str, usize>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -83,7 +67,7 @@ pub struct Search {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Form {
-    /// json, which is the default, md, html, docx, csv, xlsx, bibtex or bundle.
+    /// json, which is the default, md, html, docx, pdf, csv, xlsx, bibtex or bundle.
     format: Option<String>,
     /// An earlier report of the mission, by its number. By default the newest.
     revision: Option<usize>,
@@ -102,23 +86,33 @@ pub struct Deletion {
 pub struct Since {
     /// Only events numbered above this. The header Last-Event-ID does the same.
     after: Option<u64>,
+    /// Words the narration for someone in a browser.
+    plain: Option<bool>,
 }
 
 pub async fn setup(State(server): Server) -> Json<Setup> {
-    let (usual, model) =
-        (&server.desk.usual, server.desk.app.config().settings.model().map(|model| model.label));
+    let (usual, settings) = (&server.desk.usual, &server.desk.app.config().settings);
+    let model = settings.model();
+    let model_is_remote = model.as_ref().is_some_and(|model| {
+        let service = crate::providers::Chat { model, dialect: Default::default() }.service();
+        let url =
+            model.url.clone().or_else(|| Some(service.endpoint(settings, domain::Lang::EN).ok()?.at("/")));
+        // Ollama passes a model with "cloud" in its tag on to its own servers.
+        model.name.contains("cloud") || !url.as_ref().is_some_and(crate::net::is_loopback)
+    });
     let docs = usual.docs.clone().unwrap_or_default();
     Json(Setup {
         version: env!("CARGO_PKG_VERSION"),
         web: usual.web == Some(true) || (docs.is_empty() && !usual.sample),
         docs,
         sample: usual.sample,
-        model,
+        model: model.map(|model| model.label),
+        model_is_remote,
         most_bytes: server.most_bytes,
     })
 }
 
-pub async fn submit(State(server): Server, headers: HeaderMap, body: Body) -> Result<Response, Problem> {
+pub(super) async fn json_body(server: &Shared, body: Body) -> Result<Map<String, Value>, Problem> {
     let too_large = || {
         Problem(
             StatusCode::PAYLOAD_TOO_LARGE,
@@ -136,8 +130,19 @@ pub async fn submit(State(server): Server, headers: HeaderMap, body: Body) -> Re
     }
     crate::read::check_size(&text, MOST_VALUES)
         .map_err(|problem| Problem::wrong(format!("the body will not do: {problem}")))?;
-    let mut request: Map<String, Value> = serde_json::from_str(&text)
-        .map_err(|error| Problem::wrong(format!("the body must be a JSON object ({error})")))?;
+    serde_json::from_str(&text)
+        .map_err(|error| Problem::wrong(format!("the body must be a JSON object ({error})")))
+}
+
+/// The header that names a download. The plain name is for clients that do not know the other.
+pub(super) fn disposition(how: &str, name: &str) -> String {
+    let plain = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_. ".contains(c), "_");
+    let encoded = percent_encoding::utf8_percent_encode(name, percent_encoding::NON_ALPHANUMERIC);
+    format!("{how}; filename=\"{plain}\"; filename*=UTF-8''{encoded}")
+}
+
+pub async fn submit(State(server): Server, headers: HeaderMap, body: Body) -> Result<Response, Problem> {
+    let mut request = json_body(&server, body).await?;
     request.extend(
         headers
             .get("idempotency-key")
@@ -170,6 +175,10 @@ pub async fn act(
         ));
     }
     Ok(Json(server.desk.act(id, action).await?))
+}
+
+pub async fn thread(State(server): Server, id: Named) -> Result<Json<Vec<Mission>>, Problem> {
+    Ok(Json(server.desk.app.thread(&id?.0).await?))
 }
 
 pub async fn revisions(State(server): Server, id: Named) -> Result<Json<Vec<Revision>>, Problem> {
@@ -208,8 +217,9 @@ pub async fn report(State(server): Server, id: Named, form: Asked<Form>) -> Resu
     paths.hide_in_gaps(&mut report);
     if format != Format::Json {
         paths.hide_in_sources(&mut report, &mut sources);
+        app::remedies::word_for_the_web(&mut report);
     }
-    let name = format!("inline; filename=\"{}.{extension}\"", report.id);
+    let name = disposition("inline", &format!("{}.{extension}", domain::slug(report.heading())));
     let bytes = tokio::task::spawn_blocking(move || app::rendered(&report, &sources, format))
         .await
         .unwrap_or_else(|error| Err(error.into()));
@@ -225,35 +235,6 @@ pub async fn report(State(server): Server, id: Named, form: Asked<Form>) -> Resu
         .into_response())
 }
 
-pub async fn pane(State(server): Server, id: Named) -> Result<Json<Pane>, Problem> {
-    let (mut report, sources, is_whole) = server.desk.app.so_far(&id?.0).await?;
-    server.desk.app.server_paths(&report).await?.hide_in_gaps(&mut report);
-    let audited = report
-        .sections
-        .iter()
-        .filter(|section| section.kind == domain::SectionKind::Annotated)
-        .flat_map(|section| &section.claims);
-    let counted: Vec<_> =
-        if audited.clone().next().is_some() { audited.collect() } else { report.claims().collect() };
-    let mut verdicts = std::collections::BTreeMap::new();
-    counted.into_iter().for_each(|claim| *verdicts.entry(claim.verdict.name()).or_default() += 1);
-    Ok(Json(Pane { verdicts, html: render::pane(&report, &sources, is_whole), lang: report.lang, is_whole }))
-}
-
-pub async fn source(
-    State(server): Server,
-    named: Named<(MissionId, String)>,
-) -> Result<Json<StoredSource>, Problem> {
-    let (id, source) = named?.0;
-    let source = server
-        .desk
-        .app
-        .source(&id, &source)
-        .await?
-        .ok_or_else(|| Problem::missing("the mission has no such source"))?;
-    Ok(Json(StoredSource { entry: SourceEntry::from(&*source), text: source.text().to_owned() }))
-}
-
 pub async fn events(
     State(server): Server,
     id: Named,
@@ -266,14 +247,21 @@ pub async fn events(
         .get("last-event-id")
         .filter(|value| !value.is_empty())
         .map(|value| number(value).ok_or_else(|| Problem::wrong("Last-Event-ID must be an event's number")));
-    let (after, engine) =
-        (last.transpose()?.or(since?.0.after).unwrap_or_default(), server.desk.app.engine()?);
+    let since = since?.0;
+    let (after, engine) = (last.transpose()?.or(since.after).unwrap_or_default(), server.desk.app.engine()?);
     let mission = engine.status(&id?.0).await?;
     // This tells a browser's EventSource not to connect again.
     if !mission.state.is_active() && engine.events_after(&mission.id, after).await?.0.is_empty() {
         return Ok(StatusCode::NO_CONTENT.into_response());
     }
-    let each = |event: Arc<domain::Event>| {
+    let each = move |mut event: Arc<domain::Event>| {
+        if since.plain == Some(true)
+            && let domain::EventKind::Narration { text, .. }
+            | domain::EventKind::ToolResult { detail: Some(text), .. } =
+                &mut Arc::make_mut(&mut event).kind
+        {
+            *text = app::remedies::message_for_the_web(text);
+        }
         Ok::<_, Infallible>(
             sse::Event::default().id(event.seq.to_string()).data(render::json(&*event).unwrap_or_default()),
         )

@@ -94,6 +94,7 @@ impl Home {
         let databases =
             ["missions.db", "index.db"].map(|name| ["", "-wal", "-shm"].map(|end| format!("{name}{end}")));
         let folders = [
+            "collections",
             "missions",
             "research",
             "locks",
@@ -138,7 +139,7 @@ impl Home {
     }
 }
 
-fn remove_folder(folder: &Path) -> Result<(), StoreError> {
+pub(super) fn remove_folder(folder: &Path) -> Result<(), StoreError> {
     match std::fs::remove_dir_all(folder) {
         Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(StoreError::file(folder)(error)),
         _ => Ok(()),

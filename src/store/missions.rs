@@ -126,8 +126,8 @@ impl Tx<'_> {
     /// Those whose reports have every word of `query`, at least as the start of a word. The newest first.
     pub fn search(&self, query: &str, state: Option<State>, limit: u32) -> Sql<Vec<Mission>> {
         let sql = format!(
-"SELECT {COLUMNS} FROM missions LEFT JOIN reports ON id = mission WHERE (?2 IS NULL OR state = ?2) AND NOT EXISTS
-             (SELECT 1 FROM json_each(?1) WHERE instr(coalesce(words, ' ' || lower(title)), value) = 0)
+"SELECT {COLUMNS} FROM missions JOIN reports ON id = mission WHERE (?2 IS NULL OR state = ?2) AND NOT EXISTS
+             (SELECT 1 FROM json_each(?1) WHERE instr(words, value) = 0)
              ORDER BY missions.rowid DESC LIMIT ?3"
 );
         // Chinese and Japanese put no space before a word.
@@ -135,7 +135,26 @@ impl Tx<'_> {
             if word.starts_with(|c| c > '\u{2e7f}') { word.to_owned() } else { format!(" {word}") }
         };
         let terms: Vec<String> = folded(query).split_whitespace().take(12).map(term).collect();
-        self.all(&sql, params![Json(terms), state.map(State::name), limit], mission)
+        let mut found = self.all(&sql, params![Json(&terms), state.map(State::name), limit], mission)?;
+        // A mission with no report has only its title, whose accents SQLite cannot fold.
+        let sql = format!(
+            "SELECT {COLUMNS} FROM missions WHERE id NOT IN (SELECT mission FROM reports) AND (?1 IS NULL OR state = ?1)"
+        );
+        for unfinished in self.all(&sql, params![state.map(State::name)], mission)? {
+            let title = format!(" {}", folded(&unfinished.title));
+            found.extend(terms.iter().all(|term| title.contains(term)).then_some(unfinished));
+        }
+        found.sort_by_key(|mission| std::cmp::Reverse(mission.created_at));
+        found.truncate(limit as usize);
+        Ok(found)
+    }
+
+    /// The newest mission that was asked as a follow-up of this one.
+    pub fn follow_up_of(&self, id: &MissionId) -> Sql<Option<MissionId>> {
+        let sql = "SELECT id FROM missions JOIN tasks ON id = mission
+                   WHERE missions.rowid > (SELECT rowid FROM missions WHERE id = ?1) AND refresh_of IS NULL
+                   AND iif(json_valid(task), task, '{}') ->> '$.input.previous' = ?1 ORDER BY missions.rowid DESC";
+        self.first(sql, [id.as_str()], |row| mission_id(row.get(0)?))
     }
 
     /// The newest mission with a report on `question` in the series that began with `first`.

@@ -4,6 +4,7 @@
 //! documents is a second database that can always be built again.
 
 pub mod bundle;
+pub mod collections;
 mod database;
 mod events;
 mod folder;
@@ -84,7 +85,7 @@ impl StoreError {
         }
     }
 
-    fn file(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+    pub(crate) fn file(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
         move |source| Self::File { path: path.to_owned(), source }
     }
 }

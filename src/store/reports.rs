@@ -14,6 +14,17 @@ impl Tx<'_> {
             FROM reports WHERE mission = ?1";
         self.run(keep, [id])?;
         let words: String = report.claims().map(|claim| format!(" {}", folded(&claim.text))).collect();
+        let mut words = words;
+        for source in &report.sources {
+            let name = source
+                .uri
+                .rsplit(['/', '\\'])
+                .next()
+                .filter(|_| source.origin == crate::domain::Origin::File);
+            let name = name.unwrap_or_default();
+            // A name is found whole, and by each of its parts.
+            words += &format!(" {}", folded(&format!("{} {name} {}", source.title, name.replace('.', " "))));
+        }
         let words = format!(" {}{words}", folded(&format!("{} {}", report.question, report.heading())));
         self.run("INSERT OR REPLACE INTO reports VALUES (?, ?, ?)", params![id, words, Json(report)])
             .map(drop)

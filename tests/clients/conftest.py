@@ -52,9 +52,10 @@ class Site(BaseHTTPRequestHandler):
                     return [filled(schema["items"], name)]
                 case "boolean":
                     return False
-            return (
-                "E1" if name == "evidence" else f"The Varde Bridge is long {MARKUP.replace('=1', '=true')}."
-            )
+                case "integer":
+                    return 0
+            text = f"The Varde Bridge is long {MARKUP.replace('=1', '=true')}"
+            return f"{text} [E1]." if name == "markdown" else text
 
         asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         message = {"content": json.dumps(filled(asked["response_format"]["json_schema"]["schema"]))}

@@ -24,7 +24,7 @@ def test_the_official_client_lists_and_calls_the_tools(corrobora, web, tmp_path)
 
         await session.initialize()
         names = {tool.name for tool in (await session.list_tools()).tools}
-        assert names == {"research", "verify", "read", "status", "report"}
+        assert names == {"research", "verify", "read", "collections", "status", "report"}
 
         web.open.clear()
         slow = json.loads(await call("research", question=QUESTION, wait_seconds=1))

@@ -7,6 +7,7 @@
 mod across_missions;
 mod answers;
 mod auditing;
+mod collections;
 mod command_line;
 mod counterparts;
 mod crashes;

@@ -33,7 +33,8 @@ fn a_mission_is_started_once_followed_and_fetched_in_every_form() {
         ("bibtex", "@misc{"),
         ("docx", "PK"),
         ("bundle", "PK"),
-        ("pdf", "{\"error"),
+        ("pdf", "%PDF"),
+        ("rtf", "{\"error"),
     ] {
         assert!(
             api.send(&format!("GET {mission}/report?format={format}"), "", "").2.starts_with(start),

@@ -43,7 +43,7 @@ fn slips_are_refused_with_what_was_meant() {
             "line 2 opens a quotation mark",
         ),
         (&["trip", "f"], "adults = 3", "[travellers]"),
-        (&["list", "-o", "f.pdf"], "", "not written"),
+        (&["list", "-o", "f.odt"], "", "not written"),
         (&["ask", "Why?", "--offline", "false"], "", "--offline=false"),
         (&["retry", "m", "--id", "n"], "", "keeps its id"),
     ];

@@ -43,6 +43,9 @@ pub struct Ask {
     pub urls: Vec<Url>,
     /// Missions whose sources are used again.
     pub from: Vec<MissionId>,
+    /// The turn before it in a conversation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous: Option<MissionId>,
     /// The questions that this one follows on from, the latest first.
     pub follows: Vec<String>,
     /// Further questions, each a column of a table that has a row for every source.

@@ -11,6 +11,7 @@ mod links;
 mod margins;
 mod page;
 mod paragraphs;
+pub mod picture;
 mod rules;
 mod spans;
 mod stitch;

@@ -7,18 +7,21 @@ export class Refusal extends Error {
   }
 }
 
-export function setToken(token) {
-  sessionStorage.setItem("token", token.trim());
-}
+/** The token is kept for all of this browser's tabs, until the user signs out. */
+export const token = {
+  get: () => localStorage.getItem("token"),
+  set: (value) => localStorage.setItem("token", value.trim()),
+  forget: () => localStorage.removeItem("token"),
+};
 
 async function send(path, options = {}) {
-  const token = sessionStorage.getItem("token");
-  const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
+  const headers = { ...options.headers, ...(token.get() && { Authorization: `Bearer ${token.get()}` }) };
   const reply = await fetch(`api/${path}`, { ...options, headers }).catch((error) => {
     throw options.signal?.aborted ? error : new Refusal(0, "The server does not answer. Is it still running?");
   });
   if (reply.ok) return reply;
-  const told = await reply.json().then((body) => body.error, () => reply.statusText);
+  if (reply.status === 401) dispatchEvent(new Event("unauthorized"));
+  const told = await reply.json().then((body) => body.plain, () => reply.statusText);
   throw new Refusal(reply.status, told.charAt(0).toUpperCase() + told.slice(1));
 }
 
@@ -29,6 +32,10 @@ export async function get(path, signal) {
 export async function post(path, body = {}) {
   const headers = { "Content-Type": "application/json" };
   return (await send(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+}
+
+export async function text(path) {
+  return (await send(path)).text();
 }
 
 export function remove(path) {
@@ -46,7 +53,7 @@ export async function download(path, name) {
 
 /** A mission's events after `seq`, in batches, until it stops. EventSource could not carry the token either. */
 export async function* events(id, seq, signal) {
-  const reply = await send(`missions/${id}/events`, { signal, headers: { "Last-Event-ID": seq } });
+  const reply = await send(`missions/${id}/events?plain=true`, { signal, headers: { "Last-Event-ID": seq } });
   if (reply.status === 204) return;
   const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
   for (let rest = "", chunk; !(chunk = await reader.read()).done; ) {

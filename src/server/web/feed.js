@@ -12,11 +12,19 @@ export class Feed {
   #figures = h("small.figures");
   #chips = h("ol.phases", { "aria-label": "Phases" });
   #lines = h("ol.lines", { tabindex: 0, "aria-label": "What it did" });
-  element = h("aside.feed", { "aria-label": "Live feed" }, h("div.meter", {}, this.#chips, this.#bar, this.#figures), this.#lines);
+  #now = h("span", {}, "Starting");
+  element = h("details.feed", {}, h("summary", {}, this.#now, this.#figures), this.#bar, this.#chips, this.#lines);
+
+  /** Once the work has stopped, it folds away. */
+  setActive(isActive) {
+    this.element.open = isActive;
+    this.#bar.hidden = !isActive;
+    fill(this.#now, isActive ? "What it is doing" : "How this was researched");
+  }
 
   show({ percent, spend }) {
     this.#bar.value = percent;
-    const parts = [`${percent}%`, counted(spend.calls, "call"), spend.tokens && counted(spend.tokens, "token"), `$${spend.usd.toFixed(spend.usd && spend.usd < 0.1 ? 3 : 2)}`];
+    const parts = [spend.calls && counted(spend.calls, "request"), spend.tokens && counted(spend.tokens, "token"), spend.usd && `$${spend.usd.toFixed(spend.usd && spend.usd < 0.1 ? 3 : 2)}`];
     fill(this.#figures, parts.filter(Boolean).join(" · "));
   }
 
@@ -54,8 +62,7 @@ export class Feed {
       }
       case "final":
         this.#calls.forEach((line) => line.classList.remove("pending"));
-        this.#phases.forEach((steps) => steps.clear());
-        return this.#lines.append(h("li.said", {}, `The mission is ${event.state.replace("_retryable", "")}.`));
+        return this.#phases.forEach((steps) => steps.clear());
     }
   }
 }

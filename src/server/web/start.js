@@ -1,113 +1,169 @@
-// The page from which a mission is started.
+// The page from which a mission is started: one box, with the other kinds a step away.
 
 import { get, post } from "./api.js";
-import { button, fill, h } from "./dom.js";
+import { button, counted, fill, h, questionBox, submitting } from "./dom.js";
+import { acceptDrops, checkSize, encoded, pickers } from "./files.js";
+import { addValues, control } from "./forms.js";
 import { KINDS } from "./kinds.js";
+import { editPlan } from "./plan.js";
+import { whatIsRead } from "./reading.js";
 
 const SAMPLES = ["Is coffee good or bad for heart health?", "Why did the Roman Empire fall?", "What will quantum computing do to cryptography by 2030?"];
+const MOST_CHIPS = 8;
 
-function control({ name, label, type, hint, required, options }) {
-  const common = { name, required, placeholder: hint, "data-type": type };
-  if (type === "checkbox") return h("label.check", {}, h("input", { ...common, type }), label);
-  if (type === "select") return h("label", {}, label, h("select", common, options.map((value) => new Option(value || "usual", value))));
-  if (type === "lines") return h("label.wide", {}, label, h("textarea", { ...common, rows: 3 }));
-  if (type === "textarea" || type === "pasted") {
-    // In a question, Enter sends and Shift+Enter breaks the line.
-    const onkeydown = (event) => {
-      if (type !== "textarea" || event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-      event.preventDefault();
-      event.target.form.requestSubmit();
+/** What has been typed and added. It outlasts a change of kind or of page, until it is sent. */
+const blank = () => ({ text: "", files: [], urls: [], collection: "", web: null, folders: null, typed: new Map() });
+let draft = blank();
+
+const looksLikeAReport = (text) => text.length > 400 && (text.match(/https?:\/\//g) ?? []).length > 1;
+
+async function start(request) {
+  const { id } = await post("missions", request);
+  draft = blank();
+  location.hash = `#/missions/${id}`;
+}
+
+/** The one box, with what has been added to it. */
+class Box {
+  #chips = h("ul.chips", { "aria-label": "Added" });
+  #hint = h("p.about");
+  #told = h("small.told", { role: "status" });
+  #web = h("input", { type: "checkbox", role: "switch", onchange: () => this.#change({ web: this.#web.checked }) });
+  #folders = h("input", { type: "checkbox", onchange: () => this.#change({ folders: this.#folders.checked }) });
+
+  constructor(kind, setup, collections) {
+    Object.assign(this, { kind, setup, collections });
+    const isAudit = kind === "audit";
+    this.input = questionBox(isAudit ? "The report" : "Your question", {
+      placeholder: KINDS[kind].box, required: !isAudit, rows: 3, "data-first": true,
+      oninput: () => this.#change({ text: this.input.value }),
+      onpaste: (event) => this.#paste(event),
+      ...(isAudit && { onkeydown: () => {} }),
+    });
+    this.input.value = draft.text;
+    const choices = collections.map(({ id, name }) => new Option(name, id, false, id === draft.collection));
+    const onchange = ({ target }) => this.#change({ collection: target.value, ...(target.value && { web: false }) });
+    this.tools = [
+      pickers((files) => this.add(files)),
+      !isAudit && choices.length > 0 && h("select", { "aria-label": "Collection", onchange }, new Option("No collection", ""), choices),
+      !isAudit && setup.docs.length > 0 && h("label.check", {}, this.#folders, this.#folderNames()),
+      !isAudit && h("label.check", {}, this.#web, "Search the web"),
+    ];
+    this.top = [this.input, this.#chips, this.#hint];
+    this.told = this.#told;
+    this.show();
+  }
+
+  #folderNames() {
+    return this.setup.docs.map((path) => path.split(/[\\/]/).pop()).join(", ");
+  }
+
+  /** Adding one's own things switches the web off, so that nothing is sent anywhere by oversight. */
+  add(files) {
+    const kept = draft.files.filter(({ name }) => !files.some((other) => other.name === name));
+    if (files.length) this.#change({ files: [...kept, ...files], web: false });
+  }
+
+  #paste(event) {
+    const text = event.clipboardData.getData("text/plain").trim();
+    if (this.kind === "audit" || !/^https?:\/\/\S+$/.test(text)) return;
+    event.preventDefault();
+    this.#change({ urls: [...new Set([...draft.urls, text])], web: false });
+  }
+
+  #change(changes) {
+    Object.assign(draft, changes);
+    this.show();
+  }
+
+  #chip(name, changes) {
+    const onclick = () => {
+      this.#change(changes);
+      this.input.focus();
     };
-    return h("label.wide", {}, label, h("textarea", { ...common, onkeydown, rows: type === "pasted" ? 10 : 3, "data-first": true }));
+    return h("li", {}, h("span", {}, name), h("button", { type: "button", "aria-label": `Remove ${name}`, onclick }, "×"));
   }
-  const own = { list: "text", words: "text", numbers: "text", files: "file" }[type] ?? type;
-  return h(own === "file" ? "label.wide" : "label", {}, label, h("input", { ...common, type: own, multiple: type === "files", min: type === "number" && 0, step: name === "max_cost" && "any" }));
-}
 
-function encoded(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve({ name: file.name, base64: reader.result.slice(reader.result.lastIndexOf(",") + 1) });
-    reader.onerror = () => reject(new Error(`${file.name} could not be read.`));
-    reader.readAsDataURL(file);
-  });
-}
+  show() {
+    const { files, urls, text } = draft;
+    const without = (list, item) => list.filter((other) => other !== item);
+    fill(this.#chips,
+      files.length > MOST_CHIPS ? this.#chip(counted(files.length, "file"), { files: [] }) : files.map((file) => this.#chip(file.name, { files: without(files, file) })),
+      this.kind !== "audit" && urls.map((url) => this.#chip(url.replace(/^https?:\/\//, ""), { urls: without(urls, url) })));
+    fill(this.#hint, this.kind === "ask" && looksLikeAReport(text) && ["This looks like a report. ", h("a", { href: "#/new/audit" }, "Check its citations instead")]);
+    this.#web.checked = draft.web ?? this.setup.web;
+    this.#folders.checked = draft.folders ?? this.setup.docs.length > 0;
+    if (this.kind === "audit") return this.#showAudit();
+    const collection = this.collections.find(({ id }) => id === draft.collection);
+    const own = [files.length && counted(files.length, "file"), collection && `the collection ${collection.name}`, this.#folders.checked && this.#folderNames(), this.#readsSample() && "the sample library"];
+    const papers = this.kind === "ask" && draft.typed.get("Also search papers");
+    fill(this.#told, whatIsRead({ own: own.filter(Boolean), pages: urls.length, web: this.#web.checked, papers }, this.setup));
+  }
 
-/** Undefined, if nothing was entered. */
-async function valueOf(input) {
-  const text = input.value.trim();
-  const items = (separator) => text.split(separator).map((item) => item.trim()).filter(Boolean);
-  if (input.type === "checkbox") return input.checked || undefined;
-  if (!text) return undefined;
-  switch (input.dataset.type) {
-    case "number": return Number(text);
-    case "list": return items(",");
-    case "lines": return items("\n");
-    case "words": return items(/\s+/);
-    case "numbers": return items(/[\s,]+/).map(Number);
-    case "pasted": return { name: text.startsWith("<") ? "report.html" : "report.md", text };
-    case "file": return encoded(input.files[0]);
-    case "files": return Promise.all([...input.files].map(encoded));
-    default: return text;
+  #readsSample() {
+    return this.setup.sample && !draft.files.length && !draft.urls.length && !draft.collection;
+  }
+
+  #showAudit() {
+    const { files, text } = draft;
+    const copies = files.length - (text.trim() ? 0 : 1);
+    fill(this.#told,
+      text.trim() ? "Checks the text above. " : files.length > 0 && `Checks ${files[0].name}. `,
+      copies > 0 && `${text.trim() ? counted(copies, "file") : `The other ${counted(copies, "file")}`} will serve only as saved copies of what it cites. `,
+      "The pages that it cites are fetched from their sites.",
+      this.setup.model_is_remote && ` Its sentences go to ${this.setup.model}.`);
+  }
+
+  async request() {
+    checkSize(draft.files, this.setup, "A collection takes them one at a time.");
+    const [files, text] = [await Promise.all(draft.files.map(encoded)), draft.text.trim()];
+    if (this.kind === "audit") {
+      const report = text ? { name: text.startsWith("<") ? "report.html" : "report.md", text } : files.shift();
+      if (!report) throw new Error("Paste a report, or add its file.");
+      return { report, files };
+    }
+    const [web, docs, sample] = [this.#web.checked, this.#folders.checked ? this.setup.docs : [], this.#readsSample()];
+    if (!(web || sample || files.length || draft.urls.length || docs.length || draft.collection)) throw new Error("There is nothing to read. Add files, or switch the web on.");
+    return { question: text, files, urls: draft.urls, web, docs, sample, ...(draft.collection && { collection: draft.collection }) };
   }
 }
 
-async function requestOf(form, kind, setup) {
-  const request = { kind, ...KINDS[kind].fixed };
-  const bytes = [...form.elements].flatMap((input) => [...(input.files ?? [])]).reduce((sum, file) => sum + file.size, 0);
-  if ((bytes * 4) / 3 > setup.most_bytes) throw new Error(`These files are too large. Together they may have ${Math.floor((setup.most_bytes * 0.75) / 2 ** 20)} MB.`);
-  for (const input of form.querySelectorAll("[data-type]")) {
-    const [value, path] = [await valueOf(input), input.name.split(".")];
-    if (value === undefined) continue;
-    const parent = path.slice(0, -1).reduce((at, name, place) => (at[name] ??= path[place + 1] === "0" ? [] : {}), request);
-    parent[path.at(-1)] = value;
-  }
-  if (kind === "audit" && !request.report) throw new Error("Paste a report, or choose its file.");
-  if (!KINDS[kind].sources) return request;
-  request.docs = request.docs ? setup.docs : [];
-  if (!(request.web || request.sample || request.files || request.urls || request.docs.length)) throw new Error("Choose something to read.");
-  return request;
-}
-
-function sources(setup) {
-  const folders = setup.docs.map((path) => path.split(/[\\/]/).pop()).join(", ");
-  const choices = [["web", "The web", setup.web], ["docs", `Your folders (${folders})`, setup.docs.length], ["sample", "The sample library", setup.sample]];
-  const boxes = choices.filter(([name]) => name !== "docs" || folders).map(([name, label, checked]) => {
-    const box = control({ name, label, type: "checkbox" });
-    box.firstChild.checked = Boolean(checked);
-    return box;
-  });
-  return h("fieldset.wide", {}, h("legend", {}, "Read"), boxes, control({ name: "files", label: "Your own documents", type: "files" }));
+/** A kind without the box has a first field, which takes over a short text that was typed there. */
+function carryOver(fields, form) {
+  const first = form.querySelector("[data-type]");
+  if (fields[0].type !== "text") return;
+  if (!first.value && draft.text.length < 100) first.value = draft.text;
+  first.addEventListener("input", () => (draft.text = first.value));
 }
 
 export async function startPage(name, signal) {
   const kind = Object.hasOwn(KINDS, name) ? name : "ask";
-  const [setup, { about, action, fields, more }] = [await get("setup", signal), KINDS[kind]];
-  const [error, submit] = [h("p.error", { role: "alert" }), h("button.primary", {}, action)];
-  const start = async (request) => {
-    if (submit.disabled) return;
-    submit.disabled = true;
-    try {
-      location.hash = `#/missions/${(await post("missions", await request())).id}`;
-    } catch (refusal) {
-      fill(error, refusal.message);
-    }
-    submit.disabled = false;
-  };
-  const onsubmit = (event) => {
-    event.preventDefault();
-    start(() => requestOf(event.target, kind, setup));
-  };
-  const model = setup.model ? `Writing with ${setup.model}.` : "No language model is set, so reports are made of quotes.";
-  return h("div.page", {},
+  const { about, action, fields = [], more, fixed } = KINDS[kind];
+  const [setup, collections] = await Promise.all([get("setup", signal), get("collections", signal)]);
+  if (!collections.some(({ id }) => id === draft.collection)) draft.collection = "";
+  const box = KINDS[kind].box && new Box(kind, setup, collections);
+  const [error, plan] = [h("p.error", { role: "alert" }), h("div")];
+  const onsubmit = submitting(error, async () => {
+    const request = await addValues({ kind, ...fixed, ...(box && (await box.request())) }, form, setup);
+    const hasPlan = kind === "ask" && request.depth === "deep" && !request.per_source && !request.columns;
+    await (hasPlan ? editPlan(request, plan, start, signal) : start(request));
+  });
+  const controls = (list) => h("div.fields", {}, list.map((field) => control(field, draft.typed)));
+  const form = h("form.card.composer", { onsubmit, onchange: () => box?.show?.() },
+    box?.top,
+    fields.length > 0 && controls(fields),
+    h("div.row", {}, box?.tools, h("span.grow"), h("button.primary", {}, action)),
+    more && h("details", { open: more.some(({ label }) => draft.typed.get(label)) }, h("summary", {}, "Options"), controls(more)),
+    error);
+  if (box) acceptDrops(form, (files) => box.add(files));
+  else carryOver(fields, form);
+  const kinds = h("details.menu", {}, h("summary.plain", {}, KINDS[kind].label),
+    h("nav.card", { "aria-label": "Kinds of mission" }, Object.entries(KINDS).map(([own, { label }]) => h("a", { href: `#/new/${own}` }, label))));
+  kinds.addEventListener("keydown", ({ key }) => key === "Escape" && kinds.removeAttribute("open"));
+  const sample = (question) => button(question, submitting(error, () => start({ question, sample: true })));
+  return h("div.page.start", {},
     h("h1", {}, "Research you can check"),
-    h("nav.kinds", { "aria-label": "Kind of mission" }, Object.entries(KINDS).map(([own, { label }]) => h("a", { href: `#/new/${own}`, "aria-current": own === kind && "page" }, label))),
-    h("form.card", { onsubmit },
-      h("p.about", {}, about),
-      h("div.fields", {}, fields.map(control), KINDS[kind].sources && sources(setup)),
-      more && h("details", {}, h("summary", {}, "More options"), h("div.fields", {}, more.map(control))),
-      error,
-      h("div.row", {}, submit, KINDS[kind].sources && h("small", {}, model))),
-    kind === "ask" && h("section.samples", {}, h("small", {}, "Or try the sample library, which needs no connection:"),
-      SAMPLES.map((question) => button(question, () => start(() => ({ question, sample: true }))))));
+    h("div.row.kind", {}, kinds, h("span.about", {}, about)),
+    form, box?.told, plan,
+    kind === "ask" && h("section.samples", { "aria-label": "Samples" }, h("small", {}, "Or try the sample library, which needs no connection:"), SAMPLES.map(sample)));
 }
