@@ -68,7 +68,7 @@ class Site(BaseHTTPRequestHandler):
                     self.reply(404, b"")
 
     def do_POST(self) -> None:
-        """A model that answers at once: it plans five parts, takes every step and round, and copies evidence."""
+        """An instant model: it plans five parts, takes every step and round, and copies evidence."""
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         system, user = (message["content"] for message in body["messages"])
         Site.prompts.append(system + user)

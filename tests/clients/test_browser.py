@@ -71,7 +71,7 @@ def is_in(page, state):
 
 
 def is_sound(page):
-    """No serious fault of accessibility in light or dark, nothing wider than the screen, no advice for a shell."""
+    """No serious fault by axe in light or dark, nothing wider than the screen, no advice for a shell."""
     page.evaluate(AXE)
     for scheme in ["dark", "light"]:
         page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
