@@ -78,8 +78,15 @@ impl App {
     }
 
     /// `payload`, checked against the agent's schema.
-    pub(super) async fn brief(&self, agent: &str, payload: Value) -> Result<Brief, AppError> {
+    pub(super) async fn brief(&self, agent: &str, mut payload: Value) -> Result<Brief, AppError> {
         let card = self.card(agent).await?;
+        // A worker of an earlier release takes no language, and would refuse a brief that had one.
+        let takes_a_language = card.input["properties"].get("lang").is_some();
+        if let (Some(lang), Some(given), true) =
+            (self.config.settings.lang, payload.as_object_mut(), takes_a_language)
+        {
+            given.entry("lang").or_insert(lang.code().into());
+        }
         agents::check(&card, &payload)
             .map_err(|problem| AppError::Usage(format!("the brief for `{agent}` will not do: {problem}")))?;
         Ok(Brief { card, payload })

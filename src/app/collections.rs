@@ -5,7 +5,7 @@ use std::path::Path;
 use futures_util::StreamExt;
 
 use super::ask::{existing, page_address};
-use super::request::safe_name;
+use super::request::{distinct_names, safe_name};
 use super::{App, AppError, Question, Read};
 use crate::domain::{MissionId, path_text, shorten};
 use crate::read::MAX_BYTES;
@@ -90,14 +90,14 @@ impl App {
     ) -> Result<Collection, AppError> {
         check_name(name)?;
         let folder = self.home().collection(name.trim());
-        let mut ids: Vec<String> =
-            folder.read()?.iter().flat_map(|own| &own.items).map(|item| item.id.clone()).collect();
+        let known: Vec<Item> = folder.read()?.map(|own| own.items).unwrap_or_default();
         let mut new = Vec::new();
         for addition in additions {
-            let item = self.item_of(&addition).await?;
-            ids.extend((!ids.contains(&item.id)).then(|| item.id.clone()));
-            new.push((item, addition));
+            new.push((self.item_of(&addition).await?, addition));
         }
+        tell_files_apart(new.iter_mut().map(|(item, _)| item), &known);
+        let ids: std::collections::HashSet<&str> =
+            known.iter().chain(new.iter().map(|(item, _)| item)).map(|item| item.id.as_str()).collect();
         if ids.len() > MOST_ITEMS {
             return Err(AppError::Usage(format!(
                 "a collection may hold {MOST_ITEMS} items. Add fewer, or make another"
@@ -106,6 +106,12 @@ impl App {
         let store = move || {
             folder.change(|collection| {
                 for (item, addition) in new {
+                    // The copy that it replaces may have had another name.
+                    if let Some(old) =
+                        collection.items.iter().find(|old| old.id == item.id && old.target != item.target)
+                    {
+                        folder.remove_copy(old)?;
+                    }
                     match addition {
                         Addition::Sent { bytes, .. } => write_atomically(&folder.path_of(&item), &bytes)?,
                         Addition::Copied { path, .. } => {
@@ -233,6 +239,21 @@ impl App {
             )));
         }
         Ok(chosen)
+    }
+}
+
+/// Two files that are added together are both kept, whatever their names, and a report can tell their copies apart.
+fn tell_files_apart<'a>(new: impl Iterator<Item = &'a mut Item>, known: &[Item]) {
+    let mut new: Vec<&mut Item> = new.filter(|item| item.kind == ItemKind::File).collect();
+    let kept =
+        known.iter().filter(|old| old.kind == ItemKind::File && new.iter().all(|item| item.id != old.id));
+    let mut names: Vec<&str> = kept.map(|old| old.name.as_str()).collect();
+    let first_new = names.len();
+    names.extend(new.iter().map(|item| item.name.as_str()));
+    let (copies, mut seen) = (distinct_names(&names).split_off(first_new), std::collections::HashSet::new());
+    for (item, copy) in new.iter_mut().zip(copies) {
+        let name = if seen.insert(item.name.clone()) { item.name.clone() } else { copy.clone() };
+        **item = Item::new(ItemKind::File, name, copy);
     }
 }
 

@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 use super::{App, AppError, Sheet};
 use crate::answer;
 use crate::config::Settings;
-use crate::domain::{Bulk, Listing, MissionId, Stay, known_currency, shorten};
+use crate::domain::{Listing, MissionId, Stay, known_currency, shorten};
 use crate::engine::Owned;
-use crate::playbooks::travel::hotels::{self, Brief, Budget, OwnFile, Weights};
+use crate::playbooks::travel::Words;
+use crate::playbooks::travel::hotels::{self, Brief, Budget, Import, OwnFile, Weights};
 use crate::read::sheet;
 
 /// Who travels and when, as the user put it.
@@ -51,7 +52,7 @@ impl Party {
             Some(text) => sheet::date(text, None).map_err(|problem| format!("{name}: {problem}")),
             None => Option::ok_or(earlier, format!("{name}: the date is missing. Write it as in 2027-03-05")),
         };
-        let stay = Stay {
+        let mut stay = Stay {
             check_in: day("check-in", &self.check_in, earlier.map(|stay| stay.check_in))?,
             check_out: day("check-out", &self.check_out, earlier.map(|stay| stay.check_out))?,
             adults: self.adults.or(earlier.map(|stay| stay.adults)).unwrap_or(2),
@@ -59,7 +60,7 @@ impl Party {
                 .filter(|_| self.children.is_empty())
                 .map_or(&self.children, |stay| &stay.children)
                 .clone(),
-            rooms: self.rooms.or(earlier.map(|stay| stay.rooms)).unwrap_or(1),
+            rooms: 1,
             currency: self
                 .currency
                 .as_deref()
@@ -68,6 +69,8 @@ impl Party {
                 .or(earlier.map(|stay| stay.currency.clone()))
                 .unwrap_or("EUR".to_owned()),
         };
+        let as_before = earlier.filter(|earlier| earlier.adults == stay.adults).map(|earlier| earlier.rooms);
+        stay.rooms = self.rooms.or(as_before).unwrap_or(Stay::usual_rooms(stay.adults, stay.children.len()));
         stay.check(today, Stay::MOST_NIGHTS).map(|()| stay)
     }
 }
@@ -77,6 +80,10 @@ impl App {
         self.config.settings.as_of.unwrap_or(Utc::now().with_timezone(&chrono::Local).date_naive())
     }
 
+    fn words(&self) -> Words {
+        Words::new(self.config.settings.lang)
+    }
+
     pub async fn hotels(&self, mut asked: Lodging, id: Option<MissionId>) -> Result<Owned, AppError> {
         let earlier = match &asked.from {
             Some(id) => Some(self.earlier_brief(id).await?),
@@ -84,10 +91,11 @@ impl App {
         };
         let usual =
             asked.party.currency.as_deref().map(known_currency).transpose().map_err(flagged("currency"))?;
+        let in_use = usual.as_deref().or(earlier.as_ref().map(|brief| brief.stay.currency.as_str()));
         let budget = asked
             .budget
             .as_deref()
-            .map(|text| Budget::read(text, usual.as_deref()))
+            .map(|text| Budget::read(text, in_use.unwrap_or("EUR")))
             .transpose()
             .map_err(flagged("budget"))?;
         asked.party.currency = usual.or(budget.as_ref().map(|budget| budget.limit.currency.clone()));
@@ -129,22 +137,25 @@ impl App {
             .transpose()
             .map_err(AppError::Usage)?
             .or(brief.shortlist);
-        brief.own_reviews = asked
-            .own_reviews
-            .map(|file| file.reviews())
-            .transpose()
-            .map_err(AppError::Usage)?
-            .or(brief.own_reviews);
-        brief.own_prices = asked
-            .own_prices
-            .map_or(Ok(Vec::new()), |file| {
-                file.prices(Some(&brief.stay.currency), &brief.place, self.today())
-            })
-            .map_err(AppError::Usage)?
-            .into();
+        let words = self.words();
+        if let Some(file) = asked.own_reviews {
+            brief.own_reviews = Some(file.reviews(words).map_err(AppError::Usage)?);
+        }
+        let reviewed = brief.own_reviews.iter();
+        brief.file_notes = reviewed
+            .filter_map(|file| Some(format!("{}: {}", file.name(), file.columns.as_ref()?)))
+            .collect();
+        brief.own_prices = Default::default();
+        if let Some(file) = asked.own_prices {
+            let read = file
+                .prices(Some(&brief.stay.currency), &brief.place, self.today(), words)
+                .map_err(AppError::Usage)?;
+            brief.file_notes.push(format!("{}: {}", file.name(), read.note));
+            brief.own_prices = read.prices.into();
+        }
         let settings =
             Settings { sends_file_text: brief.shortlist.is_some(), ..self.config.settings.clone() };
-        self.create(hotels::KIND, &brief.title(), &brief, settings, id).await
+        self.create(hotels::KIND, &brief.title(words), &brief, settings, id).await
     }
 
     /// An earlier mission's brief, with the hotels that it compared as the shortlist.
@@ -167,15 +178,9 @@ impl App {
     }
 
     pub async fn reviews(&self, file: Sheet, id: Option<MissionId>) -> Result<Owned, AppError> {
-        let reviews = file.reviews().map_err(AppError::Usage)?;
-        self.create(
-            hotels::REVIEWS,
-            &format!("Reviews in {}", file.name()),
-            &reviews,
-            self.config.settings.clone(),
-            id,
-        )
-        .await
+        let reviews = file.reviews(self.words()).map_err(AppError::Usage)?;
+        let title = self.words().say("reviews_title", &[("file", &file.name())]);
+        self.create(hotels::REVIEWS, &title, &reviews, self.config.settings.clone(), id).await
     }
 
     /// What each review praises and blames, with no mission.
@@ -194,18 +199,16 @@ impl App {
         id: Option<MissionId>,
     ) -> Result<Owned, AppError> {
         let currency = currency.map(known_currency).transpose().map_err(flagged("currency"))?;
-        let (prices, title) = (
-            file.prices(currency.as_deref(), "", self.today()).map_err(AppError::Usage)?,
-            format!("Prices in {}", file.name()),
-        );
-        let currency = currency.or(prices.first().map(|seen| seen.price.currency.clone()));
-        self.create(
-            hotels::PRICES,
-            &title,
-            &(&title, currency, Bulk::from(prices)),
-            self.config.settings.clone(),
-            id,
-        )
-        .await
+        let read =
+            file.prices(currency.as_deref(), "", self.today(), self.words()).map_err(AppError::Usage)?;
+        let import = Import {
+            title: self.words().say("prices_title", &[("file", &file.name())]),
+            currency: currency
+                .or(read.prices.first().map(|seen| seen.price.currency.clone()))
+                .unwrap_or_default(),
+            prices: read.prices.into(),
+            columns: Some(read.note),
+        };
+        self.create(hotels::PRICES, &import.title, &import, self.config.settings.clone(), id).await
     }
 }

@@ -7,7 +7,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{App, AppError, Holding, Lodging, Party, Sheet};
+use super::{App, AppError, Holding, Layout, Lodging, Party, Sheet};
 use crate::domain::{MissionId, shorten, slug};
 
 /// The kinds that can be told what to read.
@@ -105,15 +105,17 @@ pub(super) enum Work {
         industry: Option<String>,
         names: Option<Vec<String>>,
         assume: Option<Vec<String>>,
+        /// An earlier brief, whose size is worked out again with `assume`. Nothing is searched, and its idea is kept.
+        recalculate: Option<MissionId>,
     },
     /// Check a report against the sources that it cites.
     Audit { report: Upload },
     /// Compare hotels.
     Hotels(Box<Hotels>),
     /// Rank venues by the reviews in a file.
-    Reviews { file: Upload },
+    Reviews { file: Upload, layout: Option<GivenLayout> },
     /// Add a file's prices to the history.
-    Prices { file: Upload, currency: Option<String> },
+    Prices { file: Upload, currency: Option<String>, layout: Option<GivenLayout> },
     /// Plan a trip, given as a trip file's content.
     Trip { trip: Map<String, Value> },
     /// One job for a specialist, such as dining, visas or transit.
@@ -137,6 +139,19 @@ pub(super) struct Hotels {
     shortlist: Option<Upload>,
     reviews: Option<Upload>,
     prices: Option<Upload>,
+    layout: Option<GivenLayout>,
+}
+
+/// How to read a file of reviews or prices, where the file does not make it plain.
+#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct GivenLayout {
+    /// Which header holds what, each as in `venue=Property Name`.
+    columns: Vec<String>,
+    /// The best possible rating.
+    scale: Option<u32>,
+    /// day-first or month-first.
+    date_order: Option<String>,
 }
 
 /// One alternative for each kind, each with the common members too.
@@ -197,6 +212,20 @@ pub(super) fn safe_name(name: &str) -> String {
     format!("{}{stem}.{end}", if stem.is_empty() || is_reserved { "file-" } else { "" })
 }
 
+/// The safe name of each. Where two would be the same, their folders or else a number tell them apart.
+pub(super) fn distinct_names(names: &[&str]) -> Vec<String> {
+    let plain: Vec<String> = names.iter().map(|name| safe_name(name)).collect();
+    let mut distinct: Vec<String> = Vec::new();
+    for (name, own) in names.iter().zip(&plain) {
+        let is_shared = plain.iter().filter(|other| *other == own).count() > 1;
+        let wanted = if is_shared { safe_name(&name.replace(['/', '\\'], " - ")) } else { own.clone() };
+        let (stem, end) = wanted.rsplit_once('.').unwrap_or((&wanted, ""));
+        let mut choices = std::iter::once(wanted.clone()).chain((2..).map(|n| format!("{stem} ({n}).{end}")));
+        distinct.extend(choices.find(|choice| !distinct.contains(choice)));
+    }
+    distinct
+}
+
 impl Upload {
     pub fn bytes(self) -> Result<(String, Vec<u8>), AppError> {
         let name = safe_name(&self.name);
@@ -210,9 +239,16 @@ impl Upload {
         }
     }
 
-    pub async fn sheet(self, app: &App, holding: Holding) -> Result<Sheet, AppError> {
+    pub(super) async fn sheet(
+        self,
+        app: &App,
+        holding: Holding,
+        given: Option<GivenLayout>,
+    ) -> Result<Sheet, AppError> {
+        let GivenLayout { columns, scale, date_order } = given.unwrap_or_default();
+        let layout = Layout::read(&columns, scale, date_order.as_deref()).map_err(usage)?;
         let (name, bytes) = self.bytes()?;
-        app.sheet(name, bytes, holding).await
+        Ok(Sheet { layout, ..app.sheet(name, bytes, holding).await? })
     }
 }
 
@@ -236,9 +272,9 @@ impl Hotels {
             wants: self.wants.unwrap_or_default(),
             budget,
             weights,
-            shortlist: sheet_if_given(self.shortlist, app, Holding::Hotels).await?,
-            own_reviews: sheet_if_given(self.reviews, app, Holding::Reviews).await?,
-            own_prices: sheet_if_given(self.prices, app, Holding::Prices).await?,
+            shortlist: sheet_if_given(self.shortlist, app, Holding::Hotels, None).await?,
+            own_reviews: sheet_if_given(self.reviews, app, Holding::Reviews, self.layout.clone()).await?,
+            own_prices: sheet_if_given(self.prices, app, Holding::Prices, self.layout).await?,
             ..Lodging::default()
         })
     }
@@ -248,9 +284,10 @@ async fn sheet_if_given(
     file: Option<Upload>,
     app: &App,
     holding: Holding,
+    layout: Option<GivenLayout>,
 ) -> Result<Option<Sheet>, AppError> {
     match file {
-        Some(file) => file.sheet(app, holding).await.map(Some),
+        Some(file) => file.sheet(app, holding, layout).await.map(Some),
         None => Ok(None),
     }
 }

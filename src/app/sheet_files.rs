@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use super::sheets::{HOTEL, PRICE, Sheet, TEXT};
-use super::{App, AppError, input};
+use super::sheet_prices::PRICE;
+use super::sheet_reviews::TEXT;
+use super::sheets::{HOTEL, Sheet};
+use super::{App, AppError, Layout, input};
 use crate::read::{Hint, is_workbook, sheet};
 
 /// The names that a batch's column of questions may have.
@@ -48,7 +50,7 @@ impl App {
         holding: Holding,
     ) -> Result<Sheet, AppError> {
         if !is_workbook(&bytes) {
-            return Ok(Sheet { text: input::text(&path, &bytes)?, path });
+            return Ok(Sheet { text: input::text(&path, &bytes)?, path, layout: Layout::default() });
         }
         let parsed = self.gateway.parse(bytes, Hint { sheets_as_csv: true, ..Hint::default() }).await;
         let workbook =
@@ -72,7 +74,7 @@ impl App {
             tabs = if fitting.is_empty() { others } else { fitting };
         }
         match <[Tab; 1]>::try_from(tabs) {
-            Ok([only]) => Ok(Sheet { path, text: only.csv }),
+            Ok([only]) => Ok(Sheet { path, text: only.csv, layout: Layout::default() }),
             Err(tabs) => {
                 let names: Vec<String> = tabs.iter().map(|tab| format!("“{}”", tab.name)).collect();
                 Err(AppError::Usage(format!(

@@ -74,8 +74,10 @@ impl App {
         }
         let mut docs =
             named.docs.iter().flatten().map(|path| self.granted_path(path)).collect::<Result<Vec<_>, _>>()?;
-        for (place, file) in files.into_iter().enumerate() {
-            let (name, bytes) = file.bytes()?;
+        let names = request::distinct_names(&files.iter().map(|file| file.name.as_str()).collect::<Vec<_>>());
+        for (place, (file, name)) in files.into_iter().zip(names).enumerate() {
+            let (_, bytes) = file.bytes()?;
+            // Some file systems take two names that differ in their case for one.
             let path = [name.clone(), format!("{place}/{name}")]
                 .map(|name| self.home().uploads(id).join(name))
                 .into_iter()
@@ -119,7 +121,7 @@ impl App {
             Work::Lead { question } => {
                 self.lead(asked(question), self.manifest(None, &sources.from).await?, id).await
             }
-            Work::Market { question, place, industry, names, assume } => {
+            Work::Market { question, place, industry, names, assume, recalculate } => {
                 self.market(
                     Idea {
                         question: asked(question),
@@ -127,6 +129,7 @@ impl App {
                         industry,
                         names: names.unwrap_or_default(),
                         assume: assume.unwrap_or_default(),
+                        recalculate,
                     },
                     id,
                 )
@@ -137,9 +140,11 @@ impl App {
                 self.audit(&name, bytes, &sources.docs, id).await
             }
             Work::Hotels(hotels) => self.hotels(hotels.lodging(self).await?, id).await,
-            Work::Reviews { file } => self.reviews(file.sheet(self, Holding::Reviews).await?, id).await,
-            Work::Prices { file, currency } => {
-                self.prices(file.sheet(self, Holding::Prices).await?, currency.as_deref(), id).await
+            Work::Reviews { file, layout } => {
+                self.reviews(file.sheet(self, Holding::Reviews, layout).await?, id).await
+            }
+            Work::Prices { file, currency, layout } => {
+                self.prices(file.sheet(self, Holding::Prices, layout).await?, currency.as_deref(), id).await
             }
             Work::Trip { trip } => {
                 self.trip(&TripFile::read(&Value::Object(trip).to_string()).map_err(usage)?, id).await

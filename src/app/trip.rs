@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use super::{App, AppError, TripFile};
 use crate::domain::{Cause, MissionId, Place, Stay, known_currency};
 use crate::engine::Owned;
-use crate::playbooks::agents::clock_time;
+use crate::playbooks::agents::{clock_time, local_time};
 use crate::playbooks::travel::hotels::Budget;
-use crate::playbooks::travel::{self, trip};
+use crate::playbooks::travel::{self, Arrival, Words, trip};
 use crate::read::sheet;
 
 const PARTS: [&str; 5] = ["visas", "hotels", "dining", "transit", "sights"];
@@ -65,7 +65,7 @@ impl App {
             .unwrap_or_default();
         let passports = file.get("travellers.passports").as_array().filter(|listed| !listed.is_empty());
         let unknown = passports.map(|listed| {
-            listed.iter().find_map(|name| Place::country(name.as_str().unwrap_or_default()).err())
+            listed.iter().find_map(|name| Place::of_passport(name.as_str().unwrap_or_default()).err())
         });
         let missing =
             Some("they are missing. Name their countries, as in US or Spain, or skip visas".to_owned());
@@ -83,12 +83,14 @@ impl App {
         };
         let children = serde_json::from_value::<Option<_>>(file.get("travellers.children").clone())
             .map_or(vec![u32::MAX], Option::unwrap_or_default);
+        let adults = count("travellers.adults", 2);
+        let rooms = count("hotels.rooms", Stay::usual_rooms(adults, children.len()));
         let stay = arrive.zip(depart).map(|(check_in, check_out)| Stay {
             check_in,
             check_out,
-            adults: count("travellers.adults", 2),
+            adults,
             children,
-            rooms: count("hotels.rooms", 1),
+            rooms,
             currency,
         });
         if let Some(problem) = stay.as_ref().and_then(|stay| {
@@ -147,7 +149,14 @@ impl App {
         }
         let Settled { place, stay, .. } = settled;
         let town = place.split(',').next().unwrap_or_default().to_owned();
-        let title = format!("A trip to {town}, {} to {}", stay.check_in, stay.check_out);
+        let title = Words::new(self.config.settings.lang)
+            .say("trip_title", &[("town", &town), ("from", &stay.check_in), ("to", &stay.check_out)]);
+        let arrival = briefs.iter().find(|brief| brief.card.name == "transit").map(|transit| {
+            let has_own_journeys = transit.payload["journeys"].get(0).is_some();
+            let time = transit.payload["time"].as_str().and_then(|time| local_time(time).ok());
+            let at = file.text("arrive_at");
+            Arrival { place, time: time.filter(|_| at.is_some() || !has_own_journeys), at }
+        });
         let mut settings = self.config.settings.clone();
         // Specialists mostly wait, and the slowest should not hold up the start of another.
         settings.parallel =
@@ -161,6 +170,7 @@ impl App {
             town: file.wants("sights").then_some(town),
             currency: stay.currency,
             briefs,
+            arrival,
         };
         self.create(trip::KIND, &title, &trip, settings, id).await
     }
@@ -175,25 +185,24 @@ fn payloads(
         let time = time.unwrap_or(usual);
         clock_time(time).map_or(time.to_owned(), |time| format!("{} {}", stay.check_in, time.format("%H:%M")))
     };
-    let budget =
-        |key: &str| {
-            let read = file
-                .text(key)
-                .map(|text| {
-                    Budget::read(&text, Some(&stay.currency)).map_err(|problem| format!("{key}: {problem}"))
-                })
-                .transpose()?;
-            Ok::<_, String>(read.map(|budget| {
+    let budget = |key: &str| {
+        let read = file
+            .text(key)
+            .map(|text| Budget::read(&text, &stay.currency).map_err(|problem| format!("{key}: {problem}")))
+            .transpose()?;
+        Ok::<_, String>(
+            read.map(|budget| {
                 format!("{}{}", budget.limit, if budget.is_for_the_stay { "/stay" } else { "" })
-            }))
-        };
+            }),
+        )
+    };
     let mut journeys = file.get("transit.journeys").clone();
     for time in journeys.as_array_mut().into_iter().flatten().filter_map(|journey| journey.get_mut("time")) {
         *time = on_arrival(time.as_str(), "").into();
     }
     let own = [
         ("visas", json!({"passport": file.get("travellers.passports"), "destination": country, "days": stay.nights() + 1})),
-        ("hotels", file.payload("hotels", json!({"place": place, "check_in": stay.check_in, "check_out": stay.check_out, "adults": stay.adults, "children": stay.children, "currency": stay.currency, "budget": budget("hotels.budget")?}))),
+        ("hotels", file.payload("hotels", json!({"place": place, "check_in": stay.check_in, "check_out": stay.check_out, "adults": stay.adults, "children": stay.children, "rooms": stay.rooms, "currency": stay.currency, "budget": budget("hotels.budget")?}))),
         ("dining", file.payload("dining", json!({"place": place, "party_size": stay.adults as usize + stay.children.len(), "dietary_needs": file.get("travellers.dietary_needs"),
             "time": on_arrival(file.get("dining.time").as_str(), "19:30"), "meals": stay.nights().min(365), "budget": budget("dining.budget")?}))),
         ("transit", file.payload("transit", json!({"place": place, "journeys": journeys, "time": on_arrival(file.get("transit.time").as_str(), "10:00")}))),

@@ -12,6 +12,7 @@ const KEYS: [(&str, &[&str]); 5] = [
         &[
             "destination",
             "arrive",
+            "arrive_at",
             "depart",
             "currency",
             "skip",

@@ -68,6 +68,8 @@ pub enum Command {
         /// Instead, give each review's score and topics
         #[arg(long)]
         each: bool,
+        #[command(flatten)]
+        columns: hotels::Columns,
     },
     /// Add a file's hotel prices to the history, and show how they have moved
     Prices {
@@ -76,6 +78,8 @@ pub enum Command {
         /// The one to show them in, and that of a price which names none
         #[arg(long, value_name = "CODE")]
         currency: Option<String>,
+        #[command(flatten)]
+        columns: hotels::Columns,
     },
     /// Send a mission's report by mail
     Email {
@@ -314,15 +318,18 @@ pub struct Lead {
 #[derive(Args)]
 pub struct Market {
     /// What you would sell, and to whom
-    #[arg(required = true)]
+    #[arg(required_unless_present = "recalculate")]
     idea: Vec<String>,
+    /// Work an earlier brief's size out again with other assumptions, and search nothing
+    #[arg(long, value_name = "ID", conflicts_with_all = ["idea", "place", "names", "industry"])]
+    recalculate: Option<MissionId>,
     /// A country, US state or city, such as Portugal or "Austin, TX"
     #[arg(long = "where", alias = "place", value_name = "PLACE")]
     place: Option<String>,
     /// Names or domains to check
     #[arg(long, value_name = "NAME,...")]
     names: Vec<String>,
-    /// An input of the market's size: customers=40000, share=2%, price=30EUR or purchases=12 (a year)
+    /// An input of the market's size: customers=40000, share=2% or share=1%..3%, price=30EUR, purchases=12 (a year)
     #[arg(long, value_name = "NAME=VALUE")]
     assume: Vec<String>,
     /// In plain words, or as a NAICS or NACE code [default: by the idea's words]
@@ -336,8 +343,15 @@ pub struct Market {
 
 impl Market {
     pub fn idea(self) -> crate::app::Idea {
-        let Self { place, names, industry, assume, .. } = self;
-        crate::app::Idea { question: self.sources.with_text(&self.idea), place, names, industry, assume }
+        let Self { place, names, industry, assume, recalculate, .. } = self;
+        crate::app::Idea {
+            question: self.sources.with_text(&self.idea),
+            place,
+            names,
+            industry,
+            assume,
+            recalculate,
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use clap::Args;
 use super::flags::Research;
 use super::output::Output;
 use super::{Exit, running};
-use crate::app::{App, AppError, Holding, Lodging, Party};
+use crate::app::{App, AppError, Holding, Layout, Lodging, Party, Sheet};
 use crate::domain::{MissionId, cell};
 
 #[derive(Args)]
@@ -25,7 +25,7 @@ pub struct Stay {
     /// Each child's age
     #[arg(long, value_name = "AGE,...", value_delimiter = ',')]
     children: Vec<u32>,
-    /// [default: 1]
+    /// [default: one for every two adults]
     #[arg(long, value_name = "N")]
     rooms: Option<u32>,
     /// The one that prices are shown in [default: the budget's, or EUR]
@@ -40,6 +40,28 @@ impl From<Stay> for Party {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "Your file")]
+pub struct Columns {
+    /// Which header holds what, as in venue=Property. Also text, rating, price, date and others
+    #[arg(long, value_name = "ROLE=HEADER")]
+    column: Vec<String>,
+    /// The best possible rating, such as 5 or 10
+    #[arg(long, value_name = "N")]
+    scale: Option<u32>,
+    /// How to read 03/04/2027: day-first or month-first
+    #[arg(long, value_name = "ORDER")]
+    date_order: Option<String>,
+}
+
+impl Columns {
+    pub async fn open(&self, app: &App, file: &Path, holding: Holding) -> Result<Sheet, AppError> {
+        let layout =
+            Layout::read(&self.column, self.scale, self.date_order.as_deref()).map_err(AppError::Usage)?;
+        Ok(Sheet { layout, ..app.open_sheet(file, holding).await? })
+    }
+}
+
+#[derive(Args)]
 pub struct Hotels {
     /// A town, with its country if the name is not its alone
     #[arg(required_unless_present = "from", conflicts_with = "from")]
@@ -50,7 +72,7 @@ pub struct Hotels {
     /// Amenities, such as spa or pool
     #[arg(long, value_name = "AMENITY,...", value_delimiter = ',')]
     want: Vec<String>,
-    /// The most for all rooms: 300EUR for a night, or 900EUR/stay
+    /// The most for all rooms: "300 EUR a night", or "900 EUR for the stay"
     #[arg(long, value_name = "SUM")]
     budget: Option<String>,
     /// [default: rating=3,price=3,amenities=2,reviews=2]
@@ -80,12 +102,14 @@ pub struct Hotels {
     #[command(flatten)]
     stay: Stay,
     #[command(flatten)]
+    columns: Columns,
+    #[command(flatten)]
     pub research: Research,
 }
 
 pub async fn run(app: &App, asked: Hotels, id: Option<MissionId>, output: &Output) -> Result<Exit, AppError> {
     let file = async |path: Option<PathBuf>, holding| match path {
-        Some(path) => app.open_sheet(&path, holding).await.map(Some),
+        Some(path) => asked.columns.open(app, &path, holding).await.map(Some),
         None => Ok(None),
     };
     let lodging = Lodging {
@@ -106,8 +130,8 @@ pub async fn run(app: &App, asked: Hotels, id: Option<MissionId>, output: &Outpu
     running::one(app, app.hotels(lodging, id), output).await
 }
 
-pub async fn each_review(app: &App, file: &Path, output: &Output) -> Result<Exit, AppError> {
-    for review in app.each_review(&app.open_sheet(file, Holding::Reviews).await?)? {
+pub fn each_review(app: &App, file: &Sheet, output: &Output) -> Result<Exit, AppError> {
+    for review in app.each_review(file)? {
         let aspects = review["aspects"]
             .as_array()
             .into_iter()

@@ -137,18 +137,16 @@ async fn run_configured(cli: Cli, output: &Output) -> Result<Exit, AppError> {
         Command::Eval(asked) => tuning::eval(app, asked, output).await,
         Command::Gepa(asked) => tuning::gepa(app, asked, output).await,
         Command::Dogfood { docs } => tuning::dogfood(app, docs, output).await,
-        Command::Reviews { file, each: true } => hotels::each_review(app, &file, output).await,
-        Command::Reviews { file, .. } => {
-            running::one(app, app.reviews(app.open_sheet(&file, Holding::Reviews).await?, new_id), output)
-                .await
+        Command::Reviews { file, each, columns } => {
+            let file = columns.open(app, &file, Holding::Reviews).await?;
+            if each {
+                return hotels::each_review(app, &file, output);
+            }
+            running::one(app, app.reviews(file, new_id), output).await
         }
-        Command::Prices { file, currency } => {
-            running::one(
-                app,
-                app.prices(app.open_sheet(&file, Holding::Prices).await?, currency.as_deref(), new_id),
-                output,
-            )
-            .await
+        Command::Prices { file, currency, columns } => {
+            let file = columns.open(app, &file, Holding::Prices).await?;
+            running::one(app, app.prices(file, currency.as_deref(), new_id), output).await
         }
         Command::Email { mission, .. } => mailing::email(app, &mission, output).await,
         Command::Outbox { send, resend } => mailing::outbox(app, send, resend, output).await,

@@ -26,6 +26,9 @@ pub struct Trip {
     /// As in 2027-03-05
     #[arg(long, alias = "check-in", value_name = "DATE")]
     arrive: Option<String>,
+    /// Where the way to the hotel begins [default: the town's airport, or else its station]
+    #[arg(long, value_name = "PLACE")]
+    arrive_at: Option<String>,
     /// The day of leaving
     #[arg(long, alias = "check-out", value_name = "DATE")]
     depart: Option<String>,
@@ -35,7 +38,10 @@ pub struct Trip {
     /// Each child's age
     #[arg(long, value_name = "AGE,...")]
     children: Vec<String>,
-    /// Countries, by name or code
+    /// [default: one for every two adults]
+    #[arg(long, value_name = "N")]
+    rooms: Option<String>,
+    /// Countries or nationalities, such as US, Spain or British
     #[arg(long, value_name = "COUNTRY,...")]
     passport: Vec<String>,
     /// Such as vegan or "gluten free"
@@ -175,6 +181,8 @@ pub async fn trip(app: &App, asked: Trip, id: Option<MissionId>, output: &Output
     let flags = [
         ("destination", asked.destination.as_slice()),
         ("arrive", asked.arrive.as_slice()),
+        ("arrive_at", asked.arrive_at.as_slice()),
+        ("hotels.rooms", asked.rooms.as_slice()),
         ("depart", asked.depart.as_slice()),
         ("currency", asked.currency.as_slice()),
         ("skip", &asked.skip),

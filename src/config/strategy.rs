@@ -12,7 +12,9 @@ use crate::domain::{Lang, did_you_mean, sha256_hex};
 /// The newest layout of the file that this program reads.
 const FORMAT: i64 = 1;
 /// Values that an earlier release had, and that count for nothing now. Stored missions and users' files have them.
-const RETIRED: [&str; 10] = [
+const RETIRED: [&str; 12] = [
+    "market.en.prices",
+    "market.es.prices",
     "writing.section_bytes",
     "writing.reply_bytes",
     "writing.reply",
@@ -308,7 +310,6 @@ pub struct MarketWords {
     pub queries: [String; 3],
     pub complaints: Vec<String>,
     pub risks: Vec<String>,
-    pub prices: Vec<String>,
 }
 
 impl Strategy {

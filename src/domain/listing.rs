@@ -71,6 +71,12 @@ impl Stay {
     /// In a hotel.
     pub const MOST_NIGHTS: i64 = 90;
 
+    /// Two adults to a room, and at most four people, as far as there are adults for them.
+    pub fn usual_rooms(adults: u32, children: usize) -> u32 {
+        let people = adults.saturating_add(children as u32);
+        adults.div_ceil(2).max(people.div_ceil(4)).min(adults).max(1)
+    }
+
     pub fn nights(&self) -> i64 {
         (self.check_out - self.check_in).num_days().max(1)
     }
@@ -100,7 +106,7 @@ impl Stay {
         })
     }
 
-    /// As in "2 adults, children aged 4 and 9, 1 room".
+    /// As in "2 adults, children aged 4 and 9, 1 room". The history of prices is keyed by it.
     pub fn party(&self) -> String {
         let counted = |count: u32, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let ages: Vec<String> = self.children.iter().map(u32::to_string).collect();
@@ -272,6 +278,9 @@ pub struct Sighting {
     pub by: String,
     pub uri: String,
     pub listing: Listing,
+    /// If its offers are for one of a party's several rooms, which kind of room that is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub room: Option<usize>,
     quotes: BTreeMap<String, Quote>,
 }
 
@@ -283,7 +292,7 @@ impl Sighting {
             let facts = listing.facts().into_iter().zip(rows.by_ref());
             let quotes =
                 facts.filter_map(|((fact, _), row)| Some((fact, source.rows(row..row + 1)?))).collect();
-            Self { by: by.to_owned(), uri: source.uri().to_owned(), listing, quotes }
+            Self { by: by.to_owned(), uri: source.uri().to_owned(), listing, room: None, quotes }
         };
         listings.into_iter().map(each).collect()
     }

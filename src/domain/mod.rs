@@ -53,7 +53,7 @@ pub use listing::{Listing, Locality, Offer, Point, PriceSeen, Rating, Review, Si
 pub use locator::{Location, Locator};
 pub use market::{Amount, DomainStatus, Measure, Registration, Statistic, Trend};
 pub use mission::{MissionId, State};
-pub use money::{Money, Rates, currency_code, decimal, is_a_price, known_currency};
+pub use money::{Money, Rates, currency_code, decimal, is_a_price, known_currency, median};
 pub use names::{cell, did_you_mean, folded, near_miss, path_text, sha256_hex, shorten, slug};
 pub use paper::PaperId;
 pub use phrases::{Phrases, fill};

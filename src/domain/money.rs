@@ -16,7 +16,23 @@ const LARGEST: i64 = 1_000_000_000_000;
 /// Those that are written with `$`.
 const DOLLARS: &str = "ARS AUD BBD BMD BND BRL BSD BZD CAD CLP COP CUP CVE DOP FJD GYD HKD JMD KYD LRD MOP MXN NAD NIO NZD \
     SBD SGD SRD TTD TWD USD UYU XCD";
-const SIGNS: [(&str, &str); 10] = [
+/// Signs that name a currency only where it is already the one in use.
+const LOCAL_SIGNS: [(&str, &str); 9] = [
+    ("$", DOLLARS),
+    ("DOLLARS", DOLLARS),
+    ("¥", "CNY"),
+    ("KR", "DKK ISK NOK SEK"),
+    ("KČ", "CZK"),
+    ("FT", "HUF"),
+    ("FR", "CHF"),
+    ("LEI", "RON"),
+    ("PESOS", "ARS CLP COP DOP MXN PHP UYU"),
+];
+const SIGNS: [(&str, &str); 14] = [
+    ("DOLLARS", "USD"),
+    ("DÓLARES", "USD"),
+    ("POUNDS", "GBP"),
+    ("LIBRAS", "GBP"),
     ("€", "EUR"),
     ("$", "USD"),
     ("US$", "USD"),
@@ -36,13 +52,6 @@ pub struct Money {
 }
 
 impl Money {
-    /// As in "20 to 30 EUR", or one sum if the two are equal.
-    pub fn range(low: Decimal, high: Decimal, currency: &str) -> String {
-        let [low, high] =
-            [low, high].map(|amount| Self { amount, currency: currency.to_owned() }.to_string());
-        if low == high { high } else { format!("{} to {high}", low.trim_end_matches(currency).trim_end()) }
-    }
-
     /// Reads `300EUR`, `€ 1.299,90` or, if there is a `usual` currency, `300`. That also settles whose `$` is meant.
     pub fn read(text: &str, usual: Option<&str>) -> Result<Self, String> {
         let (shown, digits) = (super::shorten(text, 40), text.trim_matches(|c: char| !c.is_ascii_digit()));
@@ -51,8 +60,7 @@ impl Money {
             .ok_or(format!("{shown:?} is not a sum such as 300EUR"))?;
         let currency = match (text.replacen(digits, "", 1).trim(), usual) {
             ("", Some(usual)) => usual.to_owned(),
-            ("$", Some(usual)) if DOLLARS.split(' ').any(|code| code == usual) => usual.to_owned(),
-            ("¥", Some("CNY")) => "CNY".to_owned(),
+            (sign, Some(usual)) if is_written_as(usual, sign) => usual.to_owned(),
             ("", None) => return Err(format!("{shown:?} has no currency. Write it as in {digits}EUR")),
             (unit, _) => known_currency(unit)?,
         };
@@ -60,6 +68,16 @@ impl Money {
         let is_fine = ["BHD", "JOD", "KWD", "OMR", "TND"].contains(&currency.as_str());
         Ok(Self { amount: digits.parse().ok().filter(|_| is_fine).unwrap_or(amount), currency })
     }
+}
+
+fn is_written_as(currency: &str, sign: &str) -> bool {
+    let sign = sign.trim_end_matches('.').to_uppercase();
+    LOCAL_SIGNS.iter().any(|(known, codes)| *known == sign && codes.split(' ').any(|code| code == currency))
+}
+
+/// Of sums that are in order.
+pub fn median(sorted: &[Decimal]) -> Option<Decimal> {
+    Some((sorted.get(sorted.len().checked_sub(1)? / 2)? + sorted.get(sorted.len() / 2)?) / Decimal::TWO)
 }
 
 pub fn is_a_price(amount: Decimal) -> bool {

@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{did_you_mean, folded, shorten};
 
-/// A line for each: its codes, its names with the English one first, and some of its cities.
+/// A line for each: its codes, its names with the English one first and then the Spanish, and some of its cities.
 const COUNTRIES: &str = include_str!("places/countries.tsv");
 const STATES: &str = include_str!("places/us-states.tsv");
+/// A country's code, and the words for its people.
+const NATIONALITIES: &str = include_str!("places/nationalities.tsv");
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
@@ -111,6 +113,30 @@ impl Place {
         })
     }
 
+    /// The country that issues a passport, as in "US", "Spain", "British" or "pasaporte español".
+    pub fn of_passport(text: &str) -> Result<Self, String> {
+        let name = folded(text);
+        let own = name.split(' ').filter(|word| !["passport", "pasaporte", "citizen"].contains(word));
+        let name = own.collect::<Vec<_>>().join(" ");
+        // In Spanish, "española" and "mexicana" are the feminine of the words that are listed.
+        let is_it = |word: &str| {
+            let word = folded(word);
+            word == name || format!("{}a", word.trim_end_matches('o')) == name
+        };
+        let lines = || NATIONALITIES.lines().filter_map(|line| line.split_once('\t'));
+        Self::country(&name).or_else(|_| match lines().find(|(_, words)| words.split(';').any(is_it)) {
+            Some((code, _)) => Self::country(code),
+            None => Self::country(text),
+        })
+    }
+
+    /// A country's name in Spanish, and in any other language its English one.
+    pub fn name_in(&self, lang: super::Lang) -> &str {
+        let line = COUNTRIES.lines().find(|line| line.starts_with(&self.country));
+        let spanish = line.and_then(|line| line.split('\t').nth(2)?.split(';').nth(1));
+        spanish.filter(|_| lang == super::Lang::ES).unwrap_or(&self.name)
+    }
+
     /// Whether `text` has a name of this country. Codes do not count, since many are also words.
     pub fn is_named_in(&self, text: &str) -> bool {
         let text = format!(" {} ", folded(text));
@@ -191,6 +217,21 @@ mod tests {
         for (text, region) in cases {
             assert_eq!(Place::find(text).map(|place| place.region()).as_deref(), Ok(region), "{text}");
         }
+    }
+
+    #[test]
+    fn a_passport_is_named_by_its_country_or_its_people() {
+        let cases = [
+            ("American", "US"),
+            ("British passport", "GB"),
+            ("española", "ES"),
+            ("Peru", "PE"),
+            ("IN", "IN"),
+        ];
+        for (text, code) in cases {
+            assert_eq!(Place::of_passport(text).unwrap().country, code);
+        }
+        assert!(NATIONALITIES.lines().all(|line| Place::country(&line[..2]).is_ok()));
     }
 
     #[test]

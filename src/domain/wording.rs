@@ -23,10 +23,15 @@ impl Wording {
         self.tables.get_or_init(|| toml::from_str(self.text).expect("embedded wording parses"))
     }
 
+    /// The template in `lang`, or else in English.
+    pub fn find(&self, lang: Lang, key: &str) -> Option<&str> {
+        [lang, Lang::EN].iter().find_map(|lang| self.tables().get(lang.code())?.get(key)).map(String::as_str)
+    }
+
     pub fn say(&self, lang: Lang, key: &str, values: &[(&str, &dyn Display)]) -> String {
-        let template = [lang, Lang::EN].iter().find_map(|lang| self.tables().get(lang.code())?.get(key));
+        let template = self.find(lang, key);
         debug_assert!(template.is_some(), "there is no wording for {key}");
-        fill(template.map_or(key, String::as_str), values)
+        fill(template.unwrap_or(key), values)
     }
 
     #[cfg(test)]

@@ -46,9 +46,14 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let (new, gone, altered) = (count(false, true), count(true, false), count(true, true));
 
     let phrases = &Phrases::of(report.lang).changes;
-    let template = if changes.is_empty() { &phrases.none } else { &phrases.counts };
+    let template = match (changes.is_empty(), unread.is_empty() && is_down.is_empty()) {
+        (true, true) => phrases.none.clone(),
+        (true, false) => phrases.unsure.clone(),
+        (false, true) => phrases.counts.clone(),
+        (false, false) => format!("{} {}", phrases.counts, phrases.unsure),
+    };
     let date = before.created_at.format("%Y-%m-%d %H:%M UTC");
-    let text = fill(template, &[("date", &date), ("new", &new), ("gone", &gone), ("altered", &altered)]);
+    let text = fill(&template, &[("date", &date), ("new", &new), ("gone", &gone), ("altered", &altered)]);
     let counts = json!({"since": before.id, "new": new, "gone": gone, "altered": altered});
     let tally =
         Claim::computed(text.clone(), "the claims of both reports, matched by their words", counts.clone());
@@ -112,7 +117,10 @@ fn outages(report: &Report) -> std::collections::BTreeSet<&str> {
     report
         .gaps
         .iter()
-        .filter(|gap| is_of_data && gap.cause.may_pass() && !gap.subject.contains("://"))
+        .filter(|gap| {
+            gap.cause.may_pass() || matches!(gap.cause, Cause::Refused | Cause::Shape | Cause::Offline)
+        })
+        .filter(|gap| is_of_data && !gap.subject.contains("://"))
         .map(|gap| gap.subject.as_str())
         .collect()
 }

@@ -130,6 +130,7 @@ fn counted(count: usize, noun: &str) -> String {
 fn every_language_has_every_sentence() {
     WORDING.assert_complete();
     market::WORDING.assert_complete();
+    travel::words::WORDING.assert_complete();
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::net::{Request, Response};
 use crate::read::strip_markup;
 use crate::read::venues::{address, number};
 
-/// With a `token`, it is for that hotel's own prices. It prices one room, however many are wanted.
+/// With a `token`, it is for that hotel's own prices. It prices one room.
 pub fn request(
     endpoint: &Endpoint,
     query: &str,

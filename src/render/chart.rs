@@ -86,21 +86,23 @@ pub fn figure(chart: &Chart) -> String {
 }
 
 /// As in `rooms 12 for, 3 against; value 1 for, 4 against`.
-pub fn tallies(bars: &[Bar]) -> String {
-    bars.iter()
-        .map(|Bar { label, positive, negative }| format!("{label} {positive} for, {negative} against"))
-        .collect::<Vec<_>>()
-        .join("; ")
+pub fn tallies(bars: &[Bar], template: &str) -> String {
+    bars.iter().map(|bar| format!("{} {}", bar.label, counts(bar, template))).collect::<Vec<_>>().join("; ")
 }
 
-pub fn bar_figure(title: &str, bars: &[Bar]) -> String {
+fn counts(bar: &Bar, template: &str) -> String {
+    crate::domain::fill(template, &[("positive", &bar.positive), ("negative", &bar.negative)])
+}
+
+pub fn bar_figure(title: &str, bars: &[Bar], template: &str) -> String {
     let longest = bars.iter().map(|bar| f64::from(bar.positive) + f64::from(bar.negative)).fold(1., f64::max);
-    let rows = bars.iter().map(|Bar { label, positive, negative }| {
+    let rows = bars.iter().map(|bar @ Bar { label, positive, negative }| {
         let [green, red] = [positive, negative].map(|count| f64::from(*count) / longest * 100.);
         format!(
             "<div><span>{}</span><svg viewBox=\"0 0 100 10\" preserveAspectRatio=\"none\" aria-hidden=\"true\"><rect class=\"for\" width=\"{green:.1}\" height=\"10\"/>\
-             <rect class=\"against\" x=\"{green:.1}\" width=\"{red:.1}\" height=\"10\"/></svg><span>{positive} for, {negative} against</span></div>",
-            escape(label)
+             <rect class=\"against\" x=\"{green:.1}\" width=\"{red:.1}\" height=\"10\"/></svg><span>{}</span></div>",
+            escape(label),
+            counts(bar, template)
         )
     });
     format!(

@@ -167,7 +167,9 @@ impl Writer {
                 })
                 .collect()
             }
-            Node::Bars(title, bars) => caption(&format!("{title}: {}.", super::chart::tallies(bars))),
+            Node::Bars(title, bars, counts) => {
+                caption(&format!("{title}: {}.", super::chart::tallies(bars, counts)))
+            }
             Node::Figures(title, figures) => {
                 let bars = super::chart::figure_lines(figures);
                 std::iter::once(*title).chain(bars.iter().map(String::as_str)).map(caption).collect()

@@ -96,7 +96,7 @@ impl<'a> Page<'a> {
                 )
             }
             Node::Chart(chart) => super::chart::figure(chart),
-            Node::Bars(title, bars) => super::chart::bar_figure(title, bars),
+            Node::Bars(title, bars, counts) => super::chart::bar_figure(title, bars, counts),
             Node::Figures(title, figures) => super::chart::figure_bars(title, figures),
             Node::Images(images) => format!(
                 "<div class=\"photos\">{}</div>",

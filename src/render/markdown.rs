@@ -52,7 +52,9 @@ fn node(node: &Node<'_>) -> String {
                 format!("{text}\n- {}", opening(escape(bars)))
             })
         }
-        Node::Bars(title, bars) => format!("*{}:* {}.", escape(title), escape(&super::chart::tallies(bars))),
+        Node::Bars(title, bars, counts) => {
+            format!("*{}:* {}.", escape(title), escape(&super::chart::tallies(bars, counts)))
+        }
         Node::Figures(title, figures) => {
             let bars = super::chart::figure_lines(figures);
             bars.iter()

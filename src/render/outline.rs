@@ -28,7 +28,8 @@ pub enum Node<'a> {
     },
     Table(Vec<String>, Vec<Vec<Line<'a>>>),
     Chart(&'a crate::domain::Chart),
-    Bars(&'a str, &'a [Bar]),
+    /// A title, the bars, and the template for a bar's two counts.
+    Bars(&'a str, &'a [Bar], &'a str),
     Figures(&'a str, &'a [crate::domain::Figure]),
     Images(&'a [crate::domain::Image]),
     Footer(String),
@@ -159,7 +160,7 @@ impl<'a> Outliner<'a> {
                 }
             }
             Block::Chart(chart) => Node::Chart(chart),
-            Block::Bars { title, bars } => Node::Bars(title, bars),
+            Block::Bars { title, bars } => Node::Bars(title, bars, &self.phrases.for_and_against),
             Block::Images { images } => Node::Images(images),
             Block::List { claims } => Node::List(lines(claims)),
             Block::Table { head, rows } => {
@@ -304,7 +305,7 @@ impl<'a> Outliner<'a> {
             link(entry, quotes).map_or(Inline::Text(title.clone()), |url| Inline::Link { text: title, url }),
         ];
         let place = match entry.origin {
-            Origin::File => Some(entry.uri.clone()),
+            Origin::File => Some(entry.uri.clone()).filter(|uri| *uri != entry.title),
             _ => url::Url::parse(&entry.uri)
                 .ok()
                 .and_then(|url| Some(url.host_str()?.trim_start_matches("www.").to_owned())),

@@ -57,7 +57,9 @@ pub fn terminal(report: &Report, width: usize) -> String {
         Node::Chart(chart) => super::chart::bars(chart)
             .iter()
             .fold(wrap(&one_line(&chart.title), ""), |text, bars| format!("{text}\n  {}", one_line(bars))),
-        Node::Bars(title, bars) => wrap(&one_line(&format!("{title}: {}.", super::chart::tallies(bars))), ""),
+        Node::Bars(title, bars, counts) => {
+            wrap(&one_line(&format!("{title}: {}.", super::chart::tallies(bars, counts))), "")
+        }
         Node::Figures(title, figures) => super::chart::figure_lines(figures)
             .iter()
             .fold(wrap(&one_line(title), ""), |text, bar| format!("{text}\n  {}", one_line(bar))),

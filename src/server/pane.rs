@@ -33,6 +33,8 @@ pub struct Pane {
     web: bool,
     /// Why the mission failed, and what to do.
     trouble: Option<String>,
+    /// Of a market brief that can be worked out again: what the user assumed, by name.
+    assumed: Option<BTreeMap<String, String>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -69,6 +71,7 @@ pub async fn pane(State(server): Server, id: Named) -> Result<Json<Pane>, Proble
         suggestions: if is_whole { suggestions(&report, &sources) } else { Vec::new() },
         web: app.engine()?.task(&id).await?.input["web"] == true,
         trouble,
+        assumed: serde_json::from_value(report.data["assumed"].clone()).ok().filter(|_| is_whole),
     }))
 }
 

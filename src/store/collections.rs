@@ -65,13 +65,19 @@ pub struct CollectionFolder {
     root: PathBuf,
 }
 
+/// A slug drops signs, so a name that has any is marked by them: "C++" and "C#" are two collections.
+fn id_of(name: &str) -> String {
+    let signs: String = name.chars().filter(|c| !c.is_alphanumeric() && !" -_".contains(*c)).collect();
+    if signs.is_empty() { slug(name) } else { slug(&format!("{} {name}", &sha256_hex(signs)[..6])) }
+}
+
 impl Home {
     pub fn collections(&self) -> PathBuf {
         self.root().join("collections")
     }
 
     pub fn collection(&self, name: &str) -> CollectionFolder {
-        CollectionFolder { name: name.to_owned(), root: self.collections().join(slug(name)) }
+        CollectionFolder { name: name.to_owned(), root: self.collections().join(id_of(name)) }
     }
 
     pub fn all_collections(&self) -> Result<Vec<Collection>, StoreError> {
@@ -126,7 +132,7 @@ impl CollectionFolder {
         lock.lock().map_err(StoreError::file(&path))?;
         let new = || Collection {
             format: FORMAT,
-            id: slug(&self.name),
+            id: id_of(&self.name),
             name: self.name.clone(),
             items: Vec::new(),
         };

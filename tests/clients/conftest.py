@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from town import SERVICES, Town
 
 BINARY = os.environ.get("CORROBORA_BINARY", str(Path(__file__).parents[2] / "target/debug/corrobora"))
 QUESTION = "How long is the Varde Bridge?"
@@ -124,3 +125,15 @@ def corrobora(tmp_path, web):
     own = Corrobora(tmp_path, web)
     yield own
     own.kill()
+
+
+@pytest.fixture
+def town(corrobora):
+    """Points the server at the travel services, and gives their address."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Town) as server:
+        url = f"http://127.0.0.1:{server.server_port}"
+        corrobora.env |= {f"CORROBORA_{name}_URL": url for name in SERVICES}
+        corrobora.env["SERPAPI_API_KEY"] = "some-long-key"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield url
+        server.shutdown()

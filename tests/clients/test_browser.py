@@ -333,3 +333,65 @@ def test_one_sign_in_serves_every_tab_until_the_token_changes(page, corrobora, w
     page.get_by_role("button", name="Sign out").click()
     page.reload()
     expect(page.get_by_label("Access token")).to_be_visible()
+
+
+def send_form(page, url, values):
+    page.goto(url)
+    page.get_by_text("Options", exact=True).click()
+    for label, value in values.items():
+        page.get_by_label(label, exact=True).fill(value)
+    page.locator("form .primary").click()
+
+
+def test_hotels_and_a_trip_from_their_forms(page, corrobora, town):
+    url, report = corrobora.serve(), page.locator(".report")
+    stay = {"Place": "Varde", "Check-in": "2099-03-05", "Check-out": "2099-03-08", "Adults": "4"}
+    send_form(page, f"{url}/#/new/hotels", stay | {"Budget a night": "200", "Amenities": "dog friendly"})
+    expect(report).to_contain_text("within your budget of 200 EUR a night. The nearest is Plain")
+    expect(report).to_contain_text("2 × 330 EUR")
+    expect(report).to_contain_text("For “dog friendly” it lists: Pet-friendly")
+    is_sound(page)
+
+    trip = {"Destination": "Varde", "Arrive": "2099-03-05", "Depart": "2099-03-07", "Adults": "8"}
+    send_form(page, f"{url}/#/new/trip", trip | {"Passports": "American", "Diets": "vegan"})
+    for words in ["From Varde Airfield to Plain", "in 4 rooms", "2 of 2 meals: Grøn", "visa could not be checked"]:
+        expect(report).to_contain_text(words)
+    expect(report).not_to_contain_text("Okse")
+    is_sound(page)
+
+
+def test_a_spanish_browser_gets_a_spanish_report_and_can_name_the_order_of_dates(browser, corrobora):
+    with browser.new_context(locale="es-ES") as context:
+        page = context.new_page()
+        page.goto(f"{corrobora.serve()}/#/new/prices")
+        table = "hotel,date,price\nAsh,2/1/2026,€200\nAsh,3/1/2026,€100\n"
+        page.locator("input[type=file]").set_input_files(file("prices.csv", table))
+        page.locator("form .primary").click()
+        expect(page.get_by_role("alert")).to_contain_text("Say which under Options")
+        page.get_by_text("Options", exact=True).click()
+        page.get_by_label("Order of dates").select_option("month-first")
+        page.locator("form .primary").click()
+        expect(page.locator(".report")).to_contain_text("entre 100 EUR y 200 EUR, con una mediana de 150 EUR")
+
+
+def test_a_briefs_assumptions_can_be_changed(page, corrobora, town):
+    page.goto(f"{corrobora.serve()}/#/new/market")
+    page.get_by_label("Search the web").uncheck()
+    ask(page, question=f"vegetable boxes {town}/plans")
+    expect(page.locator(".report")).to_contain_text("with a median of 30 USD")
+    page.locator("summary", has_text="Change the assumptions").click()
+    page.get_by_label("Possible customers").fill("400,000")
+    page.get_by_label("Share who buy").fill("1%")
+    is_sound(page)
+    page.get_by_role("button", name="Work it out again").click()
+    expect(page.locator(".report")).to_contain_text("1,440,000 USD a year: 400,000 × 1% × 30 USD × 12")
+
+
+def test_a_suggested_question_never_goes_to_the_web(page, corrobora):
+    page.goto(corrobora.serve())
+    add_files(page, [file("guide.md", GUIDE)])
+    page.get_by_label("Search the web").check()
+    ask(page)
+    with page.expect_request(lambda request: request.method == "POST") as sent:
+        page.locator(".suggestions button").first.click()
+    assert sent.value.post_data_json["web"] is False

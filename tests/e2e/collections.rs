@@ -95,3 +95,17 @@ fn a_pdf_has_the_report_and_says_when_it_has_no_font() {
     let script: String = ('\u{1b170}'..='\u{1b190}').collect();
     text_of(&script).0.expect(1).says("no font on this machine");
 }
+
+#[test]
+fn files_and_collections_with_like_names_are_all_kept_and_told_apart() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a/2023/lease.txt", "The notice period is 30 days.");
+    sandbox.write("b/2023/lease.txt", "The notice period is 60 days.");
+    sandbox.write("b/2024/lease.txt", "The notice period is 90 days.");
+    sandbox.run(&["collections", "add", "C++", "a/2023/lease.txt", "b/2023/lease.txt"]).expect(0);
+    sandbox.run(&["collections", "add", "C#", "b"]).expect(0);
+    let copies = |name| all(&sandbox.json(&["collections", "show", name])["items"], "target");
+    assert_eq!(copies("C#"), "b - 2023 - lease.txt\nb - 2024 - lease.txt");
+    sandbox.run(&["collections", "delete", "C#"]).expect(0);
+    assert_eq!(copies("C++"), "lease.txt\nlease (2).txt");
+}

@@ -48,7 +48,7 @@ fn with_no_key_there_is_a_comparison_to_book_from() {
     );
     assert_eq!(
         names(&sandbox.json(&["export", "h"])),
-        ["alma-palace-varde", "nordic", "nordic-2", "hotel-fjord"]
+        ["alma-palace-varde", "hotel-fjord", "nordic", "nordic-2"]
     );
     let record: Value =
         serde_json::from_str(&sandbox.read("home/missions/h/hotels/alma-palace-varde.json")).unwrap();
@@ -96,7 +96,7 @@ fn a_key_adds_sellers_and_reviews_and_a_limit_is_never_broken_silently() {
         .says("| Hotel | Lowest | Innkeep, the stay | Roomly, the stay |");
     let ran =
         ran.says("750 EUR with tax").says("without 1 duplicate").says("*Against, on rooms:* “La habitación");
-    ran.says("No hotel is known to be within your limits");
+    ran.says("No hotel with a known price is within your budget of 600 EUR for the stay. The nearest is");
     assert!(!sandbox.home_holds("serp-secret") && town.server.count("/watch") == 0);
 }
 
@@ -285,7 +285,7 @@ fn wrong_input_is_refused_with_its_remedy() {
     run("Varde", "2099-03-08", "2099-03-05", &[]).expect(2).says("not after the check-in");
     let cases = [
         ("--budget", "300XYZ", "not a known currency"),
-        ("--budget", "300", "no currency"),
+        ("--budget", "300 per person", "for all rooms"),
         ("--rooms", "3", "needs an adult"),
         ("--weights", "cost=1", "The names are"),
         ("--email", "a@example.org\nBcc: b@example.org", "line break"),

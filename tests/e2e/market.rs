@@ -7,6 +7,19 @@ use crate::support::*;
 fn services() -> Server {
     Server::start(|request| match request.path() {
         "/search" if request.target.contains("pricing") => Web::results(request, &["/plans"]),
+        "/search" if request.target.contains("size") => Web::results(request, &["/study"]),
+        "/study" => page(
+            "A synthetic study",
+            "The dental booking software market was worth $1.2 billion in 2024, and should reach $3 billion by 2098.",
+        ),
+        "/other-study" => page(
+            "Another synthetic study",
+            "In 2022, the market for dentists' booking software was valued at $800 million.",
+        ),
+        "/roundup" => page(
+            "The 5 best booking apps for dentists",
+            "Our picks of booking software.</p><h2>Gold</h2><p>$999 / month",
+        ),
         "/search" => Web::results(request, &["/forum"]),
         "/plans" => page(
             "ChairTime",
@@ -75,7 +88,7 @@ fn a_brief_shows_its_arithmetic_and_cites_every_figure() {
         "Median household income, Texas: withheld",
         "double-books",
         "clunky",
-        "*Solo:* “$29 / month”",
+        "| Solo | 29 USD a month",
         "rose from 40 to 80",
         "▅▅▅███",
         "chairtime.com is registered",
@@ -88,6 +101,51 @@ fn a_brief_shows_its_arithmetic_and_cites_every_figure() {
     assert!(!ran.out.contains("666") && !sandbox.home_holds("secret-key"));
     sandbox.run(&["export", "m", "--format", "html"]).says("<polyline");
     sandbox.run(&["verify", "m"]).expect(0);
+}
+
+#[test]
+fn with_no_assumptions_it_leads_with_estimates_and_can_be_worked_out_again_offline() {
+    let services = services();
+    let sandbox = sandbox(&services).with("CENSUS_API_KEY", "census-secret-key");
+    let (study, roundup) = (services.at("/other-study"), services.at("/roundup"));
+    let report = sandbox.json(&[
+        "market", IDEA, "--where", "Texas", "--web", "--url", &study, "--url", &roundup, "--id", "m",
+    ]);
+    let summary = all(&report["summary"], "text");
+    assert!(
+        summary.starts_with("The dental booking software market was worth $1.2 billion in 2024")
+            && !summary.contains("--")
+    );
+    for words in [
+        "run from $800 million (2022) to $1.2 billion (2024)",
+        "356,400 USD a year: 11,000 × 5% × 54 USD × 12. That share is only an example",
+        "from 29 USD to 79 USD a month, with a median of 54 USD",
+    ] {
+        assert!(summary.contains(words), "{words} in {summary}");
+    }
+    assert_eq!(
+        (all(&report["data"]["competitors"], "name"), &report["data"]["size"]),
+        ("ChairTime".into(), &Value::Null)
+    );
+
+    services.forget();
+    let again = sandbox.json(&[
+        "market",
+        "--recalculate",
+        "m",
+        "--assume",
+        "customers=400,000",
+        "--assume",
+        "share=1%..3%",
+        "--id",
+        "n",
+    ]);
+    assert_eq!(
+        again["data"]["size"],
+        json!({"low": "1392000", "amount": "5184000", "high": "11376000", "currency": "USD"})
+    );
+    assert!(services.requests().is_empty() && !again.to_string().contains("356,400"));
+    sandbox.run(&["verify", "n"]).expect(0);
 }
 
 #[test]
@@ -121,9 +179,9 @@ fn a_model_improves_the_plan_and_cannot_change_the_arithmetic() {
         })
     });
     let report = sandbox(&services).json(&["market", IDEA, "--model-url", &model.url]);
-    assert_eq!(all(&report["summary"], "verdict"), "quoted\ncomputed");
+    assert_eq!(all(&report["summary"], "verdict"), "quoted");
     assert!(
-        !report.to_string().contains("billion")
+        !report.to_string().contains("9 billion")
             && services.requests().iter().any(|request| request.target.contains("dental+scheduling+pricing"))
     );
 }

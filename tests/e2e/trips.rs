@@ -87,7 +87,7 @@ fn a_trip_is_one_cited_dossier_with_a_total() {
     for words in [
         "no visa is needed, for up to 90 days. An official page agrees.",
         "Alma Palace",
-        "meal is Grøn",
+        "Restaurants for 3 of 3 meals: Grøn.",
         "leaving at 14:00",
         "820 to 880 EUR",
         "leaves out: flights",
@@ -102,6 +102,64 @@ fn a_trip_is_one_cited_dossier_with_a_total() {
         .says("table of 2098-05-03");
     sandbox.run(&["verify", "t"]).expect(0);
     assert!(!sandbox.home_holds("PRIVATE"));
+}
+
+/// The 8th of March 2099 is a Sunday, when both vegan places are closed.
+fn with_restaurants(request: &Request) -> Option<Reply> {
+    let place =
+        |n: f64, tags: Value| json!({"type": "node", "lat": 55.62 + n / 1_000., "lon": 8.48, "tags": tags});
+    let vegan = |name: &str| json!({"amenity": "restaurant", "name": name, "diet:vegan": "yes", "opening_hours": "Mo-Sa 17:00-22:00"});
+    let steak = json!({"amenity": "restaurant", "name": "Steak House", "opening_hours": "Mo-Su 17:00-22:00"});
+    match request.path() {
+        "/api/interpreter" => Some(Reply::json(
+            json!({"elements": [place(0., vegan("Grøn")), place(1., steak), place(2., vegan("Spire"))]}),
+        )),
+        _ => services(request),
+    }
+}
+
+#[test]
+fn a_plain_trip_has_rooms_for_all_a_fitting_meal_each_day_and_routes() {
+    let town = Town::with(with_restaurants);
+    let trip = [
+        "trip",
+        "--destination",
+        "Varde",
+        "--arrive",
+        "2099-03-08",
+        "--depart",
+        "2099-03-11",
+        "--adults",
+        "8",
+        "--diet",
+        "vegan",
+        "--passport",
+        "British",
+    ];
+    let sandbox = sandbox(&town);
+    let report = sandbox.json(&[&trip[..], &["--id", "t"]].concat());
+    let days = items(&report["data"]["specialists"]["dining"]["output"]["days"]);
+    assert_eq!(
+        json!(days.iter().map(|day| &day["restaurant"]).collect::<Vec<_>>()),
+        json!([null, "Grøn", "Spire"])
+    );
+    assert!(town.server.requests().iter().any(|request| request.body.contains("\"rooms\":4")));
+    let ran = sandbox
+        .run(&["export", "t"])
+        .says("None that fits was found for: Sunday 8 March")
+        // The hotel's 700, and one meal for eight at 20 to 30.
+        .says("860 to 940 EUR")
+        .says("2 meals of the plan with no known price")
+        .says("in 4 rooms")
+        .says("From Varde Airport to Alma Palace Varde takes 30 min")
+        .says("Spire, on Tuesday 10 March");
+    assert!(!ran.out.contains("Steak"));
+    sandbox.run(&["verify", "t"]).expect(0);
+    let spanish = sandbox.run(&[&trip[..], &["--lang", "es"]].concat());
+    spanish
+        .says("Viaje a Varde")
+        .says("Pasaporte de Reino Unido, para entrar en Dinamarca")
+        .says("domingo 8 de marzo");
 }
 
 #[test]
@@ -155,7 +213,9 @@ fn a_dossier_keeps_what_the_others_found_when_one_specialist_fails() {
         (&json!("partial"), &json!("failed"))
     );
     assert!(
-        gap(&report, "visa table")["remedy"].is_string() && all(&report["summary"], "text").contains("Grøn")
+        all(&report["summary"], "text").contains("Whether you need a visa could not be checked")
+            && gap(&report, "visa table")["remedy"].is_string()
+            && all(&report["summary"], "text").contains("Grøn")
     );
 }
 

@@ -30,7 +30,7 @@ fn slips_are_refused_with_what_was_meant() {
         (&["compare", "--pairs", "f"], r#"{"a": "x", "b": "y", "qestion": "z"}"#, "did you mean `question`"),
         (&["compare", "--pairs", "f"], "a,b\nx,y", "one JSON object on each line"),
         (&["reviews", "f"], "hotel,ratng,text\nA,4,Nice", "did you mean `rating`"),
-        (&["reviews", "f"], "hotel,rating,text\nA,4,Nice\nA,45,Good\nA,5,Fine", "line 3: 45 is far above"),
+        (&["reviews", "f"], "hotel,rating,text\nA,4,Nice\nA,45,Good\nA,5,Fine", "line 3: 45 is above 10"),
         (&["reviews", "f"], "hotel,rating,text\nA,4,\"Nice\nB,5,Good\n", "line 2 opens a quotation mark"),
         (
             &["prices", "f", "--currency", "EUR"],

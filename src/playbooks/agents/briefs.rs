@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::domain::{AgentCard, Cause, Failure, Outcome, shorten};
 use crate::engine::Job;
-use crate::playbooks::travel::{dining, transit, visas};
+use crate::playbooks::travel::{Words, dining, transit, visas};
 use crate::verify;
 
 /// A brief, with an error that a sender can act on.
@@ -56,23 +56,24 @@ pub fn check(card: &AgentCard, payload: &Value) -> Result<(), String> {
 
 /// For the report of one job.
 pub fn title(agent: &str, payload: &Value) -> String {
+    let words = Words::new(payload["lang"].as_str().and_then(|code| code.parse().ok()));
     let told = |pointer: &str| match payload.pointer(pointer)? {
         Value::Array(items) => Some(items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", ")),
         other => other.as_str().map(str::to_owned),
     };
     let title = match agent {
-        dining::NAME => told("/place").map(|place| format!("Where to eat in {place}")),
+        dining::NAME => told("/place").map(|place| words.say("dining_title", &[("place", &place)])),
         visas::NAME => told("/destination")
             .zip(told("/passport"))
-            .map(|(to, from)| format!("Rules of entry to {to}: {from} passport")),
+            .map(|(to, from)| words.say("visas_title", &[("country", &to), ("passports", &from)])),
         transit::NAME => {
             let journey = told("/journeys/0/from")
                 .zip(told("/journeys/0/to"))
-                .map(|(from, to)| format!("from {from} to {to}"));
+                .map(|(from, to)| words.say("transit_between", &[("from", &from), ("to", &to)]));
             let place = told("/place")
-                .map(|place| format!("in {place}"))
-                .or(told("/stops").map(|stops| format!("at {stops}")));
-            journey.or(place).map(|what| format!("Public transport {what}"))
+                .map(|place| words.say("transit_in", &[("place", &place)]))
+                .or(told("/stops").map(|stops| words.say("transit_at", &[("stops", &stops)])));
+            journey.or(place).map(|what| words.say("transit_title", &[("what", &what)]))
         }
         _ => told("/question"),
     };

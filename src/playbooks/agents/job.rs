@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::domain::{AgentCard, Claim, Findings, Lang, Outcome, Report, StepStatus, Verdict, shorten};
+use crate::domain::{AgentCard, Claim, Findings, Outcome, Report, StepStatus, Verdict, shorten};
 use crate::engine::{Job, StepResult, StepSpec};
 use crate::gateway::Context;
+use crate::playbooks::travel::Words;
 use crate::playbooks::{blank_report, finish};
 
 pub const KIND: &str = "agent";
@@ -64,9 +65,10 @@ pub fn record(findings: &Findings) -> Value {
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let (title, brief): (String, Brief) = job.input()?;
+    let lang = Words::new(brief.payload["lang"].as_str().and_then(|code| code.parse().ok())).lang;
     let (name, findings) = consulted(&job, &context, brief, 1).await;
     findings.failure().map_or(Ok(()), Err)?;
-    let mut report = blank_report(&job, KIND, &title, Lang::EN);
+    let mut report = blank_report(&job, KIND, &title, lang);
     report.data = record(&findings);
     report.data["agent"] = name.as_str().into();
     let Findings { summary, sections, assumptions, gaps, sources, .. } = findings;

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use chrono::Datelike;
 use serde_json::json;
 
 use super::data::{self, COMMENTS, DOMAINS, STATISTICS, TRENDS};
 use super::plan::Plan;
-use super::{WORDING, rivals, size};
+use super::{WORDING, estimates, rivals, size};
 use crate::domain::{Block, Cause, Claim, Outcome, Report, Section, SectionKind, Source, fill, folded};
 use crate::engine::{Finished, Job, StepResult};
 use crate::gateway::Context;
@@ -28,20 +29,27 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let mut data: HashMap<String, Figures> = job.outputs(data::STEP)?.into_iter().collect();
     let [statistics, trends, domains] =
         [STATISTICS, TRENDS, DOMAINS].map(|name| data.remove(name).unwrap_or_default());
-    let (total, size, working) = size::size(&plan, &statistics);
+    let pages =
+        sources_of(job.earlier.iter().filter(|step| ![web::READ, data::STEP].contains(&step.kind.as_str())));
+    let sellers = rivals::competitors(&context, &plan, pages).await?;
+    let evidence = size::Evidence {
+        customers: size::customers(&plan, &statistics),
+        price: rivals::going_rate(&sellers, plan.lang),
+    };
+    let size = size::size(&plan.market.assumed, &evidence, plan.lang);
+    let has_size = size.claim.is_some();
     // Whoever assumes every input and asks for no network still wants the arithmetic.
-    if let Some(outage) = gathered.outage().filter(|outage| outage.cause != Cause::Offline || total.is_none())
-    {
+    if let Some(outage) = gathered.outage().filter(|outage| outage.cause != Cause::Offline || !has_size) {
         return Err(outage);
     }
     context.narrate("Writing the brief").await;
     let say = |key: &str| WORDING.say(plan.lang, key, &[]);
     let sources = distinct(job.sources());
     let (complaints, risks) = voices(&job, &context, &plan).await?;
-
-    let pages =
-        sources_of(job.earlier.iter().filter(|step| ![web::READ, data::STEP].contains(&step.kind.as_str())));
-    let competitors = rivals::table(&job, &context, &plan, pages).await?;
+    let competitors = rivals::table(&sellers, plan.lang);
+    let (read, topic, year) = (sources.clone(), plan.idea.topic(), job.today().year());
+    let published = context.compute(move |_| estimates::find(&read, &topic, year)).await?;
+    let estimated = estimates::section(&published, plan.lang);
 
     let title = plan
         .market
@@ -52,9 +60,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         title: Some(WORDING.say(plan.lang, "title", &[("idea", &title)])),
         ..blank_report(&job, super::KIND, &plan.idea.text, plan.lang)
     };
-    let has_size = total.is_some();
+
     let unknown = [
-        ("unknown_size", !has_size),
         ("unknown_place", plan.market.place.is_none()),
         ("unknown_industry", plan.market.place.is_some() && plan.industry.is_none() && plan.buyers.is_none()),
         ("unknown_complaints", complaints.is_empty()),
@@ -73,14 +80,32 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let listed =
         |key: &str, claims: &[Claim]| Section::new(SectionKind::Topic, say(key)).with_list(claims.to_vec());
     let mut voiced = [listed("customers_say", &complaints), listed("risks", &risks)];
-    report.summary = vec![size];
-    report.summary.extend(tally(&plan, &competitors, &complaints));
+    report.summary = estimates::summary(&published, plan.lang);
+    report.summary.extend(size.claim.clone());
+    if published.is_empty() {
+        report.summary.push(Claim::computed(
+            say("no_estimate"),
+            "count of estimates",
+            json!({"estimates": 0}),
+        ));
+    }
+    report.summary.extend(evidence.price.as_ref().map(|rate| rate.claim.clone()));
+    report
+        .summary
+        .extend(complaints.first().map(|first| Claim { context: Some(say("a_complaint")), ..first.clone() }));
 
-    let has_evidence =
-        [&complaints, &risks, &competitors.claims, &statistics.claims, &trends.claims, &domains.claims]
-            .iter()
-            .flat_map(|claims| claims.iter())
-            .any(|claim| !claim.quotes.is_empty());
+    let has_evidence = [
+        &estimated.claims,
+        &complaints,
+        &risks,
+        &competitors.claims,
+        &statistics.claims,
+        &trends.claims,
+        &domains.claims,
+    ]
+    .iter()
+    .flat_map(|claims| claims.iter())
+    .any(|claim| !claim.quotes.is_empty());
     (report.gaps, report.assumptions) = (gathered.gaps, assumptions(&plan, &statistics));
     if let Some(model) = job.settings.model() {
         let scorer = if has_evidence { verifying_models(&context, plan.lang).await.ok() } else { None };
@@ -110,12 +135,18 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         let written = writer.write(&assignment("the summary", &prompts.market_summary), &shown).await;
         if let Some(text) = written.filter(|text| writer.is_backed(text)) {
             // The arithmetic is shown as it was done, whatever the model made of it.
-            report.summary = text.claims().chain(report.summary.first()).cloned().collect();
+            report.summary = text.claims().chain(&size.claim).cloned().collect();
         }
         writer.sign(&mut report);
     }
     let [customers, risks] = voiced;
-    let rest = [
+    let others: Vec<Claim> =
+        statistics.claims.iter().filter(|claim| !size.section.claims.contains(claim)).cloned().collect();
+    size.add_data(&mut report, &plan.market.assumed, &evidence);
+    let sections = [
+        estimated,
+        size.section,
+        listed("official", &others),
         customers,
         competitors,
         demand,
@@ -123,13 +154,12 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         risks,
         Section::new(SectionKind::Topic, say("unknown")).with_list(unknown),
     ];
-    report.sections = std::iter::once(working)
-        .chain(rest.into_iter().filter(|section| !section.claims.is_empty()))
-        .collect();
+    report.sections = sections.into_iter().filter(|section| !section.claims.is_empty()).collect();
     report.list_sources(&sources);
     for (name, value) in [
         ("place", json!(plan.market.place)),
-        ("size", json!(total)),
+        ("estimates", json!(published)),
+        ("competitors", sellers.iter().map(rivals::Competitor::record).collect()),
         ("industry", json!(plan.industry)),
         ("customer_industry", json!(plan.buyers)),
         ("statistics", json!(statistics.statistics)),
@@ -163,27 +193,6 @@ async fn voices(job: &Job, context: &Context, plan: &Plan) -> Outcome<(Vec<Claim
     complaints.retain(|claim| crate::answer::sentiment(&claim.text).score <= 0.);
     risks.retain(|risk| !complaints.contains(risk));
     Ok((complaints, risks))
-}
-
-/// What the sections below have to show.
-fn tally(plan: &Plan, competitors: &Section, complaints: &[Claim]) -> Option<Claim> {
-    let sources = |claims: &[Claim]| {
-        claims
-            .iter()
-            .flat_map(|claim| &claim.quotes)
-            .map(|quote| quote.source())
-            .collect::<std::collections::HashSet<_>>()
-            .len()
-    };
-    let (priced, complaining) = (sources(&competitors.claims), sources(complaints));
-    let text = WORDING.say(plan.lang, "tally", &[("priced", &priced), ("complaining", &complaining)]);
-    (priced + complaining > 0).then(|| {
-        Claim::computed(
-            text,
-            "count of sources",
-            json!({"with_prices": priced, "with_complaints": complaining}),
-        )
-    })
 }
 
 fn assumptions(plan: &Plan, figures: &Figures) -> Vec<String> {

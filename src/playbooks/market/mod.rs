@@ -1,24 +1,29 @@
 //! A founder's brief on a business idea.
 //!
 //! ```text
-//! plan ─┬─ search/* ─ read/*  (complaints, competitors, risks) ─┬─ brief
+//! plan ─┬─ search/* ─ read/*  (the four angles) ────────────────┬─ brief
 //!       ├─ documents, pages                                     │
 //!       └─ data/*  (statistics, trends, domains, comments) ─────┘
 //! ```
 
+mod assumed;
 mod brief;
 mod data;
+mod estimates;
 pub(super) mod plan;
+mod price_plans;
+mod recalculate;
 mod rivals;
 mod size;
 
 use futures_util::FutureExt;
+use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
-pub use self::size::Assumed;
+pub use self::assumed::Assumed;
 use super::ask::Ask;
 pub use super::domains::domain_names;
-use crate::domain::{Industry, Place, Wording};
+use crate::domain::{Industry, Lang, MissionId, Place, Wording, folded, grouped};
 use crate::engine::StepSpec;
 use crate::playbooks::{Playbook, Step, Title};
 use crate::store::Task;
@@ -35,6 +40,9 @@ pub struct Market {
     pub domains: Vec<String>,
     pub industry: Option<Industry>,
     pub assumed: Assumed,
+    /// An earlier brief, of which only the size is worked out again.
+    #[serde(default)]
+    pub recalculate: Option<MissionId>,
 }
 
 pub(super) const PLAYBOOK: Playbook = Playbook {
@@ -45,10 +53,34 @@ pub(super) const PLAYBOOK: Playbook = Playbook {
         Step { kind: plan::STEP, run: |job, context| plan::run(job, context).boxed() },
         Step { kind: data::STEP, run: |job, context| data::run(job, context).boxed() },
         Step { kind: rivals::STEP, run: |job, context| rivals::run(job, context).boxed() },
+        Step { kind: recalculate::STEP, run: |job, context| recalculate::run(job, context).boxed() },
         Step { kind: brief::STEP, run: |job, context| brief::run(job, context).boxed() },
     ],
 };
 
 fn first_steps(task: &Task) -> Vec<StepSpec> {
+    // A refresh reads everything anew, also that of a brief which was only worked out again.
+    if task.input["recalculate"].is_string() && task.baseline.is_none() {
+        return vec![StepSpec::new("brief", recalculate::STEP, "report", &task.input)];
+    }
     vec![StepSpec::new("plan", plan::STEP, "plan", &task.input)]
+}
+
+fn money(amount: Decimal, currency: Option<&str>, lang: Lang) -> String {
+    let mut amount = amount.normalize();
+    if amount.scale() == 1 {
+        amount.rescale(2);
+    }
+    currency.map_or(grouped(amount, lang), |code| format!("{} {code}", grouped(amount, lang)))
+}
+
+/// Whether `text` has more than half of a topic's words. Only their beginnings count, so "dental" is "dentists".
+fn has_most_of(topic: &[String], text: &str) -> bool {
+    let text = format!(" {}", folded(text));
+    let has = |word: &&String| {
+        let word = folded(word);
+        let word = word.trim_end_matches('s');
+        text.contains(&format!(" {}", &word[..word.floor_char_boundary((word.len() * 3 / 5).max(4))]))
+    };
+    2 * topic.iter().filter(has).count() > topic.len()
 }

@@ -4,7 +4,7 @@ use chrono::Datelike;
 use serde::{Deserialize, Serialize};
 
 use super::data::{self, Wanted};
-use super::{Market, brief, rivals};
+use super::{Market, WORDING, brief, rivals};
 use crate::config::Model;
 use crate::domain::schema::{list, object, text};
 use crate::domain::{Failure, Industry, Lang, Outcome, fill, shorten};
@@ -135,7 +135,12 @@ impl Plan {
         let query = |text: &str| web::query(text, self.lang, settings, job.today());
         if ask.web {
             let pages = settings.strategy.effort(settings.depth).pages.div_ceil(ANGLES.len());
-            for (angle, text) in ANGLES.iter().zip(&self.queries) {
+            let name = place.as_ref().map(|place| place.name.as_str()).unwrap_or_default();
+            let size = shorten(
+                &WORDING.say(self.lang, "size_query", &[("idea", &self.idea.text), ("place", &name)]),
+                200,
+            );
+            for (angle, text) in ANGLES.iter().zip(&self.queries).chain([(&"size", &size)]) {
                 let search = web::search_step(angle, &[query(text)]);
                 let read = match *angle {
                     "competitors" => {

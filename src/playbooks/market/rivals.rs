@@ -1,21 +1,37 @@
-//! The competitors' pages, and the table of their prices.
+//! The competitors' pages, and the table of their plans.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
 
 use futures_util::future::join_all;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 use url::Url;
 
-use super::WORDING;
 use super::plan::Plan;
-use crate::answer;
-use crate::domain::{Block, Cell, Hit, Outcome, Section, SectionKind, Source, folded, shorten};
+use super::price_plans::{PricePlan, Terms, price_plans};
+use super::{WORDING, money};
+use crate::domain::{
+    Block, Cell, Claim, Hit, Lang, Outcome, PartKind, Section, SectionKind, Source, folded, median, shorten,
+};
 use crate::engine::{Job, StepResult};
 use crate::gateway::{Cancelled, Context};
 use crate::playbooks::web;
 
 pub const STEP: &str = "market-rivals";
 const MOST_COMPETITORS: usize = 8;
-const PRICES_EACH: usize = 4;
+const PLANS_EACH: usize = 6;
+
+/// The folded title, or the address, of a page that writes about sellers and is none.
+static ABOUT_OTHERS: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"^(the |los |las )?(\d+ )?(best|top|mejores)\b|\b(\d+|the) best\b|\btop \d|\b(vs|versus|alternatives|review|how much|how to|cuanto)\b|/(blog|news|articles?|forums?|threads?|wiki|r|\d{4}/\d\d)/";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+static ARTICLE_DATA: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#""@type"\s*:\s*\[?\s*"(NewsArticle|BlogPosting|DiscussionForumPosting|QAPage)""#)
+        .expect("the pattern is valid")
+});
 
 /// Reads the user's own pages and so many of those found, each whole: a price tag is seldom main text.
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
@@ -30,34 +46,128 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     Ok(web::tally(urls.iter().zip(outcomes.into_iter().map(|outcome| outcome.map(Some)))))
 }
 
-/// A row for each of the pages that gives prices, and was named by the user or is on the subject.
-pub async fn table(job: &Job, context: &Context, plan: &Plan, pages: Vec<Arc<Source>>) -> Outcome<Section> {
+pub struct Competitor {
+    page: Arc<Source>,
+    plans: Vec<PricePlan>,
+}
+
+/// The sellers among the pages: each gives plans of its own, and was named by the user or is on the subject.
+pub async fn competitors(
+    context: &Context,
+    plan: &Plan,
+    pages: Vec<Arc<Source>>,
+) -> Outcome<Vec<Competitor>> {
     let (topic, named) = (plan.idea.topic(), plan.market.ask.urls.clone());
-    let cues = job.settings.strategy.market(plan.lang).prices.clone();
     let work = move |_: Cancelled<'_>| {
-        let is_wanted = |page: &&Arc<Source>| {
-            let text = folded(&format!("{} {}", page.title(), page.text()));
-            named.iter().any(|url| url.as_str() == page.uri())
-                || 2 * topic.iter().filter(|word| text.contains(folded(word).trim_end_matches('s'))).count()
-                    >= topic.len()
-        };
-        let priced =
-            pages.iter().filter(is_wanted).map(|page| (Arc::clone(page), answer::prices(page, &cues)));
-        priced.filter(|(_, prices)| !prices.is_empty()).take(MOST_COMPETITORS).collect::<Vec<_>>()
+        let mut competitors = Vec::new();
+        for page in pages.into_iter().filter(|page| !is_about_others(page)) {
+            if named.iter().any(|url| url.as_str() == page.uri()) || is_on(&topic, &page) {
+                let mut plans = price_plans(&page);
+                plans.truncate(PLANS_EACH);
+                competitors.extend((!plans.is_empty()).then_some(Competitor { page, plans }));
+            }
+        }
+        competitors.truncate(MOST_COMPETITORS);
+        competitors
     };
-    let mut section = Section::new(SectionKind::Topic, WORDING.say(plan.lang, "competitors", &[]));
-    let rows = context.compute(work).await?.into_iter().map(|(page, mut prices)| {
-        prices.dedup_by(|a, b| (&a.text, &a.context) == (&b.text, &b.context));
-        let name = page
-            .site()
-            .into_iter()
-            .fold(shorten(page.title(), 80), |title, site| format!("{title} ({site})"));
-        vec![Cell::Text(name), Cell::Claims(section.add(prices.into_iter().take(PRICES_EACH)))]
-    });
-    let rows = rows.collect();
-    section.blocks.push(Block::Table {
-        head: ["who", "prices"].map(|key| WORDING.say(plan.lang, key, &[])).into(),
-        rows,
-    });
-    Ok(section)
+    context.compute(work).await
+}
+
+fn is_about_others(page: &Source) -> bool {
+    let path = Url::parse(page.uri()).map(|url| url.path().to_lowercase()).unwrap_or_default();
+    ABOUT_OTHERS.is_match(&folded(page.title()))
+        || ABOUT_OTHERS.is_match(&path)
+        || ARTICLE_DATA.is_match(page.text())
+}
+
+/// Whether it has most of the idea's words outside its menus, which name everything.
+fn is_on(topic: &[String], page: &Source) -> bool {
+    let parts =
+        page.document().parts.iter().filter(|part| !matches!(part.kind, PartKind::Item | PartKind::Code));
+    let texts = parts.filter_map(|part| page.text().get(part.range())).chain([page.title()]);
+    super::has_most_of(topic, &texts.collect::<Vec<_>>().join(" "))
+}
+
+impl Competitor {
+    pub fn name(&self) -> String {
+        let title = shorten(self.page.title(), 60);
+        self.page.site().map_or(title.clone(), |site| format!("{title} ({site})"))
+    }
+
+    pub fn record(&self) -> serde_json::Value {
+        json!({"name": self.page.title(), "source": self.page.id(), "plans": self.plans})
+    }
+}
+
+/// As in "a month, per user".
+fn terms_told(terms: &Terms, lang: Lang) -> String {
+    let period = terms.period.map(|period| WORDING.say(lang, period.key(), &[]));
+    let unit = terms.unit.as_ref().map(|unit| WORDING.say(lang, "per_unit", &[("unit", unit)]));
+    period.into_iter().chain(unit).map(|words| format!(" {words}")).collect()
+}
+
+pub fn table(competitors: &[Competitor], lang: Lang) -> Section {
+    let (mut section, mut rows) =
+        (Section::new(SectionKind::Topic, WORDING.say(lang, "competitors", &[])), Vec::new());
+    for competitor in competitors {
+        for (place, plan) in competitor.plans.iter().enumerate() {
+            let price = money(plan.price, Some(plan.currency), lang) + &terms_told(&plan.terms, lang);
+            rows.push(vec![
+                Cell::Text(if place == 0 { competitor.name() } else { String::new() }),
+                Cell::Text(plan.name.clone()),
+                Cell::Claims(section.add([Claim::stated(price, vec![plan.quote.clone()])])),
+            ]);
+        }
+    }
+    let head = ["who", "plan", "price"].map(|key| WORDING.say(lang, key, &[])).into();
+    section.blocks.push(Block::Table { head, rows });
+    section
+}
+
+/// What the competitors charge, over the plans that can be compared.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct GoingRate {
+    /// The least, the median and the greatest.
+    pub prices: [rust_decimal::Decimal; 3],
+    pub currency: String,
+    pub terms: Terms,
+    pub claim: Claim,
+}
+
+/// From the largest group of plans with one currency, period and unit.
+pub fn going_rate(competitors: &[Competitor], lang: Lang) -> Option<GoingRate> {
+    let mut groups: BTreeMap<_, Vec<&PricePlan>> = BTreeMap::new();
+    for plan in competitors.iter().flat_map(|competitor| &competitor.plans) {
+        groups.entry((plan.currency, &plan.terms)).or_default().push(plan);
+    }
+    let sellers = |plans: &[&PricePlan]| {
+        plans.iter().map(|plan| plan.quote.source()).collect::<std::collections::HashSet<_>>().len()
+    };
+    let ((currency, terms), plans) =
+        groups.into_iter().max_by_key(|(_, plans)| (sellers(plans), plans.len()))?;
+    let mut sorted: Vec<_> = plans.iter().map(|plan| plan.price).collect();
+    sorted.sort();
+    let prices = [*sorted.first()?, median(&sorted)?, *sorted.last()?];
+    let [low, middle, high] = prices.map(|price| money(price, Some(currency), lang));
+    let text = WORDING.say(
+        lang,
+        if plans.len() == 1 { "only_price" } else { "going_rate" },
+        &[
+            ("low", &low),
+            ("median", &middle),
+            ("high", &high),
+            ("terms", &terms_told(terms, lang)),
+            ("plans", &plans.len()),
+            ("sellers", &sellers(&plans)),
+        ],
+    );
+    let claim = Claim {
+        quotes: plans.iter().map(|plan| plan.quote.clone()).collect(),
+        ..Claim::computed(
+            text,
+            "the median of the plans with one currency, period and unit",
+            json!({"prices": sorted}),
+        )
+    };
+    Some(GoingRate { prices, currency: currency.to_owned(), terms: terms.clone(), claim })
 }

@@ -1,187 +1,206 @@
-//! Market size: customers × share × price × purchases. An input that nobody gave is never guessed.
+//! Market size: customers × share × price × purchases, in a low, a middle and a high case.
+//!
+//! Each input is the user's, or else comes from evidence. Only the share, which no source gives, is ever shown with
+//! example values, and they are called that.
 
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::WORDING;
+use super::assumed::{Assumed, INPUTS, LARGEST};
 use super::plan::Plan;
+use super::rivals::GoingRate;
+use super::{WORDING, money};
 use crate::domain::{
-    Amount, Block, Cell, Claim, Measure, Section, SectionKind, did_you_mean, folded, grouped, shorten,
+    Amount, Block, Cell, Claim, Lang, Measure, Report, Section, SectionKind, folded, grouped,
 };
 use crate::playbooks::figures::Figures;
 
-const INPUTS: [&str; 4] = ["customers", "share", "price", "purchases"];
-/// It keeps the product of the four within what a decimal holds.
-const LARGEST: [i64; 4] = [10_000_000_000, 1, 1_000_000_000, 1_000_000];
+/// The claims that state the size are known by it.
+const FORMULA: &str = "customers × share × price × purchases";
+const EXAMPLE_PERCENTS: [i64; 3] = [1, 5, 10];
+const MIDDLE: usize = 1;
 
-/// What the user assumed.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Assumed {
-    /// In the order of `INPUTS`.
-    values: [Option<Decimal>; 4],
-    currency: Option<String>,
+/// What was found for the formula. The report keeps it, so that the size can be worked out again.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Evidence {
+    pub customers: Option<Counted>,
+    pub price: Option<GoingRate>,
 }
 
-impl Assumed {
-    /// Takes in one `name=value`, such as `share=2%`, `price=29,90 €` or `customers=40k`.
-    pub fn set(&mut self, given: &str) -> Result<(), String> {
-        let shown = shorten(given, 60);
-        let (name, value) = given
-            .split_once('=')
-            .ok_or(format!("{shown:?} is not like price=30. The names are {}", INPUTS.join(", ")))?;
-        let (name, value) = (name.trim().to_lowercase(), value.trim());
-        let input = INPUTS.iter().position(|known| *known == name).ok_or_else(|| {
-            match did_you_mean(&name, INPUTS) {
-                Some(near) => format!("{shown:?}: did you mean {near}?"),
-                None => format!("{shown:?}: the names are {}", INPUTS.join(", ")),
-            }
-        })?;
-        let digits = value.trim_matches(|c: char| !c.is_ascii_digit() && c != '.');
-        let unit = value.replacen(digits, "", 1).trim().to_uppercase();
-        let number = crate::domain::decimal(digits).ok_or(format!("{shown:?} has no number"))?;
-        let scale = match (INPUTS[input], unit.as_str()) {
-            ("share", "%") => Decimal::new(1, 2),
-            ("share", "") if number >= Decimal::ONE => {
-                return Err(format!("{shown:?}: write a percentage with its sign, as in share={digits}%"));
-            }
-            (_, "") => Decimal::ONE,
-            ("customers", "K") => 1_000.into(),
-            ("customers", "M") => 1_000_000.into(),
-            ("price", unit) if let Some(code) = crate::domain::currency_code(unit) => {
-                self.currency = Some(code);
-                Decimal::ONE
-            }
-            _ => {
-                return Err(format!(
-                    "{shown:?}: give a plain number, as in customers=40000, share=2%, price=30EUR or purchases=12"
-                ));
-            }
-        };
-        let number = number
-            .checked_mul(scale)
-            .filter(|number| *number > Decimal::ZERO && *number <= LARGEST[input].into());
-        self.values[input] = Some(number.ok_or(format!("{shown:?} is out of range"))?.normalize());
-        Ok(())
-    }
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Counted {
+    count: Decimal,
+    claim: Claim,
 }
 
 /// The official count of possible customers, if there is one for the very place.
-fn customers<'a>(plan: &Plan, figures: &'a Figures) -> Option<(Decimal, &'a Claim)> {
+pub fn customers(plan: &Plan, figures: &Figures) -> Option<Counted> {
     let town = plan.market.place.as_ref()?.town.as_deref().map(folded).unwrap_or_default();
+    let mut all = figures.statistics.iter().zip(&figures.claims);
     let (statistic, claim) = match plan.buyers {
         None if plan.has_audience => return None,
-        None => figures
-            .statistics
-            .iter()
-            .zip(&figures.claims)
-            .find(|(statistic, _)| statistic.measure == Measure::Population)?,
-        Some(ref buyers) => figures.statistics.iter().zip(&figures.claims).find(|(statistic, _)| {
+        None => all.find(|(statistic, _)| statistic.measure == Measure::Population)?,
+        Some(ref buyers) => all.find(|(statistic, _)| {
             matches!(statistic.measure, Measure::Establishments | Measure::Enterprises)
                 && statistic.code.is_some()
                 && [&buyers.naics, &buyers.nace].contains(&&statistic.code)
         })?,
     };
     let Amount::Exact(count) = statistic.amount else { return None };
-    (folded(&statistic.place).starts_with(&town) && count <= LARGEST[0].into()).then_some((count, claim))
+    let fits = folded(&statistic.place).starts_with(&town) && count <= LARGEST[0].into();
+    fits.then(|| Counted { count, claim: claim.clone() })
 }
 
-/// A year's sales.
-#[derive(Serialize)]
-pub struct Total {
-    amount: Decimal,
-    currency: Option<String>,
+#[derive(Clone)]
+struct Input<'a> {
+    /// Low, middle and high.
+    cases: [Decimal; 3],
+    basis: Basis<'a>,
 }
 
-/// The size, the claim that states it or why there is none, and the section that shows the working.
-pub fn size(plan: &Plan, figures: &Figures) -> (Option<Total>, Claim, Section) {
-    let (assumed, lang) = (&plan.market.assumed, plan.lang);
-    let say = |key: &str| WORDING.say(lang, key, &[]);
-    let counted = customers(plan, figures).filter(|_| assumed.values[0].is_none());
-    let mut values = assumed.values;
-    values[0] = values[0].or(counted.map(|(count, _)| count));
-    let money = |amount: Decimal| {
-        assumed.currency.iter().fold(grouped(amount, lang), |amount, code| format!("{amount} {code}"))
+#[derive(Clone, PartialEq)]
+enum Basis<'a> {
+    Found(&'a Claim),
+    /// The key of a sentence that says where it is from.
+    Told(&'static str),
+}
+
+/// In the order of `INPUTS`.
+fn inputs<'a>(assumed: &Assumed, evidence: &'a Evidence) -> [Option<Input<'a>>; 4] {
+    let [customers, share, price, purchases] = std::array::from_fn(|input| {
+        let middle = assumed.values[input]?;
+        let [low, high] = assumed.ranges[input].unwrap_or([middle; 2]);
+        Some(Input { cases: [low, middle, high], basis: Basis::Told("assumed") })
+    });
+    let customers = customers.or(evidence
+        .customers
+        .as_ref()
+        .map(|counted| Input { cases: [counted.count; 3], basis: Basis::Found(&counted.claim) }));
+    let rate = evidence.price.as_ref().filter(|_| price.is_none());
+    let price = price.or(rate.map(|rate| Input { cases: rate.prices, basis: Basis::Found(&rate.claim) }));
+    let payments = rate.and_then(|rate| rate.terms.period?.in_a_year());
+    let purchases =
+        purchases.or(payments.map(|count| Input { cases: [count; 3], basis: Basis::Told("by_period") }));
+
+    let others = [&customers, &price, &purchases];
+    let varies = |input: &Input<'_>| input.cases[0] != input.cases[2];
+    let share = match share {
+        Some(share) if !varies(&share) && !others.into_iter().flatten().any(varies) => {
+            let middle = share.cases[MIDDLE];
+            let cases = [middle / Decimal::TWO, middle, (middle * Decimal::TWO).min(Decimal::ONE)];
+            Some(Input { cases, basis: Basis::Told("halved_and_doubled") })
+        }
+        None if others.iter().all(|input| input.is_some()) => Some(Input {
+            cases: EXAMPLE_PERCENTS.map(|percent| Decimal::new(percent, 2)),
+            basis: Basis::Told("examples"),
+        }),
+        share => share,
     };
-    let spelt = |input: usize| {
-        values[input].map(|value| match INPUTS[input] {
+    [customers, share, price, purchases]
+}
+
+pub struct Size {
+    /// For the summary. `None` if inputs are missing.
+    pub claim: Option<Claim>,
+    pub section: Section,
+    /// A year's sales in the middle case, unless the share is only an example.
+    total: serde_json::Value,
+}
+
+pub fn size(assumed: &Assumed, evidence: &Evidence, lang: Lang) -> Size {
+    let (inputs, say) = (inputs(assumed, evidence), |key: &str| WORDING.say(lang, key, &[]));
+    let rate = evidence.price.as_ref().filter(|_| assumed.values[2].is_none());
+    let currency = rate.map(|rate| rate.currency.as_str()).or(assumed.currency.as_deref());
+    let spelt = |input: usize, case: usize| {
+        let value = inputs[input].as_ref()?.cases[case];
+        Some(match INPUTS[input] {
             "share" => format!("{}%", grouped((value * Decimal::ONE_HUNDRED).normalize(), lang)),
-            "price" => money(value),
+            "price" => money(value, currency, lang),
             _ => grouped(value, lang),
         })
     };
-    let terms: Vec<String> =
-        (0..4).map(|input| spelt(input).unwrap_or_else(|| say(INPUTS[input]).to_lowercase())).collect();
-    let missing: Vec<String> = (0..4)
-        .filter(|input| values[*input].is_none())
-        .map(|input| format!("--assume {}=…", INPUTS[input]))
-        .collect();
-    let total = values
-        .into_iter()
-        .try_fold(Decimal::ONE, |product, value| product.checked_mul(value?))
-        .map(|total| total.round());
-    let text = match total {
-        Some(total) => {
-            WORDING.say(lang, "size", &[("total", &money(total)), ("formula", &terms.join(" × "))])
-        }
-        None => {
-            WORDING.say(lang, "no_size", &[("formula", &terms.join(" × ")), ("missing", &missing.join(" "))])
-        }
+    let formula = |case: usize| {
+        let terms =
+            (0..4).map(|input| spelt(input, case).unwrap_or_else(|| say(INPUTS[input]).to_lowercase()));
+        terms.collect::<Vec<_>>().join(" × ")
     };
-    let inputs: serde_json::Value = INPUTS
-        .iter()
-        .zip(values)
-        .map(|(name, value)| (*name, json!(value)))
-        .chain([("total", json!(total))])
-        .collect();
-    let quotes = counted.iter().flat_map(|(_, claim)| claim.quotes.clone()).collect();
-    let result = Claim { quotes, ..Claim::computed(text, &INPUTS.join(" × "), inputs) };
+    let total = |case: usize| {
+        let product = inputs
+            .iter()
+            .try_fold(Decimal::ONE, |product, input| product.checked_mul(input.as_ref()?.cases[case]));
+        product.map(|total| total.round())
+    };
+    let computed = |text: String, case: usize| {
+        let mut values = json!({"total": total(case)});
+        for (name, input) in INPUTS.into_iter().zip(&inputs) {
+            values[name] = json!(input.as_ref().map(|input| input.cases[case]));
+        }
+        Claim::computed(text, FORMULA, values)
+    };
 
-    let mut section = Section::new(SectionKind::Topic, say("market_size"));
-    let rows = (0..4).map(|input| {
-        let basis = match counted {
-            Some((_, claim)) if input == 0 => Cell::Claims(section.add([claim.clone()])),
-            _ => Cell::Text(say(if values[input].is_some() { "assumed" } else { "not_given" })),
+    let (mut section, mut rows) = (Section::new(SectionKind::Topic, say("market_size")), Vec::new());
+    let (mut quotes, mut missing) = (Vec::new(), Vec::new());
+    for (place, input) in inputs.iter().enumerate() {
+        let Some(input) = input else {
+            missing.push(say(INPUTS[place]).to_lowercase());
+            continue;
         };
-        vec![Cell::Text(say(INPUTS[input])), Cell::Text(spelt(input).unwrap_or("?".to_owned())), basis]
-    });
-    let rows = rows.collect();
-    section.blocks.push(Block::Table { head: ["input", "value", "basis"].map(say).into(), rows });
-    let others: Vec<Claim> =
-        figures.claims.iter().filter(|claim| !section.claims.contains(claim)).cloned().collect();
-    (
-        total.map(|amount| Total { amount, currency: assumed.currency.clone() }),
-        result,
-        if others.is_empty() { section } else { section.with_list(others) },
-    )
+        let mut row = vec![Cell::Text(say(INPUTS[place]))];
+        row.extend((0..3).filter_map(|case| spelt(place, case)).map(Cell::Text));
+        row.push(match input.basis {
+            Basis::Found(claim) => {
+                quotes.extend(claim.quotes.iter().cloned());
+                Cell::Claims(section.add([claim.clone()]))
+            }
+            Basis::Told(key) => Cell::Text(say(key)),
+        });
+        rows.push(row);
+    }
+    let head = ["input", "low", "middle", "high", "basis"].map(say).into();
+    let [Some(low), Some(middle), Some(high)] = [0, 1, 2].map(total) else {
+        let text =
+            WORDING.say(lang, "no_size", &[("formula", &formula(MIDDLE)), ("missing", &missing.join(", "))]);
+        section = section.with_prose([computed(format!("{text} {}", say("how_to_assume")), MIDDLE)]);
+        section.blocks.extend((!rows.is_empty()).then_some(Block::Table { head, rows }));
+        return Size { claim: None, section, total: json!(null) };
+    };
+    let worth = [low, middle, high].map(|total| money(total, currency, lang));
+    let mut row = vec![Cell::Text(say("worth"))];
+    row.extend((0..3).map(|case| Cell::Claims(section.add([computed(worth[case].clone(), case)]))));
+    row.push(Cell::Text(say("product")));
+    rows.push(row);
+    section.blocks.push(Block::Table { head, rows });
+    section = section.with_prose([Claim::stated(say("how_to_assume"), Vec::new())]);
+
+    let is_example = assumed.values[1].is_none();
+    let text = WORDING.say(
+        lang,
+        if is_example { "example_size" } else { "size" },
+        &[
+            ("total", &worth[MIDDLE]),
+            ("formula", &formula(MIDDLE)),
+            ("low", &worth[0]),
+            ("high", &worth[2]),
+            ("share", &spelt(1, MIDDLE).unwrap_or_default()),
+        ],
+    );
+    let total = json!({"amount": middle, "low": low, "high": high, "currency": currency});
+    Size {
+        claim: Some(Claim { quotes, ..computed(text, MIDDLE) }),
+        section,
+        total: if is_example { json!(null) } else { total },
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+pub fn states_the_size(claim: &Claim) -> bool {
+    claim.working.as_ref().is_some_and(|working| working.formula == FORMULA)
+}
 
-    #[test]
-    fn assumptions_are_read_as_people_write_them() {
-        let mut assumed = Assumed::default();
-        ["Customers = 40k", "share=2,5 %", "price=€1.299,90", "purchases=12"]
-            .iter()
-            .for_each(|given| assumed.set(given).unwrap());
-        assert_eq!(
-            assumed.values.map(|value| value.unwrap().to_string()),
-            ["40000", "0.025", "1299.9", "12"]
-        );
-        assert_eq!(assumed.currency.as_deref(), Some("EUR"));
-        for wrong in [
-            "price",
-            "prize=3",
-            "share=2",
-            "share=120%",
-            "price=-3",
-            "price=free",
-            "customers=0",
-            "price=30/month",
-        ] {
-            assert!(assumed.set(wrong).is_err(), "{wrong}");
-        }
+impl Size {
+    pub fn add_data(&self, report: &mut Report, assumed: &Assumed, evidence: &Evidence) {
+        report.data["size"] = self.total.clone();
+        report.data["assumed"] = json!(assumed.written());
+        report.data["evidence"] = json!(evidence);
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rust_decimal::Decimal;
 
+use super::Words;
 use crate::domain::{Gap, Quote, Rates};
 use crate::gateway::{Context, Tabled};
 
@@ -56,13 +57,9 @@ impl Converter {
         [from, &self.to].into_iter().filter_map(row).collect()
     }
 
-    pub fn note(&self) -> Option<String> {
-        let table = self.table.as_ref()?;
-        Some(format!(
-            "Other currencies are converted to {} at these rates: {}.",
-            self.to,
-            table.source.as_ref()?.title()
-        ))
+    pub fn note(&self, words: Words) -> Option<String> {
+        let table = self.table.as_ref()?.source.as_ref()?.title();
+        Some(words.say("converted", &[("currency", &self.to), ("table", &table)]))
     }
 
     pub fn source(self) -> Option<std::sync::Arc<crate::domain::Source>> {

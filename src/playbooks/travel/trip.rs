@@ -2,18 +2,12 @@
 //!
 //! Its task holds only the briefs. The traveller's profile is never stored.
 
-use std::sync::Arc;
-
 use futures_util::FutureExt;
-use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::currency::Converter;
-use super::venues;
-use crate::domain::{
-    Claim, Cost, Findings, Gap, Lang, Money, Outcome, Section, SectionKind, Sighting, Source,
-};
+use super::{Arrival, Words, dining, hotels, total, transit, venues, visas, ways};
+use crate::domain::{Claim, Findings, Gap, Outcome, Section, SectionKind, Sighting, StepStatus};
 use crate::engine::{Job, StepResult, StepSpec, decode};
 use crate::gateway::Context;
 use crate::playbooks::agents::{Brief, job};
@@ -34,6 +28,9 @@ pub struct Trip {
     pub town: Option<String>,
     pub currency: String,
     pub briefs: Vec<Brief>,
+    /// If there is one, routes to the chosen hotel and restaurants are looked for.
+    #[serde(default)]
+    pub arrival: Option<Arrival>,
 }
 
 pub(in crate::playbooks) const PLAYBOOK: Playbook = Playbook {
@@ -42,6 +39,7 @@ pub(in crate::playbooks) const PLAYBOOK: Playbook = Playbook {
     first_steps: |task| first_steps(&task.input),
     steps: &[
         Step { kind: SIGHTS, run: |job, context| sights(job, context).boxed() },
+        Step { kind: ways::STEP, run: |job, context| ways::run(job, context).boxed() },
         Step { kind: DOSSIER, run: |job, context| dossier(job, context).boxed() },
     ],
 };
@@ -49,6 +47,9 @@ pub(in crate::playbooks) const PLAYBOOK: Playbook = Playbook {
 fn first_steps(input: &Value) -> Outcome<Vec<StepSpec>> {
     let trip: Trip = decode(input)?;
     let mut steps: Vec<_> = trip.briefs.iter().map(|brief| job::step(brief, trip.briefs.len() + 1)).collect();
+    if let Some(arrival) = &trip.arrival {
+        steps.push(StepSpec::new("routes", ways::STEP, "specialists", arrival).after(&steps).optional());
+    }
     steps.extend(trip.town.iter().map(|town| StepSpec::new(SIGHTS, SIGHTS, "specialists", town).optional()));
     steps.push(StepSpec::new(DOSSIER, DOSSIER, "report", (&trip.title, &trip.currency)).after(&steps));
     Ok(steps)
@@ -62,7 +63,8 @@ pub(super) async fn sights(job: Job, context: Context) -> Outcome<StepResult> {
     let told = |sight: &Sighting| {
         let listing = &sight.listing;
         let about = listing.description.as_ref().filter(|words| words.len() <= LONGEST_DESCRIPTION)?;
-        let more = [("Price", &listing.price_range), ("Hours", &listing.hours)].map(|(label, fact)| {
+        let more = [("sight_price", &listing.price_range), ("hours", &listing.hours)].map(|(key, fact)| {
+            let label = Words::of(&job).text(key);
             fact.as_ref().map(|fact| format!(" {label}: {}.", fact.trim_end_matches('.')))
         });
         let text = format!("{}: “{about}”{}", listing.name, more.into_iter().flatten().collect::<String>());
@@ -82,102 +84,45 @@ pub(super) async fn sights(job: Job, context: Context) -> Outcome<StepResult> {
 }
 
 pub(super) async fn dossier(job: Job, context: Context) -> Outcome<StepResult> {
-    let (title, currency): (String, String) = job.input()?;
+    let ((title, currency), words): ((String, String), _) = (job.input()?, Words::of(&job));
     let answers: Vec<(String, Findings)> = job.outputs(job::CONSULT)?;
     let mut gaps: Vec<Gap> = job.gaps().cloned().collect();
     if !answers.is_empty() && answers.iter().all(|(_, findings)| findings.failure().is_some()) {
         Findings::failed(merged(gaps.iter())).failure().map_or(Ok(()), Err)?;
     }
-    let mut report = blank_report(&job, KIND, &title, Lang::EN);
-    let (mut costs, total, rates) = costs(&context, &answers, &currency, &mut gaps).await;
-    report.summary.extend(costs.pop());
-    for (_, findings) in &answers {
+    let mut report = blank_report(&job, KIND, &title, words.lang);
+    let total = total::of(&context, &answers, &currency, words, &mut gaps).await;
+    report.summary.push(total.claim);
+    if !total.parts.is_empty() {
+        report.sections.push(Section::new(SectionKind::Topic, words.text("costs")).with_list(total.parts));
+    }
+    let routes: Vec<Findings> = job.outputs(ways::STEP)?;
+    let routes = routes.iter().map(|found| (transit::NAME, found));
+    for (name, findings) in answers.iter().map(|(name, found)| (name.as_str(), found)).chain(routes) {
+        // What the traveller cannot do without is not left to the list of gaps.
+        if findings.status == StepStatus::Failed && [visas::NAME, hotels::KIND, dining::NAME].contains(&name)
+        {
+            report.summary.push(Claim::stated(words.text(&format!("failed_{name}")), Vec::new()));
+        }
         report.summary.extend(findings.summary.iter().cloned());
         report.sections.extend(findings.sections.iter().cloned());
-        report.assumptions.extend(findings.assumptions.iter().cloned());
+        for assumption in &findings.assumptions {
+            if !report.assumptions.contains(assumption) {
+                report.assumptions.push(assumption.clone());
+            }
+        }
     }
     let sights = job.outputs::<Vec<Claim>>(SIGHTS)?.concat();
-    report
-        .sections
-        .extend((!sights.is_empty()).then(|| Section::new(SectionKind::Topic, "Sights").with_list(sights)));
-    report.sections.splice(
-        0..0,
-        (!costs.is_empty()).then(|| Section::new(SectionKind::Topic, "Costs").with_list(costs)),
-    );
+    if !sights.is_empty() {
+        report.sections.push(Section::new(SectionKind::Topic, words.text("sights")).with_list(sights));
+    }
     let specialists: Value =
         answers.iter().map(|(name, findings)| (name.clone(), job::record(findings))).collect();
-    report.data = json!({"specialists": specialists, "total": total});
-    report.list_sources(job.sources().chain(&rates));
+    report.data = json!({"specialists": specialists, "total": total.data});
+    report.list_sources(job.sources().chain(&total.rates));
     report.gaps = gaps;
     Ok(StepResult {
-        sources: rates.into_iter().collect(),
+        sources: total.rates.into_iter().collect(),
         ..finish(&context, report, true, "Wrote the dossier").await
     })
-}
-
-/// Each cost and then their total; that total as data; and the exchange rates that it used.
-async fn costs(
-    context: &Context,
-    answers: &[(String, Findings)],
-    currency: &str,
-    gaps: &mut Vec<Gap>,
-) -> (Vec<Claim>, Value, Option<Arc<Source>>) {
-    let all: Vec<&Cost> = answers.iter().flat_map(|(_, findings)| &findings.costs).collect();
-    let converter =
-        Converter::new(context, currency, all.iter().map(|cost| cost.currency.as_str()), gaps).await;
-    let converted = |cost: &Cost| {
-        converter
-            .convert(cost.low, &cost.currency)
-            .zip(converter.convert(cost.high, &cost.currency))
-            .filter(|_| cost.claim.verdict.holds())
-    };
-    let counts = |agent: &str| {
-        answers.iter().any(|(name, findings)| {
-            name == agent && findings.costs.iter().any(|cost| converted(cost).is_some())
-        })
-    };
-    let mut left_out = vec![
-        "flights",
-        "local transport",
-        if counts("dining") { "other meals" } else { "meals" },
-        "tickets",
-        "visa fees",
-    ];
-    left_out.extend((!counts("hotels")).then_some("the hotel"));
-    left_out.extend(
-        all.iter()
-            .any(|cost| converted(cost).is_none())
-            .then_some("a cost that could not be checked or converted"),
-    );
-    let parts: Vec<(Decimal, Decimal)> = all.iter().filter_map(|cost| converted(cost)).collect();
-    let (low, high): (Decimal, Decimal) =
-        (parts.iter().map(|part| part.0).sum(), parts.iter().map(|part| part.1).sum());
-    let text = match parts.is_empty() {
-        true => format!(
-            "There is no total, since {}. Flights are never counted.",
-            if all.is_empty() {
-                "no price was found".to_owned()
-            } else {
-                format!("no cost could be checked and converted to {currency}")
-            }
-        ),
-        false => format!(
-            "The costs that were found come to {}. That leaves out: {}.",
-            Money::range(low, high, currency),
-            left_out.join(", ")
-        ),
-    };
-    let quotes = all
-        .iter()
-        .filter(|cost| converted(cost).is_some())
-        .flat_map(|cost| [cost.claim.quotes.clone(), converter.quotes(&cost.currency)].concat());
-    let total = Claim {
-        quotes: quotes.collect(),
-        ..Claim::computed(text, "the sum of the costs", json!({"costs": parts}))
-    };
-    let rates = converter.note().map(|note| Claim::stated(note, Vec::new()));
-    let claims = all.iter().map(|cost| cost.claim.clone()).chain(rates).chain([total]).collect();
-    let data = (!parts.is_empty())
-        .then(|| json!({"low": low, "high": high, "currency": currency, "leaves_out": left_out}));
-    (claims, json!(data), converter.source())
 }

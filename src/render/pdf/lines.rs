@@ -122,6 +122,17 @@ impl Paragraph {
         self.within(range).map(|(piece, text)| fonts.width(piece.font, text)).sum()
     }
 
+    /// In units of the font's size.
+    pub fn widest_word(&self, fonts: &mut Fonts<'_>) -> f32 {
+        let (mut at, mut widest) = (0, 0.0_f32);
+        for word in textwrap::WordSeparator::UnicodeBreakProperties.find_words(&self.text) {
+            let end = at + word.word.len() + word.whitespace.len();
+            widest = widest.max(self.width(&(at..end), fonts));
+            at = end;
+        }
+        widest
+    }
+
     pub fn len(&self) -> usize {
         self.text.len()
     }

@@ -25,6 +25,8 @@ const LEADING: f32 = 1.42;
 const GAP: f32 = 7.0;
 const INDENT: f32 = 20.0;
 const CELL_PADDING: f32 = 4.0;
+/// A longer word, such as an address, is broken and does not widen its column. In units of the font's size.
+const WIDEST_WORD: f32 = 12.0;
 const PHOTO_WIDTH: f32 = 240.0;
 /// With more different letters than this that no font has, a whole script is missing, and not just a name.
 const MOST_MISSING: usize = 12;
@@ -49,8 +51,11 @@ pub fn pdf(report: &Report, sources: &[Arc<Source>], fonts: &fontdb::Database) -
     let mut setter = Setter { fonts: Fonts::new(fonts), sheets: Sheets::default(), sources };
     outline(report).iter().for_each(|node| setter.node(node));
     let letters: Vec<char> = setter.fonts.missing.iter().copied().filter(|c| c.is_alphanumeric()).collect();
-    if letters.len() > MOST_MISSING {
-        return Err(PdfError::NoFont(letters[..MOST_MISSING].iter().collect()));
+    let heading = || report.heading().chars().filter(|c| c.is_alphanumeric());
+    if letters.len() > MOST_MISSING
+        || 2 * heading().filter(|c| letters.contains(c)).count() > heading().count()
+    {
+        return Err(PdfError::NoFont(letters.iter().take(MOST_MISSING).collect()));
     }
     if !setter.fonts.missing.is_empty() {
         let codes: Vec<String> =
@@ -87,7 +92,7 @@ impl Setter<'_> {
             }
             Node::Table(head, rows) => self.table(head, rows),
             Node::Chart(own) => self.captioned(&own.title, &chart::bars(own)),
-            Node::Bars(title, bars) => self.captioned(title, &[chart::tallies(bars)]),
+            Node::Bars(title, bars, counts) => self.captioned(title, &[chart::tallies(bars, counts)]),
             Node::Figures(title, figures) => self.captioned(title, &chart::figure_lines(figures)),
             Node::Images(images) => images.iter().for_each(|image| self.photo(image)),
             Node::Footer(text) => self.plain(text, SMALL, Face::Regular, SOFT),
@@ -125,29 +130,41 @@ impl Setter<'_> {
         for row in std::iter::once(&head).chain(rows) {
             cells.push(row.iter().map(|cell| self.paragraphs(cell)).collect());
         }
-        // By the square root, a column of long texts gets more room and does not starve the others.
-        let mut shares = vec![1.0_f32; cells.iter().map(Vec::len).max().unwrap_or(0)];
-        for (place, cell) in cells.iter().flat_map(|row| row.iter().enumerate()) {
-            for paragraph in cell {
-                shares[place] = shares[place]
-                    .max(paragraph.width(&(0..paragraph.len()), &mut self.fonts).min(60.0).sqrt());
-            }
-        }
-        let unit = ROOM / shares.iter().sum::<f32>();
+        let (size, widths) = self.column_widths(&cells);
         for row in &cells {
             let (mut columns, mut left) = (Vec::new(), 0.0);
-            for (cell, share) in row.iter().zip(&shares) {
-                columns.push(self.column(cell, SMALL, left, (share * unit - 2.0 * CELL_PADDING).max(SMALL)));
-                left += share * unit;
+            for (cell, width) in row.iter().zip(&widths) {
+                columns.push(self.column(cell, size, left, (width - CELL_PADDING).max(size)));
+                left += width;
             }
             let lines = columns.iter().map(|column| column.lines.len()).max().unwrap_or(0);
             self.sheets.make_room(lines.min(12) as f32 * SMALL * LEADING);
-            self.set(&columns, SMALL);
+            self.set(&columns, size);
             let area = Area { left: 0.0, top: self.sheets.y + CELL_PADDING, width: ROOM, height: 0.5 };
             self.sheets.add(Item::Box { area, colour: RULE });
             self.sheets.y += 2.0 * CELL_PADDING;
         }
         self.sheets.y += GAP;
+    }
+
+    /// The size of a table's type, and each column's width. Type is made smaller before a word is broken.
+    fn column_widths(&mut self, cells: &[Vec<Vec<Paragraph>>]) -> (f32, Vec<f32>) {
+        let count = cells.iter().map(Vec::len).max().unwrap_or(0);
+        let (mut words, mut shares) = (vec![1.0_f32; count], vec![1.0_f32; count]);
+        for (place, cell) in cells.iter().flat_map(|row| row.iter().enumerate()) {
+            for paragraph in cell {
+                words[place] =
+                    words[place].max(paragraph.widest_word(&mut self.fonts).min(WIDEST_WORD) + 0.1);
+                shares[place] =
+                    shares[place].max(paragraph.width(&(0..paragraph.len()), &mut self.fonts).min(60.0));
+            }
+        }
+        let (room, needed) = (ROOM - count as f32 * CELL_PADDING, words.iter().sum::<f32>());
+        let size = (room / needed).clamp(6.0, SMALL);
+        let (unit, spare) = (size.min(room / needed), (room - needed * size).max(0.0));
+        let all_shares: f32 = shares.iter().sum();
+        let width = |(word, share): (&f32, &f32)| word * unit + spare * share / all_shares + CELL_PADDING;
+        (size, words.iter().zip(&shares).map(width).collect())
     }
 
     fn photo(&mut self, photo: &Image) {

@@ -14,3 +14,10 @@ export function whatIsRead({ own, pages = 0, web, papers }, setup) {
   const here = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname) ? "this machine" : "this server";
   return `Reads ${new Intl.ListFormat("en").format(read)}. ${leaves.join(" ") || `Nothing leaves ${here}.`}`;
 }
+
+const LINK = /https?:\/\/\S*[^\s.,;:!?)"'”’]/g;
+
+/** A link within a question is a page to read, and no part of what is asked. */
+export function splitLinks(text) {
+  return { question: text.replace(LINK, "").trim() || text, links: text.match(LINK) ?? [] };
+}

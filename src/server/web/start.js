@@ -6,7 +6,7 @@ import { acceptDrops, checkSize, encoded, pickers } from "./files.js";
 import { addValues, control } from "./forms.js";
 import { KINDS } from "./kinds.js";
 import { editPlan } from "./plan.js";
-import { whatIsRead } from "./reading.js";
+import { splitLinks, whatIsRead } from "./reading.js";
 
 const SAMPLES = ["Is coffee good or bad for heart health?", "Why did the Roman Empire fall?", "What will quantum computing do to cryptography by 2030?"];
 const MOST_CHIPS = 8;
@@ -60,7 +60,8 @@ class Box {
 
   /** Adding one's own things switches the web off, so that nothing is sent anywhere by oversight. */
   add(files) {
-    const kept = draft.files.filter(({ name }) => !files.some((other) => other.name === name));
+    const isSame = (a, b) => a.name === b.name && a.file.size === b.file.size && a.file.lastModified === b.file.lastModified;
+    const kept = draft.files.filter((old) => !files.some((other) => isSame(old, other)));
     if (files.length) this.#change({ files: [...kept, ...files], web: false });
   }
 
@@ -97,7 +98,7 @@ class Box {
     const collection = this.collections.find(({ id }) => id === draft.collection);
     const own = [files.length && counted(files.length, "file"), collection && `the collection ${collection.name}`, this.#folders.checked && this.#folderNames(), this.#readsSample() && "the sample library"];
     const papers = this.kind === "ask" && draft.typed.get("Also search papers");
-    fill(this.#told, whatIsRead({ own: own.filter(Boolean), pages: urls.length, web: this.#web.checked, papers }, this.setup));
+    fill(this.#told, whatIsRead({ own: own.filter(Boolean), pages: urls.length + splitLinks(text).links.length, web: this.#web.checked, papers }, this.setup));
   }
 
   #readsSample() {
@@ -123,8 +124,10 @@ class Box {
       return { report, files };
     }
     const [web, docs, sample] = [this.#web.checked, this.#folders.checked ? this.setup.docs : [], this.#readsSample()];
-    if (!(web || sample || files.length || draft.urls.length || docs.length || draft.collection)) throw new Error("There is nothing to read. Add files, or switch the web on.");
-    return { question: text, files, urls: draft.urls, web, docs, sample, ...(draft.collection && { collection: draft.collection }) };
+    const { question, links } = splitLinks(text);
+    const urls = [...new Set([...draft.urls, ...links])];
+    if (!(web || sample || files.length || urls.length || docs.length || draft.collection)) throw new Error("There is nothing to read. Add files, or switch the web on.");
+    return { question, files, urls, web, docs, sample, ...(draft.collection && { collection: draft.collection }) };
   }
 }
 
@@ -145,6 +148,7 @@ export async function startPage(name, signal) {
   const [error, plan] = [h("p.error", { role: "alert" }), h("div")];
   const onsubmit = submitting(error, async () => {
     const request = await addValues({ kind, ...fixed, ...(box && (await box.request())) }, form, setup);
+    if (KINDS[kind].inOwnLanguage && navigator.language.startsWith("es")) request.lang ??= "es";
     const hasPlan = kind === "ask" && request.depth === "deep" && !request.per_source && !request.columns;
     await (hasPlan ? editPlan(request, plan, start, signal) : start(request));
   });

@@ -3,7 +3,7 @@
 import { get, post } from "./api.js";
 import { keepCitationsInCopies, previewCitations } from "./citations.js";
 import { fill, h, questionBox, submitting } from "./dom.js";
-import { whatIsRead } from "./reading.js";
+import { splitLinks, whatIsRead } from "./reading.js";
 import { SourcePane } from "./source.js";
 import { Turn } from "./turn.js";
 
@@ -44,7 +44,12 @@ class Thread {
 
   #showNext() {
     const last = this.#turns.at(-1);
-    const suggest = (question) => h("li", {}, h("button.plain", { onclick: () => ((this.#input.value = question), this.ask()) }, question));
+    const choose = (question) => {
+      // Its words come from the sources, which may be private files, so they never go to a search service.
+      [this.#input.value, this.#web.checked] = [question, false];
+      this.ask();
+    };
+    const suggest = (question) => h("li", {}, h("button.plain", { onclick: () => choose(question) }, question));
     fill(this.#suggestions, last.pane.suggestions.map(suggest));
     this.#web.checked = last.pane.web;
     this.#tell();
@@ -58,9 +63,15 @@ class Thread {
     if (this.#turns.at(-1).isActive) throw new Error("Wait for this answer, and then ask.");
     const basis = this.#basis()?.mission;
     if (!basis) throw new Error("There is no answer yet to follow up. Try it again, or start a new question.");
-    const request = { kind: basis.kind === "lead" ? "lead" : "ask", question: this.#input.value, from: [basis.id], web: this.#web.checked };
+    const { question, links } = splitLinks(this.#input.value);
+    const request = { kind: basis.kind === "lead" ? "lead" : "ask", question, urls: links, from: [basis.id], web: this.#web.checked };
     const { id } = await post("missions", request);
     this.#input.value = "";
+    if (history.state?.source) {
+      // An open source has its own entry in the history, and the new address belongs to the one beneath.
+      history.back();
+      await new Promise((resolve) => addEventListener("popstate", resolve, { once: true }));
+    }
     history.replaceState(history.state, "", `#/missions/${id}`);
     (await this.add(await get(`missions/${id}`, this.signal))).element.scrollIntoView();
   }

@@ -2,6 +2,7 @@
 
 import { download, events, get, post, remove, text } from "./api.js";
 import { badge, button, counted, fill, h, menu, sleep, submitting, when } from "./dom.js";
+import { assumptionsForm } from "./assumptions.js";
 import { Feed } from "./feed.js";
 
 /** Each is offered in its `states`, as a button or with a `hint` under More. */
@@ -53,6 +54,7 @@ export class Turn {
   #notice = h("p.error", { role: "alert" });
   #cards = h("div");
   #tally = h("div.tally");
+  #assumptions = h("div");
   #report = h("div.report");
   #foot = h("div");
 
@@ -64,7 +66,7 @@ export class Turn {
     this.element = h("article.turn", { "data-mission": mission.id },
       h(isFirst ? "h1.asked" : "h2.asked", {}, isLong ? `${title.slice(0, LONGEST_HEADING).replace(/\s+\S*$/, "")}…` : title),
       isLong && h("details.whole", {}, h("summary", {}, "The whole question"), h("p", {}, title)),
-      this.#tools, this.#notice, this.#feed.element, this.#cards, this.#report, this.#tally, this.#foot);
+      this.#tools, this.#notice, this.#feed.element, this.#cards, this.#assumptions, this.#report, this.#tally, this.#foot);
     this.attempt = submitting(this.#notice, async ({ work }) => {
       await work();
       // A quick reply can come between the two clicks of a double click.
@@ -93,7 +95,7 @@ export class Turn {
   }
 
   async #delete() {
-    if (!confirm("Delete this question with its reports, its uploads and its stored sources?")) return;
+    if (!confirm("Delete this question with its reports, its uploads and its stored sources? What a follow-up still uses is kept until you delete that too.")) return;
     await remove(`${this.path}?saved_copies=true`);
     location.hash = "#/library";
   }
@@ -160,6 +162,7 @@ export class Turn {
     this.#feed.setActive(this.isActive);
     this.#showTools();
     this.#showCards(pane.sources.length > CARDS_SHOWN ? CARDS_SHOWN - 1 : CARDS_SHOWN);
+    fill(this.#assumptions, pane.assumed && assumptionsForm(mission, pane.assumed));
     const hasFailed = mission.state.startsWith("failed");
     fill(this.#foot, hasFailed ? h("div.error", {}, h("strong", {}, "It could not be finished"), h("p", {}, pane.trouble)) : WAITING[mission.state] && h("p.about", {}, WAITING[mission.state]));
     this.onchange();

@@ -120,6 +120,15 @@ impl Quantity {
         matches!(self.dimension, Dimension::Money(_))
     }
 
+    /// The ISO code, if it is a sum of money.
+    pub fn currency(&self) -> Option<&'static str> {
+        if let Dimension::Money(code) = self.dimension { Some(code) } else { None }
+    }
+
+    pub fn is_range(&self) -> bool {
+        self.low != self.high
+    }
+
     pub fn is_ordinal(&self) -> bool {
         self.dimension == Dimension::Ordinal
     }

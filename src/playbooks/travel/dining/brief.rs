@@ -4,10 +4,11 @@ use chrono::NaiveDateTime;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::domain::{Gap, Money, folded, schema, shorten};
+use crate::domain::{Gap, Lang, Money, folded, schema, shorten};
 use crate::engine::Job;
 use crate::gateway::{Context, LlmRequest};
 use crate::playbooks::agents::local_time;
+use crate::playbooks::travel::Words;
 
 const PROMPT: &str = "You turn a diner's wishes into search terms, in English and in lower case. List only what the diner asks for.";
 const MOST_TERMS: usize = 6;
@@ -46,12 +47,15 @@ pub struct Brief {
     pub shortlist: Vec<String>,
     /// Free text.
     wishes: Option<String>,
-    /// How many such meals the cost is worked out for. By default 1.
+    /// How many such meals there are. With a time, one is planned for each day from then on. By default 1.
     #[schemars(range(min = 1, max = 365))]
     pub meals: Option<u32>,
+    /// Of the findings: en or es.
+    pub lang: Option<Lang>,
 }
 
 /// A brief, read. Its terms are folded.
+#[derive(Clone)]
 pub struct Wishes {
     pub cuisines: Vec<String>,
     pub neighbourhoods: Vec<String>,
@@ -63,6 +67,13 @@ pub struct Wishes {
     pub limits: Vec<Money>,
     pub party: u32,
     pub time: Option<NaiveDateTime>,
+}
+
+impl Wishes {
+    /// The same, for a meal at another time.
+    pub fn at(&self, time: Option<NaiveDateTime>) -> Self {
+        Self { time, ..self.clone() }
+    }
 }
 
 #[derive(Deserialize)]
@@ -158,7 +169,7 @@ impl Brief {
             .filter(|word| word.len() > 3 && !allergens.contains(word))
             .map(|word| (*word).to_owned())
             .collect();
-        let mut reader = "rule".to_owned();
+        let mut reader = Words::of(job).text("by_rule");
         if let Some(model) = job.settings.model() {
             let system = job
                 .settings
@@ -204,10 +215,8 @@ impl Brief {
         wishes.diets.sort();
         wishes.diets.dedup();
         let terms = [&wishes.cuisines[..], &wishes.neighbourhoods, &wishes.diets].concat();
-        Some(format!(
-            "Dining wishes were read by {reader}. Looked for: {}.",
-            if terms.is_empty() { "their words in each description".to_owned() } else { terms.join(", ") }
-        ))
+        let terms = if terms.is_empty() { Words::of(job).text("own_words") } else { terms.join(", ") };
+        Some(Words::of(job).say("wishes_read", &[("reader", &reader), ("terms", &terms)]))
     }
 }
 

@@ -2,8 +2,10 @@
 
 mod brief;
 mod option;
+mod plan;
 mod told;
 
+use chrono::{Days, NaiveDateTime};
 use futures_util::future::join_all;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,6 +14,7 @@ use url::Url;
 pub use self::brief::Brief;
 use self::brief::Wishes;
 use self::option::Candidate;
+pub use self::plan::PlannedMeal;
 use self::told::RestaurantOption;
 use crate::domain::{
     AgentCard, Cause, Failure, Findings, Gap, Lang, Locality, Money, Origin, Outcome, PartKind, Point,
@@ -19,14 +22,17 @@ use crate::domain::{
 use crate::engine::Job;
 use crate::gateway::{Context, Sighted};
 use crate::playbooks::agents::invalid;
+use crate::playbooks::travel::Words;
 use crate::playbooks::travel::currency::Converter;
 use crate::playbooks::travel::venues::{self, Names};
-use crate::playbooks::{counted, distinct, merged, web};
+use crate::playbooks::{distinct, merged, web};
 use crate::providers::{overpass, tables};
 use crate::read::{self, wikitext};
 
 pub const NAME: &str = "dining";
 const OPTIONS: usize = 5;
+/// A longer stay has a plan, and a cost, for its first so many days.
+const MOST_DAYS: u32 = 31;
 const PAGES: usize = 4;
 const TOWN_METRES: u32 = 2_000;
 const NEIGHBOURHOOD_METRES: u32 = 900;
@@ -35,6 +41,9 @@ const NEIGHBOURHOOD_METRES: u32 = 900;
 struct Output {
     /// The best first.
     options: Vec<RestaurantOption>,
+    /// If the brief has a time and a number of meals, the pick for each day.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    days: Option<Vec<PlannedMeal>>,
 }
 
 pub fn card() -> AgentCard {
@@ -43,6 +52,7 @@ pub fn card() -> AgentCard {
 
 pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
     let (brief, mut gaps): (Brief, _) = (crate::playbooks::agents::brief(&job)?, Vec::new());
+    let (job, words) = Words::for_brief(job, brief.lang);
     let mut wishes = brief.wishes().map_err(invalid)?;
     let (located, understood) = tokio::join!(
         venues::locate(&context, &brief.place),
@@ -56,7 +66,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
     };
     let town = venues::town(&brief.place, place.as_ref());
     let ((mut sighted, centres, unmapped), guided, (reviewed, unread)) = tokio::join!(
-        on_the_map(&context, place.as_ref(), &wishes),
+        on_the_map(&context, place.as_ref(), &wishes, words),
         venues::guide_listings(&job, &context, town, wikitext::EAT),
         on_the_web(&job, &context, &brief, &wishes, town)
     );
@@ -81,7 +91,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
         found.retain(|venue| brief.shortlist.iter().any(|name| is_it(name, venue)));
     }
     let (total, is_named) = (found.len(), !brief.shortlist.is_empty());
-    let mut candidates: Vec<Candidate> =
+    let candidates: Vec<Candidate> =
         found.into_iter().map(|venue| Candidate::new(venue, &wishes, &centres)).collect();
     if let Some(budget) = wishes.budget.clone() {
         let currencies: std::collections::BTreeSet<String> =
@@ -94,38 +104,77 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
             );
         }
     }
-    candidates.retain(|candidate| is_named || !candidate.is_ruled_out(&wishes));
-    candidates.sort_by_cached_key(|candidate| std::cmp::Reverse(candidate.fit(&wishes)));
-    candidates.truncate(if is_named { 4 * OPTIONS } else { OPTIONS });
-    for (more, missed) in join_all(
-        candidates.iter_mut().map(|candidate| look_closer(&job, &context, candidate, &wishes, &names)),
-    )
-    .await
-    {
+    let days = 0..brief.meals.unwrap_or(0).min(MOST_DAYS);
+    let times: Vec<NaiveDateTime> =
+        days.filter_map(|day| wishes.time?.checked_add_days(Days::new(day.into()))).collect();
+    let mut candidates = shortlist(candidates, &wishes, &times, is_named);
+    let closer =
+        candidates.iter_mut().map(|candidate| look_closer(&job, &context, candidate, &wishes, &names));
+    for (more, missed) in join_all(closer).await {
         sources.extend(more.sources);
         gaps.extend(missed);
     }
-    candidates.sort_by_cached_key(|candidate| std::cmp::Reverse(candidate.fit(&wishes)));
-    let (options, sections): (Vec<_>, Vec<_>) =
-        (1..).zip(&candidates).map(|(rank, candidate)| candidate.describe(rank, &wishes)).unzip();
-    let told = format!(
-        "Dining: {} of {} shown, for a party of {}. Opening hours do not mean a free table, and holidays are not allowed for. Confirm any diet or allergy with the restaurant.",
-        candidates.len(),
-        counted(total, "restaurant"),
-        wishes.party
+    candidates.sort_by_cached_key(|candidate| std::cmp::Reverse(candidate.fit(&wishes.at(candidate.time))));
+    let describe =
+        |(rank, candidate): (usize, &Candidate)| candidate.describe(rank, &wishes.at(candidate.time), words);
+    let (options, mut sections): (Vec<_>, Vec<_>) = (1..).zip(&candidates).map(describe).unzip();
+    let (summary, costs, days);
+    if times.is_empty() || candidates.is_empty() {
+        summary = told::summary(candidates.first(), &wishes, town, total, words);
+        let best = candidates.first().filter(|best| best.suits_the_diets(&wishes));
+        costs =
+            Vec::from_iter(best.and_then(|best| best.cost(wishes.party, brief.meals.unwrap_or(1), words)));
+        days = None;
+    } else {
+        // Their own pages may have given other hours, so the days are planned again.
+        let meals = plan::plan(&candidates, &wishes, &times);
+        sections.insert(0, plan::section(&meals, &candidates, &wishes, words));
+        summary = plan::summary(&meals, &candidates, words);
+        costs = plan::costs(&meals, &candidates, wishes.party, words);
+        days = Some(plan::records(&meals, &candidates));
+    }
+    let told = words.say(
+        "assumed_dining",
+        &[
+            ("shown", &candidates.len()),
+            ("found", &words.count(total, "restaurant")),
+            ("party", &wishes.party),
+        ],
     );
     Ok(Findings {
-        summary: vec![told::summary(candidates.first(), &wishes, town, total)],
-        costs: candidates
-            .iter()
-            .find_map(|candidate| candidate.cost(wishes.party, brief.meals.unwrap_or(1)))
-            .into_iter()
-            .collect(),
+        summary: vec![summary],
+        costs,
         sections,
         assumptions: std::iter::once(told).chain(understood).collect(),
         sources: distinct(&sources),
-        ..Findings::new(Output { options }, merged(gaps.iter()))
+        ..Findings::new(Output { options, days }, merged(gaps.iter()))
     })
+}
+
+/// Those worth a closer look: each day's pick, and then the best of the others.
+fn shortlist(
+    mut all: Vec<Candidate>,
+    wishes: &Wishes,
+    times: &[NaiveDateTime],
+    is_named: bool,
+) -> Vec<Candidate> {
+    let meals = plan::plan(&all, wishes, times);
+    let picked = plan::picked(&meals);
+    for (n, candidate) in all.iter_mut().enumerate() {
+        let first_visit = meals.iter().find(|meal| meal.pick == Some(n)).map(|meal| meal.time);
+        let first_fit =
+            || times.iter().copied().find(|time| !candidate.is_ruled_out(&wishes.at(Some(*time))));
+        candidate.time = first_visit.or_else(first_fit).or(wishes.time);
+    }
+    let mut kept: Vec<(usize, Candidate)> = all.into_iter().enumerate().collect();
+    kept.retain(|(_, candidate)| is_named || !candidate.is_ruled_out(&wishes.at(candidate.time)));
+    // Beside a plan that suits the diet, a place that is not known to would be no help.
+    kept.retain(|(_, candidate)| is_named || picked.is_empty() || candidate.suits_the_diets(wishes));
+    kept.sort_by_cached_key(|(n, candidate)| {
+        std::cmp::Reverse((picked.contains(n), candidate.fit(&wishes.at(candidate.time))))
+    });
+    kept.truncate(picked.len().max(if is_named { 4 * OPTIONS } else { OPTIONS }));
+    kept.into_iter().map(|(_, candidate)| candidate).collect()
 }
 
 /// Around each neighbourhood that can be found, or else around the town's centre. Also gives those centres.
@@ -133,6 +182,7 @@ async fn on_the_map(
     context: &Context,
     town: Option<&Locality>,
     wishes: &Wishes,
+    words: Words,
 ) -> (Sighted, Vec<(String, Point)>, Vec<Gap>) {
     let (mut sighted, mut centres, mut gaps) = (Sighted::default(), Vec::new(), Vec::new());
     let Some(town) = town else { return (sighted, centres, gaps) };
@@ -154,7 +204,7 @@ async fn on_the_map(
     }
     let metres = if centres.is_empty() { TOWN_METRES } else { NEIGHBOURHOOD_METRES };
     if centres.is_empty() {
-        centres.push((format!("the centre of {}", town.name), town.point));
+        centres.push((words.say("centre", &[("town", &town.name)]), town.point));
     }
     for outcome in join_all(
         centres
@@ -257,7 +307,7 @@ async fn look_closer(
         .iter()
         .find(|(name, _)| names.is_same((name, None), (&venue.name, None)))
         .map(|(_, url)| url);
-    if let Some(at) = wishes.time
+    if let Some(at) = candidate.time
         && let Some(outcome) = context.travel().free_tables(&venue.name, own, &links, at, wishes.party).await
     {
         candidate.tables = outcome

@@ -2,15 +2,16 @@
 
 use std::cmp::Reverse;
 
-use chrono::{NaiveTime, TimeDelta};
+use chrono::{NaiveDateTime, NaiveTime, TimeDelta};
 use opening_hours::{OpeningHours, RuleKind};
 use rust_decimal::Decimal;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::brief::Wishes;
-use crate::domain::{Money, Point, Quote, currency_code, decimal, folded, is_a_price};
+use crate::domain::{Point, Quote, currency_code, decimal, folded, is_a_price};
 use crate::gateway::Tabled;
+use crate::playbooks::travel::Words;
 use crate::playbooks::travel::venues::Venue;
 
 const LONGEST_HOURS: usize = 500;
@@ -59,16 +60,16 @@ impl Estimate {
             currency: self.currency.clone(),
         }
     }
-}
 
-impl std::fmt::Display for Estimate {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&Money::range(self.low, self.high, &self.currency))
+    pub(super) fn told(&self, words: Words) -> String {
+        words.range(self.low, self.high, &self.currency)
     }
 }
 
 pub struct Candidate {
     pub venue: Venue,
+    /// The time for which it is described, and a table is asked for.
+    pub time: Option<NaiveDateTime>,
     /// Who was asked for a table, and the free times.
     pub tables: Option<(&'static str, Tabled<Vec<NaiveTime>>)>,
     /// The nearest of the places that the diner named, where it is, and the metres to it.
@@ -86,7 +87,7 @@ impl Candidate {
             .as_ref()
             .filter(|_| !wishes.neighbourhoods.is_empty())
             .map(|(.., metres)| *metres <= WALK_METRES);
-        Self { venue, tables: None, nearest, in_neighbourhood }
+        Self { venue, time: wishes.time, tables: None, nearest, in_neighbourhood }
     }
 
     /// What is vegan is vegetarian too.
@@ -157,36 +158,23 @@ impl Candidate {
         terms.iter().filter(|term| said.contains(&format!(" {term} "))).count()
     }
 
-    /// What is known to go against the wishes. What is unknown rules nothing out.
-    pub(super) fn faults(&self, wishes: &Wishes) -> Vec<String> {
-        let diets = wishes
-            .diets
-            .iter()
-            .filter(|need| self.diet(need).is_some_and(|(answer, _)| answer == "no"))
-            .map(|need| format!("has nothing {need}"));
-        let others =
-            [(self.is_open(wishes), "is closed then"), (self.is_affordable(wishes), "is over the budget")];
-        diets
-            .chain(
-                others
-                    .into_iter()
-                    .filter(|(holds, _)| *holds == Some(false))
-                    .map(|(_, fault)| fault.to_owned()),
-            )
-            .collect()
+    /// Whether a source says that it has something for each diet.
+    pub fn suits_the_diets(&self, wishes: &Wishes) -> bool {
+        wishes.diets.iter().all(|need| self.diet(need).is_some_and(|(answer, _)| answer != "no"))
     }
 
+    /// Whether something is known to go against the wishes.
     pub fn is_ruled_out(&self, wishes: &Wishes) -> bool {
-        !self.faults(wishes).is_empty()
+        wishes.diets.iter().any(|need| self.diet(need).is_some_and(|(answer, _)| answer == "no"))
+            || self.is_open(wishes) == Some(false)
+            || self.is_affordable(wishes) == Some(false)
     }
 
     /// The greater, the better.
     pub fn fit(&self, wishes: &Wishes) -> impl Ord + use<> {
         let diets = wishes.diets.iter().filter(|need| self.diet(need).is_some()).count();
-        let rating = self.venue.first(|listing| listing.rating).map_or(0, |rating| {
-            let count = rating.count.unwrap_or(5) as f64;
-            ((rating.share() * count + 0.75 * 20.) / (count + 20.) * 20.) as u32
-        });
+        // In steps of a quarter of a star, so that a hair's difference does not outweigh the distance.
+        let rating = self.venue.rating().map_or(0, |share| (share * 20.) as u32);
         let musts = (
             !self.is_ruled_out(wishes),
             self.table() != Table::Full,
@@ -216,7 +204,7 @@ mod tests {
 
     #[test]
     fn only_a_sum_with_a_currency_is_an_estimate() {
-        let read = |text| Estimate::read(text).map(|estimate| estimate.to_string());
+        let read = |text| Estimate::read(text).map(|estimate| estimate.told(Words::new(None)));
         assert_eq!(read("Mains €12.50-18 (2024)").as_deref(), Some("12.50 to 18 EUR"));
         assert_eq!(read("1,200 JPY").as_deref(), Some("1,200 JPY"));
         for vague in ["€€", "$20", "all 15", "3 courses €45", "2 courses €20, 3 courses €25"] {

@@ -12,7 +12,7 @@ use url::Url;
 use super::brief::Wishes;
 use super::option::{Candidate, Estimate, Table};
 use crate::domain::{Claim, Cost, Point, Quote, Rating, Section, SectionKind};
-use crate::playbooks::counted;
+use crate::playbooks::travel::Words;
 use crate::providers::tables;
 
 #[derive(Serialize, JsonSchema)]
@@ -50,88 +50,82 @@ impl Candidate {
         })
     }
 
-    fn table_claim(&self, wishes: &Wishes) -> Option<Claim> {
+    fn table_claim(&self, wishes: &Wishes, words: Words) -> Option<Claim> {
         let ((by, free), at) = (self.tables.as_ref()?, wishes.time?);
         let times: Vec<String> = free.value.iter().map(|time| time.format("%H:%M").to_string()).collect();
-        let text = match times.is_empty() {
-            true => format!(
-                "No table for {} was free near {} on {}.",
-                wishes.party,
-                at.format("%H:%M"),
-                at.format("%-d %B")
-            ),
-            false => format!(
-                "A table for {} was available at {} on {}.",
-                wishes.party,
-                times.join(", "),
-                at.format("%-d %B")
-            ),
-        };
-        Some(Claim::stated(
-            format!("{text} {by} said so when asked; it is not held for you."),
-            free.rows(0..1).into_iter().collect(),
-        ))
+        let text = words.say(
+            if times.is_empty() { "no_table" } else { "free_table" },
+            &[
+                ("party", &wishes.party),
+                ("time", &at.format("%H:%M")),
+                ("times", &times.join(", ")),
+                ("date", &words.date(at.date())),
+            ],
+        );
+        let caution = words.say("table_not_held", &[("seller", by)]);
+        Some(Claim::stated(format!("{text} {caution}"), free.rows(0..1).into_iter().collect()))
     }
 
-    fn hours_claim(&self, wishes: &Wishes) -> Option<Claim> {
-        let unchecked = if self.tables.is_none() { " Tables were not checked." } else { "" };
-        let judged = self.hours().zip(self.is_open(wishes)).zip(wishes.time).map(
-            |(((hours, quotes), is_open), at)| {
-                let text = format!(
-                    "{} at {} by its hours ({hours}).{}",
-                    if is_open { "Open" } else { "Closed" },
-                    at.format("%H:%M on %A"),
-                    if is_open { unchecked } else { "" }
-                );
-                Claim {
-                    quotes,
-                    ..Claim::computed(text, "the opening hours, at the time asked for", json!({"time": at}))
-                }
-            },
+    fn hours_claim(&self, wishes: &Wishes, words: Words) -> Option<Claim> {
+        let unchecked = if self.tables.is_none() {
+            format!(" {}", words.text("tables_unchecked"))
+        } else {
+            String::new()
+        };
+        let (Some((hours, quotes)), Some(is_open), Some(at)) =
+            (self.hours(), self.is_open(wishes), wishes.time)
+        else {
+            let (hours, quotes) = self.venue.fact("hours", |listing| listing.hours.as_ref())?;
+            return Some(Claim::stated(format!("{}: {hours}.{unchecked}", words.text("hours")), quotes));
+        };
+        let mut text = words.say(
+            if is_open { "open_at" } else { "closed_at" },
+            &[("time", &at.format("%H:%M")), ("weekday", &words.weekday(at.date())), ("hours", &hours)],
         );
-        judged.or_else(|| {
-            self.venue
-                .fact("hours", |listing| listing.hours.as_ref())
-                .map(|(hours, quotes)| Claim::stated(format!("Hours: {hours}.{unchecked}"), quotes))
+        if is_open {
+            text += &unchecked;
+        }
+        Some(Claim {
+            quotes,
+            ..Claim::computed(text, "the opening hours, at the time asked for", json!({"time": at}))
         })
     }
 
-    fn claims(&self, wishes: &Wishes) -> Vec<Claim> {
+    fn claims(&self, wishes: &Wishes, words: Words) -> Vec<Claim> {
         let told = |label: &str, fact: Option<(String, Vec<Quote>)>| {
-            fact.map(|(value, quotes)| {
-                Claim::stated(format!("{label}: {}.", value.trim_end_matches('.')), quotes)
-            })
+            let (value, quotes) = fact?;
+            Some(Claim::stated(format!("{label}: {}.", value.trim_end_matches('.')), quotes))
         };
-        let unknown = |text: String| {
+        let unknown = |label: &str| {
+            let text = format!("{label}: {}.", words.text("unknown"));
             Claim::computed(text, "none of its listings gives this", json!({"venue": self.venue.name}))
         };
-
         let diets = wishes.diets.iter().map(|need| {
-            told(
-                &format!("For a {need} diet"),
-                self.diet(need).map(|(answer, quotes)| (answer.to_owned(), quotes)),
-            )
-            .or(Some(unknown(format!("For a {need} diet: unknown."))))
+            let label = words.say("for_diet", &[("diet", &words.term(need))]);
+            let answer = self.diet(need).map(|(answer, quotes)| (words.term(answer), quotes));
+            told(&label, answer).or(Some(unknown(&label)))
         });
-        let distance = self.nearest.as_ref().and_then(|(name, centre, _)| self.venue.distance(name, *centre));
+        let distance =
+            self.nearest.as_ref().and_then(|(name, centre, _)| self.venue.distance(name, *centre, words));
         let booking = self
             .booking()
-            .map(|(url, quotes)| Claim { link: Some(url), ..Claim::stated("Book:".to_owned(), quotes) });
+            .map(|(url, quotes)| Claim { link: Some(url), ..Claim::stated(words.text("book"), quotes) });
         let first = [
             self.venue.description(),
-            told("Cuisine", self.cuisines().map(|(listed, quotes)| (listed.join(", "), quotes))),
+            told(&words.text("cuisine"), self.cuisines().map(|(listed, quotes)| (listed.join(", "), quotes))),
         ];
+        let rating = self.venue.fact("rating", |listing| listing.rating.map(|rating| words.rating(rating)));
         let rest = [
-            self.table_claim(wishes),
-            self.hours_claim(wishes).or_else(|| Some(unknown("Hours: unknown.".to_owned()))),
-            told("Prices", self.venue.fact("price_range", |listing| listing.price_range.clone())),
+            self.table_claim(wishes, words),
+            self.hours_claim(wishes, words).or_else(|| Some(unknown(&words.text("hours")))),
             told(
-                "Rated",
-                self.venue.fact("rating", |listing| listing.rating.map(|rating| rating.to_string())),
+                &words.text("prices"),
+                self.venue.fact("price_range", |listing| listing.price_range.clone()),
             ),
-            self.venue.address(),
+            told(&words.text("rated"), rating),
+            self.venue.address(words),
             distance,
-            booking.or_else(|| self.venue.website()),
+            booking.or_else(|| self.venue.website(words)),
         ];
         first.into_iter().chain(diets).chain(rest).flatten().collect()
     }
@@ -155,8 +149,8 @@ impl Candidate {
             .collect()
     }
 
-    pub fn describe(&self, rank: usize, wishes: &Wishes) -> (RestaurantOption, Section) {
-        let (venue, claims) = (&self.venue, self.claims(wishes));
+    pub fn describe(&self, rank: usize, wishes: &Wishes, words: Words) -> (RestaurantOption, Section) {
+        let (venue, claims) = (&self.venue, self.claims(wishes, words));
         let option = RestaurantOption {
             name: venue.name.clone(),
             address: venue.first(|listing| listing.address.clone()),
@@ -175,7 +169,7 @@ impl Candidate {
             availability_windows: wishes.time.map(|at| self.windows(at)).unwrap_or_default(),
             price_estimate: self.price().map(|(price, _)| price),
             notes: self
-                .doubts(wishes)
+                .doubts(wishes, words)
                 .into_iter()
                 .chain(venue.first(|listing| listing.description.clone()))
                 .collect(),
@@ -186,79 +180,69 @@ impl Candidate {
         };
         (
             option,
-            Section::new(SectionKind::Topic, format!("Restaurant {rank}. {}", venue.name)).with_list(claims),
+            Section::new(SectionKind::Topic, format!("{} {rank}. {}", words.text("restaurant"), venue.name))
+                .with_list(claims),
         )
     }
 
     /// Each wish that it breaks, or is not known to meet.
-    fn doubts(&self, wishes: &Wishes) -> Vec<String> {
-        let diets = wishes
-            .diets
-            .iter()
-            .filter(|need| self.diet(need).is_none())
-            .map(|need| format!("Whether it has anything {need} is unknown."));
+    pub(super) fn doubts(&self, wishes: &Wishes, words: Words) -> Vec<String> {
+        let mut doubts = Vec::new();
+        for need in &wishes.diets {
+            let key = match self.diet(need) {
+                None => "diet_unknown",
+                Some(("no", _)) => "diet_lacking",
+                Some(("limited", _)) => "diet_limited",
+                Some(_) => continue,
+            };
+            doubts.push(words.say(key, &[("diet", &words.term(need))]));
+        }
+        let (is_open, is_affordable) = (self.is_open(wishes), self.is_affordable(wishes));
+        let was_asked = self.tables.is_some() && self.time == wishes.time;
         let others = [
-            (
-                !wishes.cuisines.is_empty() && self.mentions(&wishes.cuisines) == 0,
-                "It is not known for the cuisine that you asked for.",
-            ),
-            (self.in_neighbourhood == Some(false), "It is outside your neighbourhoods."),
-            (
-                wishes.budget.is_some() && self.is_affordable(wishes).is_none(),
-                "Whether it is within the budget is unknown.",
-            ),
-            (wishes.time.is_some() && self.tables.is_none(), "Tables were not checked."),
+            (is_open == Some(false), "closed_then"),
+            (is_affordable == Some(false), "too_dear"),
+            (!wishes.cuisines.is_empty() && self.mentions(&wishes.cuisines) == 0, "other_cuisine"),
+            (self.in_neighbourhood == Some(false), "far_away"),
+            (wishes.budget.is_some() && is_affordable.is_none(), "budget_unknown"),
+            (wishes.time.is_some() && is_open.is_none(), "hours_unknown"),
+            (wishes.time.is_some() && !was_asked, "tables_unchecked"),
         ];
-        let faults = self.faults(wishes).into_iter().map(|fault| format!("It {fault}."));
-        faults
-            .chain(diets)
-            .chain(others.into_iter().filter(|(holds, _)| *holds).map(|(_, doubt)| doubt.to_owned()))
-            .collect()
+        doubts.extend(others.into_iter().filter(|(holds, _)| *holds).map(|(_, key)| words.text(key)));
+        doubts
     }
 
-    pub fn cost(&self, party: u32, meals: u32) -> Option<Cost> {
+    pub fn cost(&self, party: u32, meals: u32, words: Words) -> Option<Cost> {
         let (each, quotes) = self.price()?;
         let all = each.times(party.saturating_mul(meals.min(365)));
-        let text = format!(
-            "{} for {party}, at the prices of {} ({each} each): {all}.",
-            counted(meals as usize, "meal"),
-            self.venue.name
+        let text = words.say(
+            "meal_cost",
+            &[
+                ("meals", &words.count(meals as usize, "meal")),
+                ("party", &party),
+                ("restaurant", &self.venue.name),
+                ("each", &each.told(words)),
+                ("all", &all.told(words)),
+            ],
         );
-        let claim = Claim {
-            quotes,
-            ..Claim::computed(
-                text,
-                "price × people × meals",
-                json!({"price": each, "people": party, "meals": meals}),
-            )
-        };
+        let inputs = json!({"price": each, "people": party, "meals": meals});
+        let claim = Claim { quotes, ..Claim::computed(text, "price × people × meals", inputs) };
         Some(Cost { claim, low: all.low, high: all.high, currency: all.currency })
     }
 }
 
-pub fn summary(best: Option<&Candidate>, wishes: &Wishes, town: &str, listed: usize) -> Claim {
+pub fn summary(best: Option<&Candidate>, wishes: &Wishes, town: &str, listed: usize, words: Words) -> Claim {
     let Some(best) = best else {
-        return Claim::computed(
-            if listed == 0 {
-                format!("No restaurant in {town} could be looked at.")
-            } else {
-                format!("None of those found in {town} fits.")
-            },
-            "no listing is left after the wishes",
-            json!({"listed": listed}),
-        );
+        let text = words.say(if listed == 0 { "none_looked_at" } else { "none_fits" }, &[("town", &town)]);
+        return Claim::computed(text, "no listing is left after the wishes", json!({"listed": listed}));
     };
-    let mut claim = Claim::stated(
-        format!("The best match for a meal is {}.", best.venue.name),
-        best.venue.sightings[0].quotes("name"),
-    );
-    for more in best
-        .table_claim(wishes)
-        .into_iter()
-        .chain(best.doubts(wishes).into_iter().map(|doubt| Claim::stated(doubt, Vec::new())))
-    {
-        claim.text = format!("{} {}", claim.text, more.text);
-        claim.quotes.extend(more.quotes);
+    let opening = if best.suits_the_diets(wishes) { "best_meal" } else { "best_to_ask" };
+    let mut sentences = vec![words.say(opening, &[("restaurant", &best.venue.name)])];
+    let mut quotes = best.venue.sightings[0].quotes("name");
+    if let Some(table) = best.table_claim(wishes, words) {
+        sentences.push(table.text);
+        quotes.extend(table.quotes);
     }
-    claim
+    sentences.extend(best.doubts(wishes, words));
+    Claim::stated(sentences.join(" "), quotes)
 }

@@ -1,11 +1,23 @@
 //! What the traveller asked for.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{Bulk, Listing, Money, Origin, PriceSeen, Stay, decimal};
 use crate::engine::Job;
 use crate::gateway::Sighted;
+use crate::playbooks::travel::Words;
+
+/// A budget as people write it: its sum, perhaps after words for "at most", and perhaps what it is for.
+static BUDGET: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?ix)^ (?: under | below | up\ to | at\ most | max\w*\.? | hasta | menos\ de | <=? )? \s*
+        (?<sum> .*? ) \s* (?: / | \b (?: per | a | an | each | for | in | the | whole | por | la | en | toda ) \b | \s )*
+        (?: (?<night> night(?:ly)? | noche ) | (?<stay> stay | total | trip | estancia ) )? $";
+    Regex::new(pattern).expect("the pattern is valid")
+});
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Brief {
@@ -27,6 +39,9 @@ pub struct Brief {
     pub own_prices: Bulk<PriceSeen>,
     /// Whether prices are added to this machine's history, and set against it.
     pub keeps_history: bool,
+    /// How the user's files were read, in words.
+    #[serde(default)]
+    pub file_notes: Vec<String>,
 }
 
 impl Brief {
@@ -45,6 +60,7 @@ impl Brief {
             own_reviews: None,
             own_prices: Bulk::default(),
             keeps_history: true,
+            file_notes: Vec::new(),
         }
     }
 
@@ -52,8 +68,9 @@ impl Brief {
         self.only.is_empty() || self.only.contains(&tool)
     }
 
-    pub fn title(&self) -> String {
-        format!("Hotels in {}, {} to {}", self.place, self.stay.check_in, self.stay.check_out)
+    pub fn title(&self, words: Words) -> String {
+        let Stay { check_in, check_out, .. } = self.stay;
+        words.say("hotels_title", &[("place", &self.place), ("from", &check_in), ("to", &check_out)])
     }
 }
 
@@ -75,25 +92,22 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// `300EUR`, `300EUR/night` or `900EUR/stay`.
-    pub fn read(text: &str, usual: Option<&str>) -> Result<Self, String> {
-        let (sum, span) = text.split_once('/').unwrap_or((text, "night"));
-        match span.trim().to_lowercase().as_str() {
-            span @ ("night" | "stay") => {
-                Ok(Self { limit: Money::read(sum, usual)?, is_for_the_stay: span == "stay" })
-            }
-            _ => Err("write it for a night or for the stay, as in 300EUR/night or 900EUR/stay".to_owned()),
-        }
+    /// Such as `300`, `300 euros per night` or `900EUR/stay`. A bare sum is for a night, in the `usual` currency.
+    pub fn read(text: &str, usual: &str) -> Result<Self, String> {
+        let advice = "Write it for all rooms, as in 300 EUR a night or 900 EUR for the stay";
+        let parts = BUDGET.captures(text.trim()).ok_or(advice)?;
+        let limit =
+            Money::read(&parts["sum"], Some(usual)).map_err(|problem| format!("{problem}. {advice}"))?;
+        Ok(Self { limit, is_for_the_stay: parts.name("stay").is_some() })
+    }
+
+    pub fn told(&self, words: Words) -> String {
+        let limit = words.money(self.limit.amount, &self.limit.currency);
+        words.say(if self.is_for_the_stay { "budget_stay" } else { "budget_night" }, &[("limit", &limit)])
     }
 
     pub fn for_the_stay(&self, stay: &Stay) -> Decimal {
         self.limit.amount * Decimal::from(if self.is_for_the_stay { 1 } else { stay.nights() })
-    }
-}
-
-impl std::fmt::Display for Budget {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} {}", self.limit, if self.is_for_the_stay { "for the stay" } else { "a night" })
     }
 }
 
@@ -142,8 +156,30 @@ pub struct OwnFile {
 impl OwnFile {
     pub const BY: &str = "your file";
 
+    pub fn name(&self) -> &str {
+        self.path.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
     pub(super) fn sighted(&self, job: &Job) -> Sighted {
-        let name = self.path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+        let name = self.name().to_owned();
         Sighted::of(Self::BY, &self.path, Origin::File, name, self.listings.to_vec(), job.now)
+    }
+}
+
+#[test]
+fn a_budget_is_read_as_people_write_it() {
+    let read = |text| Budget::read(text, "EUR").map(|budget| budget.told(Words::new(None)));
+    for text in
+        ["200", "200 euros per night", "€200 a night", "under 200 EUR/night", "200€ por noche", "200/night"]
+    {
+        assert_eq!(read(text).as_deref(), Ok("200 EUR a night"), "{text}");
+    }
+    for text in
+        ["$1,400 total", "1400 dollars for the whole stay", "1400USD/stay", "up to 1,400 usd in total"]
+    {
+        assert_eq!(read(text).as_deref(), Ok("1,400 USD for the stay"), "{text}");
+    }
+    for text in ["", "cheap", "200 per person", "200EUR/week", "100-200", "200 for 3 nights"] {
+        assert!(read(text).is_err(), "{text}");
     }
 }

@@ -5,15 +5,19 @@ use std::cmp::Reverse;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Brief, OwnFile, amenities, record};
+use super::amenities::Wants;
+use super::ranking::{self, Facts};
+use super::{Brief, OwnFile, record, rooms};
 use crate::domain::{Cause, Failure, Gap, Hit, Lang, Locality, Outcome, Sighting};
 use crate::engine::{File, Job, StepResult, StepSpec};
 use crate::gateway::{Cancelled, Context, Sighted};
+use crate::playbooks::travel::currency::Converter;
 use crate::playbooks::travel::venues::{self, Names, Venue};
 use crate::playbooks::{counted, merged, web};
 use crate::providers::overpass;
 use crate::read::venues::LODGINGS;
 use crate::read::wikitext;
+use crate::text::Need;
 
 pub const STEP: &str = "hotel-candidates";
 pub const SOURCE: &str = "hotel-source";
@@ -30,6 +34,8 @@ pub struct Candidates {
     /// Those to be compared.
     pub hotels: Vec<Venue>,
     pub found: usize,
+    #[serde(default)]
+    pub wants: Wants,
 }
 
 impl Candidates {
@@ -78,7 +84,11 @@ pub async fn source(job: Job, context: Context) -> Outcome<StepResult> {
     );
     let found = match (name.as_str(), &locality) {
         ("Google Hotels", _) if context.travel().has_google_hotels() => {
-            context.travel().google_hotels(&label, &brief.stay, brief.stars, None).await
+            let answers = rooms::ask_google(&context, &label, &brief.stay, brief.stars, None).await;
+            answers.into_iter().try_fold(Sighted::default(), |mut all, answer| {
+                all.extend(answer?);
+                Ok(all)
+            })
         }
         ("trivago", _) => context.travel().trivago(&label, &brief.stay, brief.stars).await,
         ("OpenStreetMap", Some(place)) => {
@@ -148,57 +158,65 @@ pub async fn merge(job: Job, context: Context) -> Outcome<StepResult> {
     }
     sightings.splice(0..0, own.sightings);
     let town = venues::town(&brief.place, locality.as_ref()).to_owned();
-    let work = move |_: Cancelled<'_>| {
-        let mut hotels = venues::merge(sightings, &Names::new(&town));
-        hotels.retain(|hotel| brief.shortlist.is_none() || hotel.sightings[0].by == OwnFile::BY);
-        hotels.sort_by_cached_key(|hotel| Reverse(promise(hotel, &brief, &locality)));
-        let top = if brief.shortlist.is_some() { hotels.len() } else { brief.top };
-        let listed = hotels.iter().enumerate().map(|(place, hotel)| record::entry(hotel, place < top));
-        let file =
-            File::Json(json!({"schema": 1, "place": locality, "candidates": listed.collect::<Vec<_>>()}));
-        let found = hotels.len();
-        hotels.truncate(top);
-        (Candidates { town, locality, hotels, found }, file)
+    let names = Names::new(&town);
+    let mut hotels = context.compute(move |_: Cancelled<'_>| venues::merge(sightings, &names)).await?;
+    hotels.retain(|hotel| brief.shortlist.is_none() || hotel.sightings[0].by == OwnFile::BY);
+    // Among hotels that score the same, the better known and the more central come first.
+    let metres = |hotel: &Venue| Some(hotel.point()?.metres_to(locality.as_ref()?.point) as u32);
+    hotels.sort_by_cached_key(|hotel| (Reverse(hotel.sightings.len()), metres(hotel).unwrap_or(u32::MAX)));
+
+    let wants = wants(&context, &brief, &hotels).await?;
+    let mut gaps = Vec::new();
+    let chosen = if brief.shortlist.is_some() || hotels.len() <= brief.top {
+        (0..hotels.len()).collect()
+    } else {
+        choose(&context, &brief, &hotels, &wants, &mut gaps).await
     };
-    let (candidates, file) = context.compute(work).await?;
+    let others = (0..hotels.len()).filter(|place| !chosen.contains(place));
+    let listed = chosen.iter().copied().chain(others);
+    let listed: Vec<_> = listed.map(|place| record::entry(&hotels[place], chosen.contains(&place))).collect();
+    let file = File::Json(json!({"schema": 1, "place": locality, "candidates": listed}));
+    let compared = chosen.iter().map(|place| hotels[*place].clone()).collect();
+    let candidates = Candidates { town, locality, hotels: compared, found: hotels.len(), wants };
     let note =
         format!("Found {}, and comparing {}", counted(candidates.found, "hotel"), candidates.hotels.len());
     context.narrate(&note).await;
     Ok(StepResult {
         sources: own.sources,
         files: vec![("candidates.json".to_owned(), file)],
-        ..StepResult::new(note, candidates, Vec::new())
+        ..StepResult::new(note, candidates, gaps)
     })
 }
 
-/// How likely a hotel is to be worth comparing: within the limits, bookable, as wanted, well known and central.
-fn promise(hotel: &Venue, brief: &Brief, locality: &Option<Locality>) -> impl Ord + use<> {
-    let stars = brief
-        .stars
-        .and_then(|least| hotel.all(|listing| listing.stars).map(|(_, stars)| stars >= least.into()).max());
-    let offers = || hotel.sightings.iter().flat_map(|sighting| &sighting.listing.offers);
-    let totals = offers().filter(|offer| offer.currency == brief.stay.currency).filter_map(|offer| {
-        offer.stay.or(offer.night.map(|night| night * rust_decimal::Decimal::from(brief.stay.nights())))
+/// The local model is fetched only for a want that the rules find in no list.
+async fn wants(context: &Context, brief: &Brief, hotels: &[Venue]) -> Outcome<Wants> {
+    let mut wants = Wants::default().with(&brief.wants);
+    if !wants.need_a_model(hotels) {
+        return Ok(wants);
+    }
+    let Ok(model) = context.models(&[Need::Inference]).await else { return Ok(wants) };
+    let hotels = hotels.to_vec();
+    let work = move |_: Cancelled<'_>| {
+        wants.match_by_meaning(&hotels, &*model);
+        wants
+    };
+    context.compute(work).await
+}
+
+/// Scores every hotel by the prices that came with the lists.
+async fn choose(
+    context: &Context,
+    brief: &Brief,
+    hotels: &[Venue],
+    wants: &Wants,
+    gaps: &mut Vec<Gap>,
+) -> Vec<usize> {
+    let deals: Vec<_> = hotels.iter().map(|hotel| rooms::deals(&hotel.sightings, &brief.stay)).collect();
+    let currencies: Vec<&str> = deals.iter().flatten().map(rooms::Deal::currency).collect();
+    let converter = Converter::new(context, &brief.stay.currency, currencies.into_iter(), gaps).await;
+    let facts = hotels.iter().zip(&deals).map(|(hotel, deals)| {
+        let lowest = deals.iter().filter_map(|deal| converter.convert(deal.total(), deal.currency())).min();
+        Facts::of(hotel, wants, lowest)
     });
-    let is_too_dear = brief
-        .budget
-        .as_ref()
-        .zip(totals.min())
-        .is_some_and(|(budget, total)| total > budget.for_the_stay(&brief.stay));
-    let wanted = amenities::matched(hotel, &brief.wants).map_or(0, |has| has.len());
-    let rating = hotel.first(|listing| listing.rating).map_or(0, |rating| (rating.share() * 20.) as u32);
-    let metres = hotel
-        .point()
-        .zip(locality.as_ref())
-        .map_or(u32::MAX, |(point, place)| point.metres_to(place.point) as u32);
-    (
-        stars != Some(false),
-        !is_too_dear,
-        offers().next().is_some(),
-        stars.is_some(),
-        wanted,
-        rating,
-        hotel.sightings.len(),
-        Reverse(metres),
-    )
+    ranking::choose(brief, &facts.collect::<Vec<_>>())
 }

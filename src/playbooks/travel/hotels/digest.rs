@@ -8,10 +8,8 @@ use serde_json::json;
 
 use crate::answer::{self, Aspect, Polarity};
 use crate::domain::{Bar, Block, Claim, Section, Sighting, folded};
-use crate::playbooks::counted;
-
-/// Every venue starts with this many reviews of this worth, so that a few of its own cannot carry it far.
-const PRIOR: (f64, f64) = (10., 0.75);
+use crate::playbooks::travel::Words;
+use crate::playbooks::travel::venues::weighed;
 
 const QUOTE_BYTES: std::ops::Range<usize> = 20..280;
 
@@ -33,17 +31,12 @@ pub struct Digest {
     pub quotes: Vec<Claim>,
 }
 
-/// A share from 0 to 1, drawn towards the usual one the fewer reviews it rests on.
-pub fn weighed(share: f64, count: f64) -> f64 {
-    (share * count + PRIOR.0 * PRIOR.1) / (count + PRIOR.0)
-}
-
 pub fn name(aspect: Aspect) -> String {
     format!("{aspect:?}").to_lowercase()
 }
 
 impl Digest {
-    pub fn of<'a>(sightings: impl Iterator<Item = &'a Sighting>) -> Self {
+    pub fn of<'a>(sightings: impl Iterator<Item = &'a Sighting>, wording: Words) -> Self {
         let all: Vec<_> = sightings
             .flat_map(|sighting| {
                 sighting.listing.reviews.iter().enumerate().map(move |(n, review)| (sighting, n, review))
@@ -81,7 +74,7 @@ impl Digest {
                 }
             }
         }
-        for (polarity, label) in [(Polarity::Positive, "For"), (Polarity::Negative, "Against")] {
+        for (polarity, label) in [(Polarity::Positive, "praise"), (Polarity::Negative, "blame")] {
             let voices = |aspect: &Aspect| {
                 digest
                     .topics
@@ -101,7 +94,7 @@ impl Digest {
             digest.quotes.extend(
                 claims
                     .map(|(_, aspect, quote)| Claim {
-                        context: Some(format!("{label}, on {}", name(aspect))),
+                        context: Some(wording.say(label, &[("topic", &wording.term(&name(aspect)))])),
                         ..Claim::quoted(quote.clone())
                     })
                     .collect::<Vec<_>>(),
@@ -124,21 +117,24 @@ impl Digest {
         json!({"count": self.count, "duplicates": self.duplicates, "score": self.score(), "mean": self.mean, "positive": positive, "mixed": mixed, "negative": negative, "topics": topics})
     }
 
-    pub fn add_to(&self, section: Section) -> Section {
+    pub fn add_to(&self, section: Section, words: Words) -> Section {
         if self.count == 0 {
             return section;
         }
-        let ([positive, mixed, negative], dropped) = (
-            self.tones,
-            if self.duplicates > 0 {
-                format!(", without {}", counted(self.duplicates, "duplicate"))
-            } else {
-                String::new()
-            },
-        );
-        let text = format!(
-            "Of {} read{dropped}: {positive} positive, {mixed} mixed, {negative} negative.",
-            counted(self.count, "review")
+        let [positive, mixed, negative] = self.tones;
+        let dropped = match self.duplicates {
+            0 => String::new(),
+            count => words.say("without", &[("duplicates", &words.count(count, "duplicate"))]),
+        };
+        let text = words.say(
+            "tones",
+            &[
+                ("reviews", &words.count(self.count, "review")),
+                ("dropped", &dropped),
+                ("positive", &positive),
+                ("mixed", &mixed),
+                ("negative", &negative),
+            ],
         );
         let mut section = section.with_prose([Claim::computed(
             text,
@@ -148,17 +144,16 @@ impl Digest {
         let mut bars: Vec<_> = self
             .topics
             .iter()
-            .map(|(aspect, (pro, contra))| Bar { label: name(*aspect), positive: *pro, negative: *contra })
+            .map(|(aspect, (pro, contra))| Bar {
+                label: words.term(&name(*aspect)),
+                positive: *pro,
+                negative: *contra,
+            })
             .collect();
         bars.sort_by_key(|bar| std::cmp::Reverse(bar.positive + bar.negative));
         section
             .blocks
-            .extend((!bars.is_empty()).then(|| Block::Bars { title: "Reviews by topic".to_owned(), bars }));
+            .extend((!bars.is_empty()).then(|| Block::Bars { title: words.text("by_topic"), bars }));
         if self.quotes.is_empty() { section } else { section.with_list(self.quotes.clone()) }
     }
-}
-
-#[test]
-fn one_perfect_review_does_not_beat_nine_hundred_good_ones() {
-    assert!(weighed(1., 1.) < weighed(4.7 / 5., 900.) && weighed(0.2, 1.) > weighed(0.4, 900.));
 }

@@ -1,82 +1,37 @@
-//! A night's price now, against what it has been.
+//! The section on a night's price now, against what it has been.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use chrono::NaiveDate;
-use rust_decimal::Decimal;
-use serde::Serialize;
 use serde_json::json;
 
 use super::candidates::Candidates;
 use super::prices::Price;
+use super::statistics::{Dated, LEAST_DAYS, Statistics, lowest_before};
 use crate::domain::{
-    Block, Chart, Claim, Document, Money, Origin, PriceSeen, Section, SectionKind, Series, Source, Stay,
+    Block, Chart, Claim, Document, Origin, PriceSeen, Section, SectionKind, Series, Source, Stay,
 };
 use crate::engine::Job;
-use crate::playbooks::counted;
+use crate::playbooks::travel::Words;
 use crate::playbooks::travel::currency::Converter;
 
-/// Fewer earlier days than this say nothing of what is usual.
-const LEAST_DAYS: usize = 3;
-const HALF_LIFE_DAYS: f64 = 30.;
 /// In percent a month.
 const STEADY: f64 = 2.;
 /// A shorter history says nothing of a month.
 const TREND_DAYS: i64 = 14;
-const MOST_LINES: usize = 3;
+/// More lines than this cannot be told apart.
+const LINES_IN_A_CHART: usize = 3;
+const MOST_CHARTED: usize = 12;
+const FORMULA: &str = "the least, greatest and median of all prices; the usual is the mean of each earlier day's \
+    lowest, where a day counts half as much for each 30 days of age";
 
-#[derive(Debug, PartialEq, Serialize)]
-struct Statistics {
-    min: Decimal,
-    max: Decimal,
-    median: Decimal,
-    /// The mean in which older days count less.
-    usual: Decimal,
-    /// In percent of the usual price: the change in 30 days, and how far below it the price now is.
-    #[serde(rename = "trend_percent_per_month")]
-    trend: f64,
-    #[serde(rename = "discount_percent")]
-    discount: f64,
-}
-
-/// `days` has each earlier day's lowest price.
-fn statistics(days: &BTreeMap<NaiveDate, Decimal>, (today, now): (NaiveDate, Decimal)) -> Option<Statistics> {
-    let mut sorted: Vec<Decimal> = days.values().copied().collect();
-    sorted.sort();
-    let newest = *days.keys().next_back().filter(|_| days.len() >= LEAST_DAYS)?;
-    let point = |day: NaiveDate, price: Decimal| {
-        // Ages are counted from the newest day, so that the weights of an old history do not all vanish.
-        let age = (newest - day).num_days() as f64;
-        (0.5_f64.powf(age.max(0.) / HALF_LIFE_DAYS), -age, f64::try_from(price).unwrap_or_default())
-    };
-    let mean = |points: &[(f64, f64, f64)], of: &dyn Fn(f64, f64) -> f64| {
-        points.iter().map(|(weight, x, y)| weight * of(*x, *y)).sum::<f64>()
-            / points.iter().map(|point| point.0).sum::<f64>()
-    };
-    let mut points: Vec<_> = days.iter().map(|(day, price)| point(*day, *price)).collect();
-    let usual = mean(&points, &|_, y| y);
-    points.push(point(today, now));
-    let (middle_x, middle_y) = (mean(&points, &|x, _| x), mean(&points, &|_, y| y));
-    let slope = mean(&points, &|x, y| (x - middle_x) * (y - middle_y))
-        / mean(&points, &|x, _| (x - middle_x).powi(2));
-    let percent = |amount: f64| (amount / usual * 100.).round();
-    Some(Statistics {
-        min: *sorted.first()?,
-        max: *sorted.last()?,
-        median: (sorted[(sorted.len() - 1) / 2] + sorted[sorted.len() / 2]) / Decimal::TWO,
-        usual: Decimal::try_from(usual).ok()?.round_dp(2),
-        trend: percent(slope * 30.),
-        discount: percent(usual - point(today, now).2),
-    })
-}
-
-/// One hotel's prices, and its price now with the day of that.
+/// One hotel's prices.
 pub struct Past<'a> {
     pub name: &'a str,
     pub seen: Vec<&'a PriceSeen>,
-    pub now: (NaiveDate, Decimal),
-    pub caveat: &'a str,
+    pub now: Dated,
+    /// The key of a sentence to add.
+    pub caveat: Option<&'static str>,
 }
 
 pub fn of_candidates(
@@ -119,11 +74,23 @@ pub fn of_candidates(
                 .collect::<std::collections::BTreeSet<_>>()
                 .len()
                 >= LEAST_DAYS;
-        let (seen, caveat) =
-            if is_enough { (same_dates, "") } else { (all, " Some of those prices were for other dates.") };
-        Some(Past { name: &hotel.name, seen, now: (today, now), caveat })
+        let (seen, caveat) = if is_enough { (same_dates, None) } else { (all, Some("other_dates")) };
+        Some(Past { name: &hotel.name, seen, now: Dated { day: today, price: now }, caveat })
     });
-    section(job, pasts.collect(), &stay.currency, converter)
+    let (pasts, new): (Vec<Past<'_>>, Vec<Past<'_>>) =
+        pasts.partition(|past| past.seen.iter().any(|seen| seen.on < today));
+    let (words, new): (_, Vec<&str>) = (Words::of(job), new.iter().map(|past| past.name).collect());
+    let lacking = if pasts.is_empty() {
+        words.say("no_history", &[("least", &LEAST_DAYS)])
+    } else {
+        words.say("no_history_for", &[("hotels", &new.join(", "))])
+    };
+    let (mut section, source) = section(job, pasts, &stay.currency, converter);
+    if !new.is_empty() {
+        let lacking = Claim::computed(lacking, "count of earlier days with a price", json!({"hotels": new}));
+        section = section.with_prose([lacking]);
+    }
+    ((!section.claims.is_empty()).then_some(section), source)
 }
 
 /// The section, and the table of observations that it cites.
@@ -132,115 +99,101 @@ pub fn section(
     mut pasts: Vec<Past<'_>>,
     currency: &str,
     converter: &Converter,
-) -> (Option<Section>, Option<Arc<Source>>) {
-    pasts
-        .iter_mut()
-        .for_each(|past| past.seen.sort_by_key(|seen| (seen.on, &seen.provider, seen.price.amount)));
+) -> (Section, Option<Arc<Source>>) {
+    let words = Words::of(job);
+    let mut section = Section::new(SectionKind::History, words.text("history"));
+    if pasts.is_empty() {
+        return (section, None);
+    }
+    for past in &mut pasts {
+        past.seen.sort_by_key(|seen| (seen.on, &seen.provider, seen.price.amount));
+    }
+    let source = table(job, &pasts);
+    let (mut claims, mut series, mut row) = (Vec::new(), Vec::new(), 0);
+    for past in &pasts {
+        let quotes = source.rows(row..row + past.seen.len()).into_iter().collect();
+        row += past.seen.len();
+        let converted = |seen: &&PriceSeen| {
+            Some(Dated { day: seen.on, price: converter.convert(seen.price.amount, &seen.price.currency)? })
+        };
+        let all: Vec<Dated> = past.seen.iter().filter_map(converted).collect();
+        let Some(found) = Statistics::of(&all, past.now) else { continue };
+        let text = told(past, &found, currency, words);
+        let inputs = json!({"hotel": past.name, "per_night": past.now.price, "history": found});
+        claims.push(Claim { quotes, ..Claim::computed(text, FORMULA, inputs) });
+        let mut days = lowest_before(&all, past.now.day);
+        days.insert(past.now.day, past.now.price);
+        if days.len() > 1 {
+            let points = days.into_iter().map(|(day, price)| (day, price.try_into().unwrap_or_default()));
+            series.push(Series { name: past.name.to_owned(), points: points.collect() });
+        }
+    }
+    section = section.with_list(claims);
+    for lines in series[..series.len().min(MOST_CHARTED)].chunks(LINES_IN_A_CHART) {
+        let title = words.say("chart", &[("currency", &currency)]);
+        section.blocks.push(Block::Chart(Chart { title, series: lines.to_vec() }));
+    }
+    if series.len() > MOST_CHARTED {
+        let text = words.say("charts_cut", &[("shown", &MOST_CHARTED), ("all", &series.len())]);
+        section =
+            section.with_prose([Claim::computed(text, "count of hotels", json!({"hotels": series.len()}))]);
+    }
+    (section, Some(Arc::new(source)))
+}
+
+fn table(job: &Job, pasts: &[Past<'_>]) -> Source {
     let rows = pasts.iter().flat_map(|past| &past.seen).map(|seen| {
         vec![seen.hotel.clone(), seen.on.to_string(), seen.provider.clone(), seen.price.to_string()]
     });
-    let table = Document::table(
-        "Your history of prices".to_owned(),
-        &["hotel", "seen on", "seller", "a night"],
-        rows,
-    );
-    let source = Arc::new(Source::new(
-        "corrobora:prices".to_owned(),
-        Origin::Service("price history".to_owned()),
-        table,
-        job.now,
-    ));
-    let (mut claims, mut series, mut short, mut row) = (Vec::new(), Vec::new(), Vec::new(), 0);
-    let money = |amount| Money { amount, currency: currency.to_owned() };
-    for Past { name, seen, now, caveat } in &pasts {
-        let mut days = BTreeMap::new();
-        for (day, price) in seen
-            .iter()
-            .filter(|seen| seen.on < now.0)
-            .filter_map(|seen| Some((seen.on, converter.convert(seen.price.amount, &seen.price.currency)?)))
-        {
-            days.entry(day).and_modify(|lowest: &mut Decimal| *lowest = price.min(*lowest)).or_insert(price);
-        }
-        let quotes = source.rows(row..row + seen.len()).into_iter().collect();
-        row += seen.len();
-        let Some(found) = statistics(&days, *now) else {
-            short.push(format!("{name} ({})", days.len()));
-            continue;
-        };
-        let against = if found.discount == 0. {
-            "at".to_owned()
-        } else {
-            format!("{}% {}", found.discount.abs(), if found.discount > 0. { "below" } else { "above" })
-        };
-        let trend = if days.keys().next().is_none_or(|first| (now.0 - *first).num_days() < TREND_DAYS) {
-            "too soon to tell a trend".to_owned()
-        } else if found.trend.abs() < STEADY {
-            "steady".to_owned()
-        } else {
-            format!(
-                "{} by about {}% a month",
-                if found.trend > 0. { "rising" } else { "falling" },
-                if found.trend < 0. { found.trend.abs().min(100.) } else { found.trend }
-            )
-        };
-        let text = format!(
-            "{name}: {} a night on {} is {against} its usual {}. Over {} it ran from {} to {}, with a median of {}, and it is {trend}.{caveat}",
-            money(now.1),
-            now.0,
-            money(found.usual),
-            counted(days.len(), "earlier day"),
-            money(found.min),
-            money(found.max),
-            money(found.median)
-        );
-        claims.push(Claim {
-            quotes,
-            ..Claim::computed(
-                text,
-                "each day's lowest price; a day counts half as much for each 30 days of age",
-                json!({"hotel": name, "per_night": now.1, "history": found}),
-            )
-        });
-        series.push(Series {
-            name: (*name).to_owned(),
-            points: days
-                .into_iter()
-                .chain([*now])
-                .map(|(day, price)| (day, price.try_into().unwrap_or_default()))
-                .collect(),
-        });
-    }
-    let has_history = !claims.is_empty();
-    if !short.is_empty() {
-        let text = match has_history {
-            true => format!(
-                "There is too little history, of fewer than {LEAST_DAYS} earlier days, for: {}.",
-                short.join(", ")
-            ),
-            false => format!(
-                "There is too little history to tell whether these prices are low: that takes {LEAST_DAYS} earlier days. Each run or refresh adds one, and --prices FILE imports more."
-            ),
-        };
-        claims.push(Claim::computed(text, "count of earlier days with a price", json!({"hotels": short})));
-    }
-    let mut section = Section::new(SectionKind::History, "Price history").with_list(claims);
-    series.truncate(MOST_LINES);
-    section.blocks.extend(has_history.then(|| {
-        Block::Chart(Chart { title: format!("The lowest price of a night, in {currency}"), series })
-    }));
-    ((!pasts.is_empty()).then_some(section), has_history.then_some(source))
+    let head = ["hotel", "seen on", "seller", "a night"];
+    let table = Document::table("Your history of prices".to_owned(), &head, rows);
+    Source::new("corrobora:prices".to_owned(), Origin::Service("price history".to_owned()), table, job.now)
 }
 
-#[test]
-fn older_days_count_less_and_two_days_are_too_few() {
-    let day = |n| NaiveDate::from_yo_opt(2026, n).unwrap();
-    let days =
-        |prices: &[(u32, i32)]| prices.iter().map(|(n, price)| (day(*n), Decimal::from(*price))).collect();
-    let found = statistics(&days(&[(1, 400), (31, 200), (61, 100)]), (day(62), 90.into())).unwrap();
-    // (400 / 4 + 200 / 2 + 100) / 1.75
-    assert_eq!(
-        (found.min, found.median, found.max, found.usual.to_string().as_str(), found.discount),
-        (100.into(), 200.into(), 400.into(), "171.43", 48.)
+fn told(past: &Past<'_>, found: &Statistics, currency: &str, words: Words) -> String {
+    let money = |amount| words.money(amount, currency);
+    let (now, day) = (money(past.now.price), past.now.day);
+    if found.count == 1 {
+        return words.say("history_only", &[("hotel", &past.name), ("now", &now), ("day", &day)]);
+    }
+    let spread = words.say(
+        "history_all",
+        &[
+            ("hotel", &past.name),
+            ("prices", &words.count(found.count, "price")),
+            ("min", &money(found.min)),
+            ("max", &money(found.max)),
+            ("median", &money(found.median)),
+        ],
     );
-    assert!(found.trend < -50. && statistics(&days(&[(1, 400), (2, 200)]), (day(3), 90.into())).is_none());
+    let Some(usual) = &found.usual else {
+        let newest = words.say("history_too_short", &[("now", &now), ("day", &day), ("least", &LEAST_DAYS)]);
+        return format!("{spread} {newest}");
+    };
+    let against = match usual.discount {
+        0. => words.text("at_usual"),
+        below if below > 0. => words.say("below_usual", &[("percent", &below)]),
+        above => words.say("above_usual", &[("percent", &-above)]),
+    };
+    let trend = if past.seen.first().is_none_or(|first| (day - first.on).num_days() < TREND_DAYS) {
+        words.text("trend_unknown")
+    } else if usual.trend.abs() < STEADY {
+        words.text("trend_steady")
+    } else if usual.trend > 0. {
+        words.say("trend_rising", &[("percent", &usual.trend)])
+    } else {
+        words.say("trend_falling", &[("percent", &usual.trend.abs().min(100.))])
+    };
+    let newest = words.say(
+        "history_newest",
+        &[
+            ("now", &now),
+            ("day", &day),
+            ("against", &against),
+            ("usual", &money(usual.price)),
+            ("trend", &trend),
+        ],
+    );
+    let caveat = past.caveat.map(|key| format!(" {}", words.text(key))).unwrap_or_default();
+    format!("{spread} {newest}{caveat}")
 }

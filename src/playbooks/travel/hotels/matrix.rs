@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::prices::Price;
-use crate::domain::{Block, Cell, Claim, Money, Section, SectionKind};
+use crate::domain::{Block, Cell, Claim, Section, SectionKind};
+use crate::playbooks::travel::Words;
 
 /// More columns than this cannot be read. The JSON has every seller.
 const MOST_SELLERS: usize = 3;
 
 /// Hotels by sellers. Each one's lowest price comes first, so that a phone shows it.
-pub fn matrix(rows: &[(&str, &[Price])]) -> Option<Section> {
+pub fn matrix(rows: &[(&str, &[Price])], words: Words) -> Option<Section> {
     let worth = |seller: &str| {
         let places =
             rows.iter().filter_map(|(_, prices)| prices.iter().position(|price| price.provider == seller));
@@ -24,17 +25,18 @@ pub fn matrix(rows: &[(&str, &[Price])]) -> Option<Section> {
         .collect();
     sellers.sort_by_cached_key(|seller| worth(seller));
     sellers.truncate(if sellers.len() > 1 { MOST_SELLERS } else { 0 });
-    let mut section = Section::new(SectionKind::Topic, "Prices by seller");
+    let mut section = Section::new(SectionKind::Topic, words.text("by_seller"));
     let mut cell = |claim: Option<Claim>| {
         claim.map_or(Cell::Text("–".to_owned()), |claim| Cell::Claims(section.add([claim])))
     };
     let short = |price: &Price| {
-        let tax =
-            price.tax_included.map_or("", |included| if included { " with tax" } else { " before tax" });
-        Claim {
-            text: format!("{}{tax}", Money { amount: price.stay, currency: price.currency.clone() }),
-            ..price.claim.clone()
-        }
+        let sum = words.money(price.stay, &price.currency);
+        let text = match price.tax_included {
+            Some(true) => words.say("with_tax", &[("price", &sum)]),
+            Some(false) => words.say("before_tax", &[("price", &sum)]),
+            None => sum,
+        };
+        Claim { text, ..price.claim.clone() }
     };
     let rows: Vec<Vec<Cell>> = rows
         .iter()
@@ -48,10 +50,10 @@ pub fn matrix(rows: &[(&str, &[Price])]) -> Option<Section> {
                 .collect()
         })
         .collect();
-    let head = ["Hotel", "Lowest"]
-        .map(str::to_owned)
+    let head = ["hotel", "lowest"]
+        .map(|key| words.text(key))
         .into_iter()
-        .chain(sellers.iter().map(|seller| format!("{seller}, the stay")))
+        .chain(sellers.iter().map(|seller| words.say("seller_stay", &[("seller", seller)])))
         .collect();
     (!rows.is_empty()).then(|| Section { blocks: vec![Block::Table { head, rows }], ..section })
 }

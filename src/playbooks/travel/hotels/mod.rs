@@ -13,6 +13,7 @@ mod amenities;
 mod brief;
 mod candidates;
 mod digest;
+mod headline;
 mod history;
 mod matrix;
 mod own_files;
@@ -23,14 +24,16 @@ mod ranking;
 mod record;
 mod report;
 mod reviews;
+mod rooms;
 pub(in crate::playbooks) mod specialist;
+mod statistics;
 mod videos;
 
 use futures_util::FutureExt;
 use serde_json::json;
 
 pub use self::brief::{Brief, Budget, OwnFile, Tool, Weights};
-pub use self::own_files::{PRICES, REVIEWS};
+pub use self::own_files::{Import, PRICES, REVIEWS};
 use crate::engine::StepSpec;
 use crate::playbooks::{Playbook, Step, Title, only_step};
 

@@ -11,6 +11,7 @@ use crate::domain::{Gap, Image, Outcome, Source};
 use crate::engine::{File, Job, StepResult};
 use crate::gateway::Context;
 use crate::playbooks::counted;
+use crate::playbooks::travel::Words;
 use crate::playbooks::travel::venues::Venue;
 use crate::providers::commons::{Photo, SERVICE};
 
@@ -30,14 +31,17 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
             .into_iter()
             .filter(|(_, copy)| copy.as_ref().is_none_or(|copy| seen.insert(copy.sha256().to_owned())))
         {
-            let credit = [photo.author.clone().map(|author| format!("by {author}")), photo.licence.clone()]
-                .into_iter()
-                .flatten()
-                .collect::<Vec<_>>()
-                .join(", ");
+            let credit = [
+                photo.author.clone().map(|author| Words::of(&job).say("photo_by", &[("author", &author)])),
+                photo.licence.clone(),
+            ]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(", ");
             images.push(Image {
                 source: copy.as_ref().map(|copy| copy.id().clone()),
-                caption: format!("Photo {credit}, on Wikimedia Commons"),
+                caption: Words::of(&job).say("photo", &[("credit", &credit)]),
                 page: photo.page.clone(),
             });
             if let Some(copy) = copy {
@@ -58,7 +62,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         let linked = hotel.all(|listing| listing.image.clone()).take(1);
         images.extend(linked.map(|(sighting, page)| Image {
             source: None,
-            caption: format!("A photo from {} (a link, since it may not be copied)", sighting.by),
+            caption: Words::of(&job).say("photo_linked", &[("source", &sighting.by)]),
             page,
         }));
         all.push(images);

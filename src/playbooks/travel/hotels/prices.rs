@@ -8,11 +8,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::candidates::Candidates;
+use super::rooms::{self, Booking, Deal};
 use super::{Brief, history};
-use crate::domain::{Bulk, Claim, Gap, Money, Offer, Outcome, PriceSeen, Section, Sighting, Stay, folded};
+use crate::domain::{
+    Bulk, Cause, Claim, Failure, Gap, Money, Outcome, PriceSeen, Section, Sighting, Stay, folded,
+};
 use crate::engine::{Job, StepResult};
 use crate::gateway::{Context, Sighted};
 use crate::playbooks::counted;
+use crate::playbooks::travel::Words;
 use crate::playbooks::travel::currency::Converter;
 use crate::playbooks::travel::venues::{Venue, is_near};
 
@@ -38,52 +42,54 @@ pub struct Prices {
     pub rates_note: Option<String>,
 }
 
-/// An offer's own amounts for a night and for the stay. Its total is what is paid, so that counts.
-fn amounts(offer: &Offer, stay: &Stay) -> Option<(Decimal, Decimal)> {
-    let nights = Decimal::from(stay.nights());
-    let total = offer.stay.or(offer.night.map(|night| night * nights))?;
-    Some(((total / nights).round_dp(2), total))
+fn per_night(total: Decimal, stay: &Stay) -> Decimal {
+    (total / Decimal::from(stay.nights())).round_dp(2)
 }
 
-fn price(sighting: &Sighting, n: usize, stay: &Stay, converter: &Converter) -> Option<Price> {
-    let offer = &sighting.listing.offers[n];
-    let (_, own_total) = amounts(offer, stay)?;
-    let (total, currency) = converter
-        .convert(own_total, &offer.currency)
-        .map_or((own_total, &offer.currency), |total| (total, &stay.currency));
-    let (night, money) = ((total / Decimal::from(stay.nights())).round_dp(2), |amount, currency: &String| {
-        Money { amount, currency: currency.clone() }
+fn price(deal: &Deal<'_>, stay: &Stay, converter: &Converter, words: Words) -> Price {
+    let (total, currency) = match converter.convert(deal.total(), deal.currency()) {
+        Some(total) => (total, stay.currency.as_str()),
+        None => (deal.total(), deal.currency()),
+    };
+    let mut shown = words.money(total, currency);
+    if currency != deal.currency() {
+        shown += &format!(" ({})", words.money(deal.total(), deal.currency()));
+    }
+    let tax = words.text(match deal.tax_included() {
+        Some(true) => "tax_included",
+        Some(false) => "tax_excluded",
+        None => "tax_unstated",
     });
-    let original = if *currency == offer.currency {
-        String::new()
-    } else {
-        format!(" ({})", money(own_total, &offer.currency))
-    };
-    let tax = match offer.tax_included {
-        Some(true) => "tax included",
-        Some(false) => "tax not included",
-        None => "tax not stated",
-    };
-    let text = format!(
-        "{} a night, {}{original} for the stay, {tax}",
-        money(night, currency),
-        money(total, currency)
+    let each =
+        |booking: &Booking<'_>| format!("{} × {}", booking.count, words.money(booking.each, deal.currency()));
+    let rooms = deal.0.iter().map(each).collect::<Vec<_>>().join(" + ");
+    let night = per_night(total, stay);
+    let text = words.say(
+        if deal.is_by_room() { "price_of_rooms" } else { "price" },
+        &[("night", &words.money(night, currency)), ("total", &shown), ("rooms", &rooms), ("tax", &tax)],
     );
-    let inputs = json!({"per_night": offer.night, "total": offer.stay, "currency": offer.currency, "nights": stay.nights()});
-    let quotes = [sighting.quotes(&format!("offer {n}")), converter.quotes(&offer.currency)].concat();
-    let claim = Claim {
-        quotes,
-        link: offer.link.clone(),
-        ..Claim::computed(text, "the total, or a night × nights; × the exchange rate; ÷ nights", inputs)
-    };
-    Some(Price {
-        provider: offer.provider.clone(),
+
+    let first = deal.0[0].offer();
+    let mut inputs = json!({"per_night": first.night, "total": first.stay, "currency": first.currency, "nights": stay.nights()});
+    if deal.is_by_room() {
+        inputs["rooms"] =
+            deal.0.iter().map(|booking| json!({"count": booking.count, "each": booking.each})).collect();
+    }
+    let offers =
+        deal.0.iter().flat_map(|booking| booking.sighting.quotes(&format!("offer {}", booking.place)));
+    let formula = "the total, or a night × nights, summed over the rooms; × the exchange rate; ÷ nights";
+    Price {
+        provider: deal.seller(),
         night,
         stay: total,
-        currency: currency.clone(),
-        tax_included: offer.tax_included,
-        claim,
-    })
+        currency: currency.to_owned(),
+        tax_included: deal.tax_included(),
+        claim: Claim {
+            quotes: offers.chain(converter.quotes(deal.currency())).collect(),
+            link: first.link.clone(),
+            ..Claim::computed(text, formula, inputs)
+        },
+    }
 }
 
 /// Each seller's price from Google Hotels, and trivago's for a hotel that nothing has priced.
@@ -108,13 +114,11 @@ async fn ask(
     };
     let (token, mut found) = (hotel.first(|listing| listing.token.as_deref()), Sighted::default());
     if context.travel().has_google_hotels() {
-        found = own(
-            context.travel().google_hotels(&query, &brief.stay, None, token).await,
-            "Google Hotels",
-            token.is_some(),
-        );
+        for answer in rooms::ask_google(context, &query, &brief.stay, None, token).await {
+            found.extend(own(answer, "Google Hotels", token.is_some()));
+        }
     }
-    if hotel.sightings.iter().chain(&found.sightings).all(|sighting| sighting.listing.offers.is_empty()) {
+    if rooms::deals(hotel.sightings.iter().chain(&found.sightings), &brief.stay).is_empty() {
         found.extend(own(context.travel().trivago(&query, &brief.stay, None).await, "trivago", false));
     }
     (found, gaps)
@@ -130,42 +134,33 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         sources.extend(sighted.sources);
         gaps.extend(failed);
     }
-    // A source's detailed prices replace the one that its list gave.
-    let priced: Vec<Vec<&Sighting>> = candidates
-        .hotels
-        .iter()
-        .zip(&prices.sightings)
-        .map(|(hotel, new)| {
-            hotel
-                .sightings
-                .iter()
-                .filter(|old| new.iter().all(|new| new.by != old.by || new.listing.offers.is_empty()))
-                .chain(new)
-                .collect()
-        })
-        .collect();
-    let (place, offers) = (folded(&candidates.town), |hotel: usize| {
-        priced[hotel].iter().flat_map(|sighting| &sighting.listing.offers)
-    });
-    let seen = candidates
-        .hotels
-        .iter()
-        .enumerate()
-        .flat_map(|(n, hotel)| offers(n).map(move |offer| (hotel, offer)))
-        .filter_map(|(hotel, offer)| {
-            let price = Money { amount: amounts(offer, stay)?.0, currency: offer.currency.clone() };
-            Some(PriceSeen {
-                hotel: hotel.name.clone(),
-                place: place.clone(),
-                point: hotel.point(),
-                provider: offer.provider.clone(),
-                price,
-                on: job.today(),
-                check_in: Some(stay.check_in),
-                party: Some(stay.party()),
-            })
-        });
-    let mut seen: Bulk<PriceSeen> = seen.chain(brief.own_prices.iter().cloned()).collect::<Vec<_>>().into();
+    let (place, words) = (folded(&candidates.town), Words::of(&job));
+    let (mut deals, mut seen) = (Vec::new(), Vec::new());
+    for (hotel, new) in candidates.hotels.iter().zip(&prices.sightings) {
+        // A source's detailed prices replace the one that its list gave.
+        let is_replaced = |old: &Sighting| {
+            new.iter().any(|new| new.by == old.by && new.room == old.room && !new.listing.offers.is_empty())
+        };
+        let current: Vec<&Sighting> =
+            hotel.sightings.iter().filter(|old| !is_replaced(old)).chain(new).collect();
+        let own = rooms::deals(current.iter().copied(), stay);
+        if own.is_empty() && current.iter().any(|sighting| !sighting.listing.offers.is_empty()) {
+            let why = "Google Hotels prices one room at a time, and had a price for only some of your rooms";
+            gaps.push(Failure::new(Cause::NotFound, why).about(format!("The price of {}", hotel.name)));
+        }
+        seen.extend(own.iter().map(|deal| PriceSeen {
+            hotel: hotel.name.clone(),
+            place: place.clone(),
+            point: hotel.point(),
+            provider: deal.seller(),
+            price: Money { amount: per_night(deal.total(), stay), currency: deal.currency().to_owned() },
+            on: job.today(),
+            check_in: Some(stay.check_in),
+            party: Some(stay.party()),
+        }));
+        deals.push(own);
+    }
+    let mut seen: Bulk<PriceSeen> = [seen, brief.own_prices.to_vec()].concat().into();
     if brief.keeps_history {
         seen = context.travel().price_history(seen, vec![place.clone(), folded(&brief.place)]).await?;
     }
@@ -176,13 +171,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         &mut gaps,
     )
     .await;
-    for sightings in &priced {
-        let mut own: Vec<Price> = sightings
-            .iter()
-            .flat_map(|sighting| {
-                (0..sighting.listing.offers.len()).filter_map(|n| price(sighting, n, stay, &converter))
-            })
-            .collect();
+    for deals in &deals {
+        let mut own: Vec<Price> = deals.iter().map(|deal| price(deal, stay, &converter, words)).collect();
         own.sort_by_key(|price| (price.currency != stay.currency, price.stay));
         let mut sellers = BTreeSet::new();
         own.retain(|price| sellers.insert(folded(&price.provider)));
@@ -194,7 +184,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         prices.history = section;
         sources.extend(source);
     }
-    prices.rates_note = converter.note();
+    prices.rates_note = converter.note(words);
     sources.extend(converter.source());
     let note = format!("Found {}", counted(prices.offers.iter().map(Vec::len).sum(), "price"));
     context.narrate(&note).await;

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Brief, amenities};
+use super::amenities::Wants;
 use crate::domain::{Claim, Listing, Locality};
+use crate::playbooks::travel::Words;
 use crate::playbooks::travel::venues::Venue;
 
 /// As in "4 by trivago; 5 by Google Hotels". Each value comes once, with all who give it.
@@ -23,37 +24,31 @@ fn told(
     })
 }
 
-pub fn facts(hotel: &Venue, brief: &Brief, centre: Option<&Locality>) -> Vec<Claim> {
+pub fn facts(hotel: &Venue, wants: &Wants, centre: Option<&Locality>, words: Words) -> Vec<Claim> {
+    let listed = |label: &str, (values, quotes): (Vec<String>, _)| {
+        Claim::stated(format!("{}: {}.", words.text(label), values.join("; ")), quotes)
+    };
     let stars = told(hotel, "stars", |listing| listing.stars.map(|stars| stars.to_string())).map(
         |(values, quotes)| {
-            Claim::stated(
-                format!(
-                    "{}: {}.",
-                    if values.len() > 1 { "Sources disagree on its stars" } else { "Stars" },
-                    values.join("; ")
-                ),
-                quotes,
-            )
+            listed(if values.len() > 1 { "stars_disputed" } else { "stars" }, (values, quotes))
         },
     );
-    let listed = |label: &str, (values, quotes): (Vec<String>, _)| {
-        Claim::stated(format!("{label}: {}.", values.join("; ")), quotes)
-    };
-    let rating = told(hotel, "rating", |listing| listing.rating.map(|rating| rating.to_string()))
-        .map(|told| listed("Rated", told));
+    let rating = told(hotel, "rating", |listing| listing.rating.map(|rating| words.rating(rating)))
+        .map(|told| listed("rated", told));
     let range = told(hotel, "price_range", |listing| listing.price_range.clone())
-        .map(|told| listed("Undated price range", told));
-    let distance =
-        centre.and_then(|centre| hotel.distance(&format!("the centre of {}", centre.name), centre.point));
+        .map(|told| listed("undated_prices", told));
+    let distance = centre.and_then(|centre| {
+        hotel.distance(&words.say("centre", &[("town", &centre.name)]), centre.point, words)
+    });
     [
         hotel.description(),
         stars,
         rating,
-        hotel.address(),
+        hotel.address(words),
         distance,
-        amenities::claim(hotel, &brief.wants),
+        wants.claim(hotel, words),
         range,
-        hotel.website(),
+        hotel.website(words),
     ]
     .into_iter()
     .flatten()

@@ -4,18 +4,17 @@ use serde_json::{Value, json};
 
 use super::candidates::Candidates;
 use super::digest::Digest;
-use super::prices::{self, Price, Prices};
-use super::ranking::{self, Facts, Fit, Standing};
+use super::headline::{self, Ranked};
+use super::prices::{self, Prices};
+use super::ranking::{self, Facts};
 use super::{Brief, Weights, photos, profile, record, reviews, videos};
-use crate::domain::{Block, Cell, Claim, Image, Lang, Outcome, Section, SectionKind};
+use crate::domain::{Block, Cell, Claim, Image, Outcome, Section, SectionKind};
 use crate::engine::{File, Job, StepResult};
 use crate::gateway::Context;
+use crate::playbooks::travel::Words;
 use crate::playbooks::{blank_report, counted, finish};
 
 pub const STEP: &str = "hotel-report";
-const IN_SUMMARY: usize = 3;
-const WITH_A_KEY: &str =
-    "With SERPAPI_API_KEY there would be more hotels, each seller's price, and guests' reviews.";
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let (brief, mut candidates): (Brief, _) = (job.input()?, Candidates::of(&job)?);
@@ -28,26 +27,30 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let (hotels, offers) =
         (&candidates.hotels, |n: usize| prices.offers.get(n).map_or(&[][..], Vec::as_slice));
     let lowest = |n: usize| offers(n).first().filter(|price| price.currency == brief.stay.currency);
-    let facts: Vec<Facts<'_>> = hotels
-        .iter()
-        .enumerate()
-        .map(|(n, hotel)| Facts { hotel, price: lowest(n), reviews: digests.get(n) })
+    let (wants, words) = (candidates.wants.clone().with(&brief.wants), Words::of(&job));
+    let facts = hotels.iter().enumerate().map(|(n, hotel)| Facts {
+        reviews: digests.get(n).and_then(Digest::score),
+        ..Facts::of(hotel, &wants, lowest(n).map(|price| price.stay))
+    });
+    let ranked: Vec<Ranked<'_>> = ranking::rank(&brief, &facts.collect::<Vec<_>>())
+        .into_iter()
+        .map(|standing| Ranked {
+            hotel: &hotels[standing.candidate],
+            price: lowest(standing.candidate),
+            standing,
+        })
         .collect();
-    let standings = ranking::rank(&brief, &facts);
 
-    let mut report = blank_report(&job, super::KIND, &brief.title(), Lang::EN);
-    report.summary = summary(&standings, &facts, brief.uses(super::Tool::Prices));
-    report.sections.extend((!hotels.is_empty()).then(|| table(&brief, &standings, &facts)));
-    report.sections.extend(super::matrix::matrix(
-        &standings
-            .iter()
-            .map(|standing| (hotels[standing.candidate].name.as_str(), offers(standing.candidate)))
-            .collect::<Vec<_>>(),
-    ));
+    let mut report = blank_report(&job, super::KIND, &brief.title(words), words.lang);
+    report.summary = headline::summary(&ranked, &brief, words);
+    report.sections.extend((!hotels.is_empty()).then(|| table(&brief, &ranked, words)));
+    let priced: Vec<_> =
+        ranked.iter().map(|one| (one.hotel.name.as_str(), offers(one.standing.candidate))).collect();
+    report.sections.extend(super::matrix::matrix(&priced, words));
     report.sections.extend(prices.history);
     let mut records = Vec::new();
-    for (rank, standing) in (1..).zip(&standings) {
-        let (n, hotel) = (standing.candidate, &hotels[standing.candidate]);
+    for (rank, one) in (1..).zip(&ranked) {
+        let (standing, n, hotel) = (&one.standing, one.standing.candidate, one.hotel);
         let mut section = Section::new(SectionKind::Topic, format!("{rank}. {}", hotel.name));
         section.blocks.extend(
             images
@@ -56,12 +59,12 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
                 .map(|images| Block::Images { images: images.clone() }),
         );
         let listed = [
-            profile::facts(hotel, &brief, candidates.locality.as_ref()),
+            profile::facts(hotel, &wants, candidates.locality.as_ref(), words),
             said.get(n).cloned().unwrap_or_default(),
         ]
         .concat();
         section = if listed.is_empty() { section } else { section.with_list(listed) };
-        section = digests.get(n).into_iter().fold(section, |section, digest| digest.add_to(section));
+        section = digests.get(n).into_iter().fold(section, |section, digest| digest.add_to(section, words));
         report.sections.extend((!section.blocks.is_empty()).then_some(section));
         let mut record = record::record(hotel);
         let offered = offers(n).iter().map(|price| {
@@ -75,7 +78,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
             ("score", json!(standing.score)),
             ("breakdown", breakdown),
             ("limits", json!(standing.limits)),
-            ("remarks", json!(standing.remarks)),
+            ("remarks", json!(one.remarks(&brief, words))),
             ("prices", offered.collect()),
             ("reviews", json!(digests.get(n).map(Digest::data))),
         ];
@@ -83,12 +86,12 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         records.push((format!("hotels/{}.json", hotel.id), record));
     }
     report.gaps = job.gaps().cloned().collect();
-    report.assumptions = assumptions(&brief, &candidates);
+    report.assumptions = assumptions(&brief, &candidates, words);
     report.assumptions.extend(
         prices
             .rates_note
             .into_iter()
-            .chain((!context.travel().has_google_hotels()).then(|| WITH_A_KEY.to_owned())),
+            .chain((!context.travel().has_google_hotels()).then(|| words.text("with_a_key"))),
     );
     report.list_sources(job.sources());
     report.data = json!({"place": candidates.locality, "stay": brief.stay, "found": candidates.found, "hotels": records.iter().map(|(_, record)| record).collect::<Vec<_>>()});
@@ -113,105 +116,54 @@ fn tell_apart(hotels: &mut [crate::playbooks::travel::venues::Venue]) {
     }
 }
 
-fn summary(standings: &[Standing], facts: &[Facts<'_>], is_priced: bool) -> Vec<Claim> {
-    let unpriced = if is_priced { "No price was found for your dates" } else { "Prices were not looked up" };
-    let line = |(place, standing): (usize, &Standing)| {
-        let Facts { hotel, price, .. } = facts[standing.candidate];
-        let opening = match (place, standing.limits) {
-            (0, Fit::Within) if standing.score.is_some() => "The best match is",
-            (0, Fit::Within) => "No rating, price or review was found to rank by. The first listed is",
-            (0, Fit::Unknown) => "No hotel is known to be within your limits. The best that may be is",
-            (0, Fit::Outside) => "No hotel is within your limits. The best outside them is",
-            _ => "Next is",
-        };
-        let remarks = if standing.remarks.is_empty() {
-            String::new()
-        } else {
-            format!(" ({})", standing.remarks.join("; "))
-        };
-        match price {
-            Some(Price { claim, provider, .. }) => Claim {
-                text: format!("{opening} {}{remarks}: {}, from {provider}.", hotel.name, claim.text),
-                ..claim.clone()
-            },
-            None => Claim::stated(
-                format!("{opening} {}{remarks}. {unpriced}.", hotel.name),
-                hotel.sightings[0].quotes("name"),
-            ),
-        }
-    };
-    standings
-        .iter()
-        .enumerate()
-        .take(IN_SUMMARY)
-        .filter(|(place, standing)| {
-            *place == 0 || (standing.limits != Fit::Outside && standing.score.is_some())
-        })
-        .map(line)
-        .collect()
-}
-
-fn table(brief: &Brief, standings: &[Standing], facts: &[Facts<'_>]) -> Section {
-    let mut section = Section::new(SectionKind::Topic, "Ranking");
+fn table(brief: &Brief, ranked: &[Ranked<'_>], words: Words) -> Section {
+    let mut section = Section::new(SectionKind::Topic, words.text("ranking"));
     let shown: Vec<usize> =
-        (0..4).filter(|part| standings.iter().any(|standing| standing.parts[*part].is_some())).collect();
-    let (points, has_limits) = (
-        |share: Option<f64>| share.map_or("unknown".to_owned(), |share| format!("{:.0}", share * 100.)),
-        brief.stars.is_some() || brief.budget.is_some(),
-    );
-    let rows = (1..).zip(standings).map(|(rank, standing)| {
-        let score = Claim::computed(
-            points(standing.score),
-            "the weighted mean of the parts",
-            json!({"parts": standing.parts, "weights": brief.weights}),
-        );
-        let limits = if standing.remarks.is_empty() { "met".to_owned() } else { standing.remarks.join("; ") };
-        let cells = [
-            Cell::Text(format!("{rank}. {}", facts[standing.candidate].hotel.name)),
-            Cell::Claims(section.add([score])),
-        ]
-        .into_iter();
-        cells
-            .chain(has_limits.then_some(Cell::Text(limits)))
-            .chain(shown.iter().map(|part| Cell::Text(points(standing.parts[*part]))))
-            .collect()
-    });
-    let rows = rows.collect();
+        (0..4).filter(|part| ranked.iter().any(|one| one.standing.parts[*part].is_some())).collect();
+    let points =
+        |share: Option<f64>| share.map_or(words.text("unknown"), |share| format!("{:.0}", share * 100.));
+    let has_limits = brief.stars.is_some() || brief.budget.is_some();
+
+    let mut head = vec![words.text("hotel"), words.text("score")];
+    head.extend(has_limits.then(|| words.text("your_limits")));
     let total: f64 = shown.iter().map(|part| brief.weights.0[*part]).sum::<f64>().max(f64::MIN_POSITIVE);
-    let parts = shown.iter().map(|part| {
-        format!(
-            "{} ({:.0}%)",
-            ["Rating", "Price", "Amenities", "Reviews"][*part],
-            brief.weights.0[*part] / total * 100.
-        )
-    });
-    let head = ["Hotel", "Score"]
-        .into_iter()
-        .chain(has_limits.then_some("Your limits"))
-        .map(str::to_owned)
-        .chain(parts)
-        .collect();
+    for part in &shown {
+        let name = words.text(&format!("part_{}", Weights::NAMES[*part]));
+        head.push(format!("{name} ({:.0}%)", brief.weights.0[*part] / total * 100.));
+    }
+    let mut rows = Vec::new();
+    for (rank, one) in (1..).zip(ranked) {
+        let inputs = json!({"parts": one.standing.parts, "weights": brief.weights});
+        let score = Claim::computed(points(one.standing.score), "the weighted mean of the parts", inputs);
+        let mut row =
+            vec![Cell::Text(format!("{rank}. {}", one.hotel.name)), Cell::Claims(section.add([score]))];
+        if has_limits {
+            let remarks = one.remarks(brief, words).join("; ");
+            row.push(Cell::Text(if remarks.is_empty() { words.text("met") } else { remarks }));
+        }
+        row.extend(shown.iter().map(|part| Cell::Text(points(one.standing.parts[*part]))));
+        rows.push(row);
+    }
     section.blocks.push(Block::Table { head, rows });
     section
 }
 
-fn assumptions(brief: &Brief, candidates: &Candidates) -> Vec<String> {
-    let limits: Vec<String> = brief
-        .stars
-        .map(|stars| format!("at least {stars} stars"))
-        .into_iter()
-        .chain(
-            brief
-                .budget
-                .as_ref()
-                .map(|budget| format!("at most {budget}, by the seller's price, which may lack tax")),
-        )
-        .collect();
-    let lines = [
-        Some(format!("Place: {}. Of {} found, {} are compared.", candidates.locality.as_ref().map_or(brief.place.clone(), |place| place.label()), counted(candidates.found, "hotel"), candidates.hotels.len())),
-        Some(format!("Stay: {}, for {}. Prices were seen when their source was read, and can change.", counted(brief.stay.nights() as usize, "night"), brief.stay.party())),
-        (!limits.is_empty()).then(|| format!("Limits: {}. Hotels known to meet them come first, whatever their scores.", limits.join("; "))),
-        Some("Scores run to 100. Ratings and reviews count for more the more there are. A part that is unknown counts as the average of the other hotels'.".to_owned()),
+fn assumptions(brief: &Brief, candidates: &Candidates, words: Words) -> Vec<String> {
+    let place = candidates.locality.as_ref().map_or(brief.place.clone(), |place| place.label());
+    let (found, compared) = (words.count(candidates.found, "hotel"), candidates.hotels.len());
+    let nights = words.count(brief.stay.nights() as usize, "night");
+    let mut lines = vec![
+        words.say("assumed_place", &[("place", &place), ("found", &found), ("compared", &compared)]),
+        words.say("assumed_stay", &[("nights", &nights), ("party", &words.party(&brief.stay))]),
     ];
-    lines.into_iter().flatten().collect()
+    let stars = brief.stars.map(|stars| words.say("least_stars", &[("stars", &stars)]));
+    let budget =
+        brief.budget.as_ref().map(|budget| words.say("most_price", &[("budget", &budget.told(words))]));
+    let limits: Vec<String> = stars.into_iter().chain(budget).collect();
+    if !limits.is_empty() {
+        lines.push(words.say("assumed_limits", &[("limits", &limits.join("; "))]));
+    }
+    lines.push(words.text("assumed_scores"));
+    lines.extend(brief.file_notes.iter().cloned());
+    lines
 }

@@ -50,9 +50,10 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
             ),
         }
     }
+    let words = crate::playbooks::travel::Words::of(&job);
     let digests = context
         .compute(move |_: Cancelled<'_>| {
-            hotels.iter().map(|hotel| Digest::of(hotel.sightings.iter())).collect::<Vec<_>>()
+            hotels.iter().map(|hotel| Digest::of(hotel.sightings.iter(), words)).collect::<Vec<_>>()
         })
         .await?;
     let note = format!("Read {}", counted(digests.iter().map(|digest| digest.count).sum(), "review"));

@@ -6,10 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::domain::{AgentCard, Cause, Claim, Cost, Failure, Findings, Money, Outcome, Stay, known_currency};
+use crate::domain::{AgentCard, Cause, Claim, Cost, Failure, Findings, Lang, Outcome, Stay, known_currency};
 use crate::engine::{Job, run_inline};
 use crate::gateway::Context;
 use crate::playbooks::agents::invalid;
+use crate::playbooks::travel::Words;
 use crate::playbooks::travel::hotels::{self, Budget, Tool};
 use crate::playbooks::{ALL, distinct};
 
@@ -26,6 +27,7 @@ struct Brief {
     /// Their ages.
     #[serde(default)]
     children: Vec<u32>,
+    /// By default one for every two adults.
     rooms: Option<u32>,
     currency: Option<String>,
     /// The least.
@@ -36,6 +38,8 @@ struct Brief {
     wants: Vec<String>,
     /// The most for all rooms: 300EUR for a night, or 900EUR/stay.
     budget: Option<String>,
+    /// Of the findings: en or es.
+    lang: Option<Lang>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -49,20 +53,15 @@ pub fn card() -> AgentCard {
 }
 
 pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
-    let Brief { place, check_in, check_out, adults, children, rooms, currency, stars, wants, budget } =
+    let Brief { place, check_in, check_out, adults, children, rooms, currency, stars, wants, budget, lang } =
         crate::playbooks::agents::brief(&job)?;
-    let currency = currency.as_deref().map(known_currency).transpose().map_err(invalid)?;
-    let budget = budget.map(|text| Budget::read(&text, currency.as_deref())).transpose().map_err(invalid)?;
-    let currency =
-        budget.as_ref().map(|budget| budget.limit.currency.clone()).or(currency).unwrap_or("EUR".to_owned());
-    let stay = Stay {
-        check_in,
-        check_out,
-        adults: adults.unwrap_or(2),
-        children,
-        rooms: rooms.unwrap_or(1),
-        currency,
-    };
+    let (job, words) = Words::for_brief(job, lang);
+    let currency = known_currency(currency.as_deref().unwrap_or("EUR")).map_err(invalid)?;
+    let budget = budget.map(|text| Budget::read(&text, &currency)).transpose().map_err(invalid)?;
+    let currency = budget.as_ref().map_or(currency, |budget| budget.limit.currency.clone());
+    let adults = adults.unwrap_or(2);
+    let rooms = rooms.unwrap_or(Stay::usual_rooms(adults, children.len()));
+    let stay = Stay { check_in, check_out, adults, children, rooms, currency };
     stay.check(job.today(), Stay::MOST_NIGHTS).map_err(invalid)?;
     let only = vec![Tool::Reviews, Tool::Prices];
     let brief = hotels::Brief {
@@ -81,16 +80,14 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
         return Ok(Findings::failed([report.gaps, vec![none.about(&brief.place)]].concat()));
     }
     for section in &mut report.sections {
-        section.title = format!(
-            "Hotel{} {}",
-            if section.title.starts_with(char::is_numeric) { "" } else { "s:" },
-            section.title
-        );
+        let is_of_one = section.title.starts_with(char::is_numeric);
+        let label = if is_of_one { words.text("hotel") } else { words.text("hotels") + ":" };
+        section.title = format!("{label} {}", section.title);
     }
     let costs = records
         .first()
         .zip(report.summary.first())
-        .and_then(|(best, claim)| cost(best, claim, &brief.stay))
+        .and_then(|(best, claim)| cost(best, claim, &brief.stay, words))
         .into_iter()
         .collect();
     let findings = Findings::new(Output { hotels: records }, report.gaps);
@@ -99,7 +96,10 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
             .summary
             .into_iter()
             .take(1)
-            .map(|best| Claim { text: best.text.replacen("match is", "match for a hotel is", 1), ..best })
+            .map(|best| Claim {
+                text: best.text.replacen(&words.text("best_match"), &words.text("best_hotel"), 1),
+                ..best
+            })
             .collect(),
         sections: report.sections,
         assumptions: report.assumptions,
@@ -110,14 +110,19 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
 }
 
 /// `told` is the summary's claim on that hotel, which cites its lowest price.
-fn cost(hotel: &Value, told: &Claim, stay: &Stay) -> Option<Cost> {
+fn cost(hotel: &Value, told: &Claim, stay: &Stay, words: Words) -> Option<Cost> {
     let price = &hotel["prices"][0];
     let (amount, currency): (Decimal, _) =
         (serde_json::from_value(price["total"].clone()).ok()?, price["currency"].as_str()?.to_owned());
-    let tax = if price["tax_included"] == true { "" } else { ", perhaps before tax" };
-    let (name, nights) =
-        (hotel["name"]["value"].as_str()?, crate::playbooks::counted(stay.nights() as usize, "night"));
-    let text = format!("{nights} at {name}: {}{tax}.", Money { amount, currency: currency.clone() });
+    let text = words.say(
+        if price["tax_included"] == true { "hotel_cost" } else { "hotel_cost_untaxed" },
+        &[
+            ("nights", &words.count(stay.nights() as usize, "night")),
+            ("hotel", &hotel["name"]["value"].as_str()?),
+            ("rooms", &words.count(stay.rooms as usize, "room")),
+            ("total", &words.money(amount, &currency)),
+        ],
+    );
     (currency == stay.currency).then(|| Cost {
         claim: Claim { text, ..told.clone() },
         low: amount,

@@ -7,6 +7,7 @@ use crate::answer::{self, Polarity};
 use crate::domain::{Cause, Claim, Gap, Lang, Outcome, PartKind, Source};
 use crate::engine::{Job, StepResult};
 use crate::gateway::Context;
+use crate::playbooks::travel::Words;
 use crate::playbooks::travel::venues::Venue;
 use crate::playbooks::{counted, web};
 use crate::providers::yt_dlp::Video;
@@ -68,7 +69,7 @@ pub async fn transcripts(job: Job, context: Context) -> Outcome<StepResult> {
     for (claims, video) in said.iter_mut().zip(videos).filter_map(|(claims, video)| Some((claims, video?))) {
         match if is_blocked { None } else { Some(context.transcript(&video).await) } {
             Some(Ok(source)) => {
-                *claims = remarks(&source);
+                *claims = remarks(&source, Words::of(&job));
                 sources.push(source);
             }
             Some(Err(failure)) => {
@@ -81,7 +82,7 @@ pub async fn transcripts(job: Job, context: Context) -> Outcome<StepResult> {
             claims.push(Claim {
                 link: Some(video.url),
                 ..Claim::computed(
-                    format!("There is a video: “{}”.", video.title),
+                    Words::of(&job).say("video", &[("title", &video.title)]),
                     "a search result",
                     serde_json::json!({}),
                 )
@@ -95,7 +96,7 @@ pub async fn transcripts(job: Job, context: Context) -> Outcome<StepResult> {
 }
 
 /// The plainest praise and the plainest complaint.
-fn remarks(transcript: &Source) -> Vec<Claim> {
+fn remarks(transcript: &Source, words: Words) -> Vec<Claim> {
     let chunks = transcript
         .document()
         .parts
@@ -114,7 +115,7 @@ fn remarks(transcript: &Source) -> Vec<Claim> {
         [Polarity::Positive, Polarity::Negative].into_iter().filter_map(plainest).collect();
     quotes.dedup();
     let claim = |quote: crate::domain::Quote| Claim {
-        context: Some("In a video".to_owned()),
+        context: Some(words.text("in_a_video")),
         link: crate::render::moment(transcript.uri(), &quote),
         ..Claim::quoted(quote)
     };

@@ -1,6 +1,6 @@
 //! Getting around a place: routes, departures from the user's feed, and the guide's advice.
 
-mod routes;
+pub(super) mod routes;
 
 use std::sync::Arc;
 
@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use self::routes::{Journey, Route};
 use crate::domain::{
-    AgentCard, Board, Cause, Claim, Document, Failure, Findings, Origin, Outcome, Section, SectionKind,
+    AgentCard, Board, Cause, Claim, Document, Failure, Findings, Lang, Origin, Outcome, Section, SectionKind,
     Source, Timetable,
 };
 use crate::engine::Job;
 use crate::gateway::Context;
 use crate::playbooks::agents::{invalid, local_time};
-use crate::playbooks::travel::venues;
+use crate::playbooks::travel::{Words, venues};
 use crate::read::wikitext;
 
 pub const NAME: &str = "transit";
@@ -36,6 +36,8 @@ pub struct Brief {
     stops: Vec<String>,
     /// Local, as in 2027-03-05 09:00. By default now.
     time: Option<String>,
+    /// Of the findings: en or es.
+    lang: Option<Lang>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -67,6 +69,7 @@ impl Brief {
 pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
     let brief: Brief = crate::playbooks::agents::brief(&job)?;
     brief.check().map_err(invalid)?;
+    let (job, words) = Words::for_brief(job, brief.lang);
     let (mut found, mut output) = (Findings::new((), Vec::new()), Output::default());
     let near = match brief.place.as_ref().filter(|_| !brief.journeys.is_empty()) {
         Some(place) => match venues::locate(&context, place).await {
@@ -88,19 +91,14 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
     .await;
     for (journey, outcome) in brief.journeys.iter().zip(planned) {
         match outcome {
-            Ok(planned) => planned.add_to(&mut found, &mut output.routes),
+            Ok(planned) => planned.add_to(&mut found, &mut output.routes, words),
             Err(failure) => {
                 found.gaps.push(failure.about(format!("The route from {} to {}", journey.from, journey.to)))
             }
         }
     }
-    if !output.routes.is_empty()
-        && !job.settings.endpoints.contains_key(crate::providers::motis::SERVICE.endpoint)
-    {
-        found.assumptions.push(
-            "Routes are from Transitous, whose data sources are listed at https://transitous.org/sources/."
-                .to_owned(),
-        );
+    if !output.routes.is_empty() {
+        found.assumptions.extend(credit(&job));
     }
     output.stops = departures(&job, &context, &brief, &mut found).await;
     if let Some(place) = &brief.place {
@@ -111,6 +109,12 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
     }
     let Findings { summary, sections, assumptions, sources, gaps, .. } = found;
     Ok(Findings { summary, sections, assumptions, sources, ..Findings::new(output, gaps) })
+}
+
+/// What Transitous asks to be said, unless the routes are from the user's own server.
+pub(super) fn credit(job: &Job) -> Option<String> {
+    let is_own = job.settings.endpoints.contains_key(crate::providers::motis::SERVICE.endpoint);
+    (!is_own).then(|| Words::of(job).text("transitous"))
 }
 
 async fn departures(job: &Job, context: &Context, brief: &Brief, found: &mut Findings) -> Vec<Board> {
@@ -154,7 +158,7 @@ async fn departures(job: &Job, context: &Context, brief: &Brief, found: &mut Fin
     for board in &table.boards {
         let (section, source) = board_section(&table, board, feed.display().to_string(), job);
         found.summary.extend(section.claims.get(1).map(|next| Claim {
-            text: format!("The next departure from {}: {}", board.asked, next.text),
+            text: Words::of(job).say("next_departure", &[("stop", &board.asked), ("departure", &next.text)]),
             ..next.clone()
         }));
         found.sections.push(section);
@@ -164,7 +168,8 @@ async fn departures(job: &Job, context: &Context, brief: &Brief, found: &mut Fin
 }
 
 fn board_section(table: &Timetable, board: &Board, uri: String, job: &Job) -> (Section, Arc<Source>) {
-    let lines = if board.lines.is_empty() { "none".to_owned() } else { board.lines.join(", ") };
+    let words = Words::of(job);
+    let lines = if board.lines.is_empty() { words.text("none") } else { board.lines.join(", ") };
     let rows = board
         .departures
         .iter()
@@ -178,24 +183,27 @@ fn board_section(table: &Timetable, board: &Board, uri: String, job: &Job) -> (S
         job.now,
     );
     let departures = board.departures.iter().map(|next| {
-        let towards =
-            Some(&next.headsign).filter(|sign| !sign.is_empty()).map(|sign| format!(" towards {sign}"));
-        let stop = (board.stops.len() > 1).then(|| format!(", from {}", next.stop));
-        format!(
-            "{}, line {}{}{}.",
-            next.time.format("%a %-d %b %H:%M"),
-            next.line,
-            towards.unwrap_or_default(),
-            stop.unwrap_or_default()
+        let towards = (!next.headsign.is_empty()).then(|| words.say("towards", &[("sign", &next.headsign)]));
+        let stop = (board.stops.len() > 1).then(|| words.say("from_stop", &[("stop", &next.stop)]));
+        words.say(
+            "departure",
+            &[
+                ("day", &words.day(next.time.date())),
+                ("time", &next.time.format("%H:%M")),
+                ("line", &next.line),
+                ("towards", &towards.unwrap_or_default()),
+                ("stop", &stop.unwrap_or_default()),
+            ],
         )
     });
-    let texts = std::iter::once(format!("Lines that call there: {lines}. Times are local ({}).", table.zone))
-        .chain(departures);
+    let texts =
+        std::iter::once(words.say("lines", &[("lines", &lines), ("zone", &table.zone)])).chain(departures);
     let claims = texts
         .enumerate()
         .map(|(row, text)| Claim::stated(text, source.rows(row..row + 1).into_iter().collect()));
     (
-        Section::new(SectionKind::Topic, format!("Departures from {}", board.asked)).with_list(claims),
+        Section::new(SectionKind::Topic, words.say("departures", &[("stop", &board.asked)]))
+            .with_list(claims),
         Arc::new(source),
     )
 }
@@ -229,9 +237,10 @@ async fn advice(job: &Job, context: &Context, town: &str, found: &mut Findings) 
         })
         .map(Claim::quoted)
         .collect();
-    found
-        .sections
-        .push(Section::new(SectionKind::Topic, format!("Getting around {}", guide.title)).with_list(claims));
+    found.sections.push(
+        Section::new(SectionKind::Topic, Words::of(job).say("getting_around", &[("town", &guide.title)]))
+            .with_list(claims),
+    );
     found.sources.push(Arc::new(source));
     paragraphs.into_iter().map(|(_, text)| text).collect()
 }

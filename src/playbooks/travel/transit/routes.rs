@@ -12,8 +12,7 @@ use crate::domain::{
 };
 use crate::engine::Job;
 use crate::gateway::Context;
-use crate::playbooks::counted;
-use crate::playbooks::travel::venues;
+use crate::playbooks::travel::{Words, venues};
 use crate::providers::motis;
 
 const SHOWN: usize = 3;
@@ -43,12 +42,12 @@ pub struct Route {
 
 pub struct Planned {
     routes: Vec<Route>,
-    source: Source,
+    pub source: Arc<Source>,
     /// `None` if the server named none, so that times are UTC.
-    zone: Option<Zone>,
+    pub zone_name: Option<String>,
 }
 
-async fn find(context: &Context, name: &str, near: Option<Point>) -> Outcome<Waypoint> {
+pub async fn find(context: &Context, name: &str, near: Option<Point>) -> Outcome<Waypoint> {
     if let Some(point) = name
         .split_once(',')
         .and_then(|(lat, lon)| Point::new(lat.trim().parse().ok(), lon.trim().parse().ok()))
@@ -79,7 +78,7 @@ pub async fn plan(
 ) -> Outcome<Planned> {
     let from = find(context, &journey.from, near).await?;
     let to = find(context, &journey.to, near.or(Some(from.point))).await?;
-    let at = |zone: Option<Zone>| local.map_or(job.now, |local| zone.unwrap_or_default().universal(local));
+
     if near.is_some_and(|near| [&from, &to].iter().all(|end| near.metres_to(end.point) > FAR_METRES))
         || from.point == to.point
     {
@@ -90,16 +89,30 @@ pub async fn plan(
         return Err(Failure::new(Cause::NotFound, message)
             .remedy("Name them more fully, or give their latitudes and longitudes."));
     }
-    let (mut uri, mut found) = context.travel().journeys(&from, &to, at(zone(&from.zone))).await?;
+    between(job, context, &from, &to, local).await
+}
+
+pub async fn between(
+    job: &Job,
+    context: &Context,
+    from: &Waypoint,
+    to: &Waypoint,
+    local: Option<NaiveDateTime>,
+) -> Outcome<Planned> {
+    let at = |name: &Option<String>| {
+        local.map_or(job.now, |local| zone(name).unwrap_or_default().universal(local))
+    };
+    let (mut uri, mut found) = context.travel().journeys(from, to, at(&from.zone)).await?;
     // An older geocoder names no zone, and it is learnt only from a first answer.
-    let start = zone(&from.zone)
-        .or_else(|| found.iter().flatten().find_map(|leg| zone(&leg.from_zone).or(zone(&leg.to_zone))));
-    if at(start.clone()) != at(zone(&from.zone)) {
-        (uri, found) = context.travel().journeys(&from, &to, at(start.clone())).await?;
+    let of_legs = found.iter().flatten().flat_map(|leg| [&leg.from_zone, &leg.to_zone]);
+    let zone_name =
+        std::iter::once(&from.zone).chain(of_legs).find(|name| zone(name).is_some()).cloned().flatten();
+    if at(&zone_name) != at(&from.zone) {
+        (uri, found) = context.travel().journeys(from, to, at(&zone_name)).await?;
     }
     let routes: Vec<Route> = found
         .iter()
-        .filter_map(|legs| route(legs, &from, &to, &start.clone().unwrap_or_default()))
+        .filter_map(|legs| route(legs, from, to, &zone(&zone_name).unwrap_or_default(), Words::of(job)))
         .take(SHOWN)
         .collect();
     if routes.is_empty() {
@@ -116,28 +129,24 @@ pub async fn plan(
     );
     Ok(Planned {
         routes,
-        source: Source::new(uri, Origin::Service(motis::SERVICE.label.to_owned()), table, job.now),
-        zone: start,
+        source: Source::new(uri, Origin::Service(motis::SERVICE.label.to_owned()), table, job.now).into(),
+        zone_name,
     })
 }
 
-fn route(legs: &[Leg], from: &Waypoint, to: &Waypoint, usual: &Zone) -> Option<Route> {
+fn route(legs: &[Leg], from: &Waypoint, to: &Waypoint, usual: &Zone, words: Words) -> Option<Route> {
     let local = |time: DateTime<Utc>, own: &Option<String>| zone(own).as_ref().unwrap_or(usual).local(time);
     let step = |leg: &Leg| {
         let (start, end) = (leg.from.as_ref().unwrap_or(&from.name), leg.to.as_ref().unwrap_or(&to.name));
         if leg.mode == "walk" {
-            return format!("walk {} min to {end}", (leg.arrives - leg.departs).num_minutes().max(1));
+            let minutes = (leg.arrives - leg.departs).num_minutes().max(1);
+            return words.say("walk", &[("minutes", &minutes), ("to", end)]);
         }
-        let (line, towards) = (
-            leg.line.iter().map(|line| format!(" {line}")),
-            leg.headsign.iter().map(|sign| format!(" towards {sign}")),
-        );
-        format!(
-            "{}{} from {start} at {} to {end}",
-            leg.mode,
-            line.chain(towards).collect::<String>(),
-            local(leg.departs, &leg.from_zone).format("%H:%M")
-        )
+        let mut line = words.term(&leg.mode);
+        line.extend(leg.line.iter().map(|name| format!(" {name}")));
+        line.extend(leg.headsign.iter().map(|sign| words.say("towards", &[("sign", sign)])));
+        let time = local(leg.departs, &leg.from_zone).format("%H:%M");
+        words.say("ride", &[("line", &line), ("from", start), ("time", &time), ("to", end)])
     };
     let (first, last) = legs.first().zip(legs.last())?;
     Some(Route {
@@ -151,45 +160,56 @@ fn route(legs: &[Leg], from: &Waypoint, to: &Waypoint, usual: &Zone) -> Option<R
     })
 }
 
+impl Route {
+    fn changes_told(&self, words: Words) -> String {
+        if self.changes == 0 { words.text("no_change") } else { words.count(self.changes, "change") }
+    }
+}
+
 impl Planned {
-    pub fn add_to(self, found: &mut Findings, all: &mut Vec<Route>) {
-        let Some(best) = self.routes.first() else { return };
-        let cited =
-            |row: usize, text| Claim::stated(text, self.source.rows(row..row + 1).into_iter().collect());
-        let changes = |route: &Route| {
-            if route.changes == 0 { "no change".to_owned() } else { counted(route.changes, "change") }
+    fn cited(&self, row: usize, text: String) -> Claim {
+        Claim::stated(text, self.source.rows(row..row + 1).into_iter().collect())
+    }
+
+    /// One for each route, the best first.
+    pub fn claims(&self, words: Words) -> Vec<Claim> {
+        let told = |(row, route): (usize, &Route)| {
+            let mut text = words.say(
+                "route",
+                &[
+                    ("departs", &route.departs.format("%H:%M")),
+                    ("arrives", &route.arrives.format("%H:%M")),
+                    ("minutes", &route.minutes),
+                    ("changes", &route.changes_told(words)),
+                    ("steps", &route.steps.join("; ")),
+                ],
+            );
+            if self.zone_name.is_none() {
+                text += " (UTC)";
+            }
+            self.cited(row, text)
         };
-        let clock = self
-            .zone
-            .map_or("UTC, since the server named no time zone".to_owned(), |_| "local time".to_owned());
-        let leaves = best.departs.format("%H:%M on %-d %B");
-        found.summary.push(cited(
-            0,
-            format!(
-                "From {} to {} takes {} min with {}, leaving at {leaves} ({clock}).",
-                best.from,
-                best.to,
-                best.minutes,
-                changes(best)
-            ),
-        ));
-        let listed = self.routes.iter().enumerate().map(|(row, route)| {
-            cited(
-                row,
-                format!(
-                    "{} to {} ({} min, {}): {}.",
-                    route.departs.format("%H:%M"),
-                    route.arrives.format("%H:%M"),
-                    route.minutes,
-                    changes(route),
-                    route.steps.join("; ")
-                ),
-            )
-        });
-        found.sections.push(
-            Section::new(SectionKind::Topic, format!("From {} to {}", best.from, best.to)).with_list(listed),
+        self.routes.iter().enumerate().map(told).collect()
+    }
+
+    pub fn add_to(self, found: &mut Findings, all: &mut Vec<Route>, words: Words) {
+        let Some(best) = self.routes.first() else { return };
+        let text = words.say(
+            "route_summary",
+            &[
+                ("from", &best.from),
+                ("to", &best.to),
+                ("minutes", &best.minutes),
+                ("changes", &best.changes_told(words)),
+                ("time", &best.departs.format("%H:%M")),
+                ("date", &words.date(best.departs.date_naive())),
+                ("clock", &words.text(if self.zone_name.is_some() { "local_time" } else { "no_zone" })),
+            ],
         );
-        found.sources.push(Arc::new(self.source));
+        found.summary.push(self.cited(0, text));
+        let title = words.say("route_title", &[("from", &best.from), ("to", &best.to)]);
+        found.sections.push(Section::new(SectionKind::Topic, title).with_list(self.claims(words)));
+        found.sources.push(self.source);
         all.extend(self.routes);
     }
 }

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::Venue;
 use crate::domain::{Claim, Listing, Point, Quote};
+use crate::playbooks::travel::Words;
 
 const LONGEST_DESCRIPTION: usize = 500;
 
@@ -23,23 +24,24 @@ impl Venue {
         short.filter_map(|(sighting, words)| sighting.words("description", words)).map(Claim::quoted).next()
     }
 
-    pub fn address(&self) -> Option<Claim> {
+    pub fn address(&self, words: Words) -> Option<Claim> {
         let (address, quotes) = self.fact("address", |listing| listing.address.as_ref())?;
-        Some(Claim::stated(format!("Address: {}.", address.trim_end_matches('.')), quotes))
+        Some(Claim::stated(words.say("address", &[("address", &address.trim_end_matches('.'))]), quotes))
     }
 
     /// From `place`, which is at `from`.
-    pub fn distance(&self, place: &str, from: Point) -> Option<Claim> {
+    pub fn distance(&self, place: &str, from: Point, words: Words) -> Option<Claim> {
         let (point, quotes) = self.fact("position", |listing| listing.point)?;
-        let text = format!("{:.1} km from {place}, in a straight line.", point.metres_to(from) / 1_000.);
+        let km = rust_decimal::Decimal::new((point.metres_to(from) / 100.).round() as i64, 1);
+        let text = words.say("distance", &[("km", &words.number(km)), ("place", &place)]);
         Some(Claim {
             quotes,
             ..Claim::computed(text, "great-circle distance", json!({"from": from, "to": point}))
         })
     }
 
-    pub fn website(&self) -> Option<Claim> {
+    pub fn website(&self, words: Words) -> Option<Claim> {
         let (url, quotes) = self.fact("website", |listing| listing.website.clone())?;
-        Some(Claim { link: Some(url), ..Claim::stated("Website:".to_owned(), quotes) })
+        Some(Claim { link: Some(url), ..Claim::stated(words.text("website"), quotes) })
     }
 }

@@ -44,6 +44,14 @@ impl Venue {
     }
 }
 
+/// What two rows of the user's own file must share to be of one venue. With no position to go by, "Hotel Central"
+/// and "Central Spa Resort" are two.
+pub fn plain_name(name: &str) -> String {
+    let name = folded(name);
+    let own: Vec<&str> = name.split(' ').filter(|word| !["the", "hotel"].contains(word)).collect();
+    if own.is_empty() { name } else { own.join(" ") }
+}
+
 /// Reads names within one town, whose own name says nothing.
 pub struct Names {
     town: Vec<String>,

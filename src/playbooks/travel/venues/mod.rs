@@ -3,11 +3,13 @@
 
 mod facts;
 mod identity;
+mod rating;
 
 use futures_util::future::join_all;
 use url::Url;
 
-pub use self::identity::{Names, Venue, merge};
+pub use self::identity::{Names, Venue, merge, plain_name};
+pub use self::rating::weighed;
 use crate::domain::{Cause, Failure, Gap, Lang, Locality, Origin, Outcome, Place, Point, folded, shorten};
 use crate::engine::Job;
 use crate::gateway::{Context, Sighted};

@@ -9,13 +9,14 @@ use serde_json::json;
 
 use self::official::Agreement;
 use crate::domain::{
-    AgentCard, Cause, Claim, Document, Entry, Failure, Findings, Origin, Outcome, Place, Section,
+    AgentCard, Cause, Claim, Document, Entry, Failure, Findings, Lang, Origin, Outcome, Place, Section,
     SectionKind, Source,
 };
 use crate::engine::Job;
 use crate::gateway::{Context, VisaTable};
 use crate::playbooks::agents::invalid;
-use crate::playbooks::{counted, distinct};
+use crate::playbooks::distinct;
+use crate::playbooks::travel::Words;
 use crate::read::visa_table;
 
 pub const NAME: &str = "visas";
@@ -24,11 +25,13 @@ const MOST_PASSPORTS: usize = 10;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Brief {
-    /// A country's name or ISO code, or several.
+    /// A country's name or ISO code or a nationality, or several.
     passport: Passports,
     destination: String,
     /// The length of the stay, counting its first and last days.
     days: Option<u32>,
+    /// Of the findings: en or es.
+    lang: Option<Lang>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -80,7 +83,7 @@ impl Brief {
         }
         let mut passports = Vec::new();
         for name in names {
-            let country = Place::country(name).map_err(|problem| format!("passport: {problem}"))?;
+            let country = Place::of_passport(name).map_err(|problem| format!("passport: {problem}"))?;
             passports.extend((!passports.contains(&country)).then_some(country));
         }
         let destination = Place::country(&self.destination)
@@ -92,6 +95,8 @@ impl Brief {
 pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
     let brief: Brief = crate::playbooks::agents::brief(&job)?;
     let (passports, destination) = brief.countries().map_err(invalid)?;
+    let (job, words) = Words::for_brief(job, brief.lang);
+    let country = destination.name_in(words.lang);
     let failed = |failure: Failure| Ok(Findings::failed(vec![failure.about("The visa table")]));
     let table = match context.travel().visa_table().await {
         Ok(table) => table,
@@ -122,6 +127,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
                 format!("it has no rule for {} to {}", passport.name, destination.name),
             );
             gaps.push(failure.remedy("Ask the destination's embassy.").about("The visa table"));
+            let text = words
+                .say("entry_unlisted", &[("passport", &passport.name_in(words.lang)), ("country", &country)]);
+            summary.push(Claim::stated(text, Vec::new()));
             continue;
         };
         let checked = official::check(&job, &context, passport, &destination, (status, days)).await;
@@ -140,10 +148,10 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
         };
         let source = row(&table, &rule);
         summary.push(Claim::stated(
-            told(&rule, passport, &destination, brief.days),
+            told(&rule, passport, &destination, brief.days, words),
             source.rows(0..1).into_iter().collect(),
         ));
-        let title = format!("{} passport: what official pages say", passport.name);
+        let title = words.say("official_title", &[("passport", &passport.name_in(words.lang))]);
         sections.extend(
             (!checked.passages.is_empty())
                 .then(|| Section::new(SectionKind::Topic, title).with_list(checked.passages)),
@@ -162,19 +170,11 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
     };
     let Some(best) = rules.iter().min_by_key(ease).cloned() else { return Ok(Findings::failed(gaps)) };
     let dated = match (table.dated, job.settings.travel.visa_table.is_some()) {
-        (Some(date), true) => {
-            format!("your copy of the passport-index table, saved on {date}; its data may be older")
-        }
-        (Some(date), false) => format!("the passport-index table of {date}"),
-        (None, _) => format!(
-            "the passport-index table, downloaded on {}; the date of its data is unknown",
-            table.whole.retrieved_at().date_naive()
-        ),
+        (Some(date), true) => words.say("table_own", &[("date", &date)]),
+        (Some(date), false) => words.say("table_dated", &[("date", &date)]),
+        (None, _) => words.say("table_undated", &[("date", &table.whole.retrieved_at().date_naive())]),
     };
-    let assumptions = vec![format!(
-        "Visas: from {dated}. It is for tourists, and knows nothing of transit, residence permits or limits over several visits, such as Schengen's 90 days in 180. Confirm with the government of {} before you book.",
-        destination.name
-    )];
+    let assumptions = vec![words.say("assumed_visas", &[("table", &dated), ("country", &country)])];
     Ok(Findings {
         summary,
         sections,
@@ -206,30 +206,39 @@ fn row(table: &VisaTable, rule: &Rule) -> Source {
     )
 }
 
-fn told(rule: &Rule, passport: &Place, destination: &Place, stay: Option<u32>) -> String {
-    let need = match rule.status {
-        Entry::Citizen => "no visa is needed, since it is that country's own",
-        Entry::VisaFree => "no visa is needed",
-        Entry::OnArrival => "a visa is given on arrival",
-        Entry::Authorisation => "an electronic travel authorisation is needed beforehand",
-        Entry::Electronic => "an e-visa is needed beforehand",
-        Entry::Visa => "a visa is needed beforehand",
-        Entry::Barred => "entry is not allowed",
-    };
-    let days =
-        rule.days.map(|days| format!(", for up to {}", counted(days as usize, "day"))).unwrap_or_default();
-    let length = match (rule.too_long, stay) {
-        (Some(true), Some(stay)) => format!(" Your stay of {stay} days is too long for that."),
+fn told(rule: &Rule, passport: &Place, destination: &Place, stay: Option<u32>, words: Words) -> String {
+    let need = words.text(match rule.status {
+        Entry::Citizen => "entry_citizen",
+        Entry::VisaFree => "entry_free",
+        Entry::OnArrival => "entry_on_arrival",
+        Entry::Authorisation => "entry_authorisation",
+        Entry::Electronic => "entry_electronic",
+        Entry::Visa => "entry_visa",
+        Entry::Barred => "entry_barred",
+    });
+    let days = rule.days.map(|days| words.say("entry_days", &[("days", &words.count(days as usize, "day"))]));
+    let mut sentences = vec![words.say(
+        "entry",
+        &[
+            ("passport", &passport.name_in(words.lang)),
+            ("country", &destination.name_in(words.lang)),
+            ("need", &need),
+            ("days", &days.unwrap_or_default()),
+        ],
+    )];
+    match (rule.too_long, stay) {
+        (Some(true), Some(stay)) => sentences.push(words.say("entry_too_long", &[("days", &stay)])),
         (None, Some(_)) if !matches!(rule.status, Entry::Visa | Entry::Barred) => {
-            " The table does not say for how long.".to_owned()
+            sentences.push(words.text("entry_no_length"))
         }
-        _ => String::new(),
-    };
-    let official = match rule.official {
-        _ if rule.status == Entry::Citizen => "",
-        Agreement::Agrees => " An official page agrees.",
-        Agreement::Differs => " An official page says otherwise: see its words below.",
-        Agreement::Unchecked => " No official page was found to confirm it.",
-    };
-    format!("{} passport, entering {}: {need}{days}.{length}{official}", passport.name, destination.name)
+        _ => {}
+    }
+    if rule.status != Entry::Citizen {
+        sentences.push(words.text(match rule.official {
+            Agreement::Agrees => "official_agrees",
+            Agreement::Differs => "official_differs",
+            Agreement::Unchecked => "official_unchecked",
+        }));
+    }
+    sentences.join(" ")
 }

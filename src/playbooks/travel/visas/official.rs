@@ -112,10 +112,7 @@ pub async fn check(
     if let Some(page) = sources.first().filter(|_| passages.is_empty()) {
         passages.push(Claim {
             link: page.uri().parse().ok(),
-            ..Claim::stated(
-                "No plain rule could be picked out of this page. Read it yourself:".to_owned(),
-                Vec::new(),
-            )
+            ..Claim::stated(crate::playbooks::travel::Words::of(job).text("official_unclear"), Vec::new())
         });
     }
     Checked { agreement, passages, sources, gaps }

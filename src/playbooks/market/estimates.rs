@@ -1,0 +1,190 @@
+//! What others have published on the market's worth: each estimate with its year, and how they compare.
+
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+use serde::Serialize;
+use serde_json::json;
+
+use super::{WORDING, has_most_of};
+use crate::domain::{
+    Block, Cell, Claim, Lang, PartKind, Quote, Section, SectionKind, Source, folded, shorten,
+};
+use crate::text::quantity::{Quantity, quantities};
+use crate::text::{language, sentences};
+
+/// A smaller sum is a price, or one firm's figure.
+const SMALLEST: f64 = 1e6;
+const LONGEST_SENTENCE: usize = 500;
+const MOST_SHOWN: usize = 8;
+const IN_SUMMARY: usize = 2;
+
+/// A folded sentence whose subject is a market, and that goes on to say what it is worth.
+static WORTH: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"\b(market|industry|sector|mercado|industria)\b.*\b(worth|valued|size|reach\w*|estimated|total\w*|stood|generated|gr[eo]w\w*|hit|valor\w*|alcanz\w*|tamano|factur\w*|asc\w*end\w*|movio)\b|\b(size|value|tamano|valor) (of|del) .*\b(market|industry|mercado|sector)\b";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+/// The sum is then one firm's, or the size of a change.
+static OF_SOMETHING_ELSE: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"\b(market (cap\w*|leader|share)|raised|funding|valuation|acqui\w+|startup|ronda)\b|\b(gr[eo]w\w*|increas\w+|ris\w+|rose) by (usd |us )?\d[\d ]* (m|b|tr)illion";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Estimate {
+    /// As its source writes it.
+    written: String,
+    amount: f64,
+    currency: &'static str,
+    year: Option<i32>,
+    is_forecast: bool,
+    #[serde(skip)]
+    by: String,
+    #[serde(skip)]
+    quote: Quote,
+}
+
+/// The latest first, and forecasts last.
+pub fn find(sources: &[Arc<Source>], topic: &[String], this_year: i32) -> Vec<Estimate> {
+    let mut all: Vec<Estimate> = Vec::new();
+    for source in sources {
+        let lang = language::detect(source.text(), Lang::EN);
+        let is_on_topic = has_most_of(topic, source.title());
+        for part in source
+            .document()
+            .parts
+            .iter()
+            .filter(|part| !matches!(part.kind, PartKind::Apparatus | PartKind::Code))
+        {
+            let text = source.text().get(part.range()).filter(|text| text.contains(char::is_numeric));
+            for range in sentences::split(text.unwrap_or_default(), lang) {
+                let sentence = &text.unwrap_or_default()[range.clone()];
+                let plain = folded(sentence);
+                // "The market" is the page's own, and "the pet food market" another.
+                let is_the_pages = is_on_topic
+                    && ["the market ", "the global market ", "el mercado "]
+                        .iter()
+                        .any(|words| plain.starts_with(words));
+                if sentence.len() <= LONGEST_SENTENCE
+                    && WORTH.is_match(&plain)
+                    && !OF_SOMETHING_ELSE.is_match(&plain)
+                    && (is_the_pages || has_most_of(topic, sentence))
+                    && let Some(quote) = source.quote(part.start + range.start..part.start + range.end)
+                {
+                    all.extend(of_sentence(source, &quote, lang, this_year));
+                }
+            }
+        }
+    }
+    let mut seen = std::collections::HashSet::new();
+    all.retain(|one| seen.insert((one.amount.to_bits(), one.currency, one.year)));
+    all.sort_by_key(|one| (one.is_forecast, std::cmp::Reverse(one.year)));
+    all.truncate(MOST_SHOWN);
+    all
+}
+
+/// Each sum has the year that follows it, or, where the sentence opens with a year, the one before it.
+fn of_sentence(source: &Source, quote: &Quote, lang: Lang, this_year: i32) -> Vec<Estimate> {
+    let mut found = quantities(quote.text(), lang);
+    found.retain(|quantity| {
+        quantity.year().is_some() || (quantity.is_money() && quantity.value() >= SMALLEST)
+    });
+    let years_come_first =
+        found.first().is_some_and(Quantity::is_date) && !found.last().is_some_and(Quantity::is_date);
+    let opens_with_a_year = found.first().is_some_and(Quantity::is_date);
+    let published = source.document().published.as_ref().and_then(|date| date.get(..4)?.parse::<i32>().ok());
+    let mut estimates = Vec::new();
+    for (place, sum) in found.iter().enumerate() {
+        let Some(currency) = sum.currency() else { continue };
+        let before = place.checked_sub(1).and_then(|place| found[place].year());
+        let after = found.get(place + 1).and_then(Quantity::year);
+        let year = if years_come_first || (opens_with_a_year && place == 1) { before } else { after };
+        estimates.push(Estimate {
+            written: shorten(&quote.text()[sum.range.clone()], 60),
+            amount: sum.value(),
+            currency,
+            year,
+            is_forecast: year.is_some_and(|year| year > published.unwrap_or(this_year)),
+            by: source.site().unwrap_or_else(|| shorten(source.title(), 60)),
+            quote: quote.clone(),
+        });
+    }
+    estimates
+}
+
+impl Estimate {
+    fn dated(&self, lang: Lang) -> String {
+        match self.year {
+            Some(year) if self.is_forecast => WORDING.say(lang, "forecast", &[("year", &year)]),
+            Some(year) => year.to_string(),
+            None => WORDING.say(lang, "undated", &[]),
+        }
+    }
+}
+
+/// The latest in their sources' own words, and then how all of them compare.
+pub fn summary(estimates: &[Estimate], lang: Lang) -> Vec<Claim> {
+    let mut quotes: Vec<&Quote> = Vec::new();
+    let mut claims = Vec::new();
+    for estimate in estimates {
+        if quotes.len() < IN_SUMMARY && !quotes.contains(&&estimate.quote) {
+            quotes.push(&estimate.quote);
+            let context = Some(WORDING.say(lang, "estimate_by", &[("source", &estimate.by)]));
+            claims.push(Claim { context, ..Claim::quoted(estimate.quote.clone()) });
+        }
+    }
+    claims.extend(comparison(estimates, lang));
+    claims
+}
+
+fn comparison(estimates: &[Estimate], lang: Lang) -> Option<Claim> {
+    let currency = estimates.first()?.currency;
+    let mut alike: Vec<&Estimate> =
+        estimates.iter().filter(|one| !one.is_forecast && one.currency == currency).collect();
+    alike.sort_by(|a, b| a.amount.total_cmp(&b.amount));
+    let [low, .., high] = alike[..] else { return None };
+    if alike.iter().all(|one| one.quote.source() == low.quote.source()) {
+        return None;
+    }
+    let told = |one: &Estimate| format!("{} ({})", one.written, one.dated(lang));
+    let text =
+        WORDING.say(lang, "compared", &[("count", &alike.len()), ("low", &told(low)), ("high", &told(high))]);
+    let amounts: Vec<f64> = alike.iter().map(|one| one.amount).collect();
+    Some(Claim {
+        quotes: vec![low.quote.clone(), high.quote.clone()],
+        ..Claim::computed(
+            text,
+            "the least and the greatest estimate, without forecasts",
+            json!({"estimates": amounts}),
+        )
+    })
+}
+
+pub fn section(estimates: &[Estimate], lang: Lang) -> Section {
+    let (mut section, mut rows) =
+        (Section::new(SectionKind::Topic, WORDING.say(lang, "estimates", &[])), Vec::new());
+    for estimate in estimates {
+        rows.push(vec![
+            Cell::Text(estimate.written.clone()),
+            Cell::Text(estimate.dated(lang)),
+            Cell::Claims(section.add([Claim::quoted(estimate.quote.clone())])),
+        ]);
+    }
+    let head = ["estimate", "year", "in_its_words"].map(|key| WORDING.say(lang, key, &[])).into();
+    section.blocks.push(Block::Table { head, rows });
+    section
+}
+
+#[test]
+fn each_sum_gets_its_own_year_and_other_markets_and_firms_are_left_out() {
+    let page = crate::retrieve::corpus::tests::source(
+        "The meal kit market was valued at $18.1 billion in 2023 and should reach $64 billion by 2030.\n\
+         In 2019, the size of the meal kit market was $7.6 billion.\n\
+         The pet food market was worth $90 billion in 2023.\n\
+         The meal kit market leader raised $50 million in 2020, and is valued at $2 billion.",
+    );
+    let found = find(&[page], &["meal".into(), "kits".into()], 2026);
+    let told: Vec<String> =
+        found.iter().map(|one| format!("{} {}", one.written, one.dated(Lang::EN))).collect();
+    assert_eq!(told, ["$18.1 billion 2023", "$7.6 billion 2019", "$64 billion forecast for 2030"]);
+}
