@@ -80,6 +80,12 @@ impl App {
         self.config.settings.as_of.unwrap_or(Utc::now().with_timezone(&chrono::Local).date_naive())
     }
 
+    /// The same app, writing in `lang` if one is named.
+    pub fn in_language(&self, lang: Option<&str>) -> Result<Self, AppError> {
+        let choices = lang.map(|lang| crate::config::Choice::named("lang", lang)).into_iter().collect();
+        Ok(Self { config: self.config.with(choices)?.into(), ..self.clone() })
+    }
+
     fn words(&self) -> Words {
         Words::new(self.config.settings.lang)
     }

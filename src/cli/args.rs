@@ -68,6 +68,9 @@ pub enum Command {
         /// Instead, give each review's score and topics
         #[arg(long)]
         each: bool,
+        /// The language to write in: en or es
+        #[arg(long, value_name = "CODE")]
+        lang: Option<String>,
         #[command(flatten)]
         columns: hotels::Columns,
     },
@@ -78,6 +81,9 @@ pub enum Command {
         /// The one to show them in, and that of a price which names none
         #[arg(long, value_name = "CODE")]
         currency: Option<String>,
+        /// The language to write in: en or es
+        #[arg(long, value_name = "CODE")]
+        lang: Option<String>,
         #[command(flatten)]
         columns: hotels::Columns,
     },

@@ -137,14 +137,16 @@ async fn run_configured(cli: Cli, output: &Output) -> Result<Exit, AppError> {
         Command::Eval(asked) => tuning::eval(app, asked, output).await,
         Command::Gepa(asked) => tuning::gepa(app, asked, output).await,
         Command::Dogfood { docs } => tuning::dogfood(app, docs, output).await,
-        Command::Reviews { file, each, columns } => {
+        Command::Reviews { file, each, lang, columns } => {
+            let app = &app.in_language(lang.as_deref())?;
             let file = columns.open(app, &file, Holding::Reviews).await?;
             if each {
                 return hotels::each_review(app, &file, output);
             }
             running::one(app, app.reviews(file, new_id), output).await
         }
-        Command::Prices { file, currency, columns } => {
+        Command::Prices { file, currency, lang, columns } => {
+            let app = &app.in_language(lang.as_deref())?;
             let file = columns.open(app, &file, Holding::Prices).await?;
             running::one(app, app.prices(file, currency.as_deref(), new_id), output).await
         }

@@ -348,13 +348,18 @@ def test_hotels_and_a_trip_from_their_forms(page, corrobora, town):
     stay = {"Place": "Varde", "Check-in": "2099-03-05", "Check-out": "2099-03-08", "Adults": "4"}
     send_form(page, f"{url}/#/new/hotels", stay | {"Budget a night": "200", "Amenities": "dog friendly"})
     expect(report).to_contain_text("within your budget of 200 EUR a night. The nearest is Plain")
-    expect(report).to_contain_text("2 × 330 EUR")
+    expect(report).to_contain_text("2 rooms × 330 EUR")
     expect(report).to_contain_text("For “dog friendly” it lists: Pet-friendly")
     is_sound(page)
 
     trip = {"Destination": "Varde", "Arrive": "2099-03-05", "Depart": "2099-03-07", "Adults": "8"}
     send_form(page, f"{url}/#/new/trip", trip | {"Passports": "American", "Diets": "vegan"})
-    for words in ["From Varde Airfield to Plain", "in 4 rooms", "2 of 2 meals: Grøn", "visa could not be checked"]:
+    for words in [
+        "From Varde Airfield to Plain",
+        "in 4 rooms",
+        "2 of 2 meals: Grøn",
+        "visa could not be checked",
+    ]:
         expect(report).to_contain_text(words)
     expect(report).not_to_contain_text("Okse")
     is_sound(page)

@@ -5,7 +5,13 @@ from http.server import BaseHTTPRequestHandler
 
 SERVICES = ["PHOTON", "OVERPASS", "WIKIVOYAGE", "SERPAPI", "TRIVAGO", "MOTIS", "PASSPORT_INDEX", "COMMONS"]
 ZONE = {"name": "Stop", "tz": "Europe/Copenhagen"}
-RIDE = {"mode": "BUS", "from": ZONE, "to": ZONE, "startTime": "2099-03-05T09:00Z", "endTime": "2099-03-05T09:30Z"}
+RIDE = {
+    "mode": "BUS",
+    "from": ZONE,
+    "to": ZONE,
+    "startTime": "2099-03-05T09:00Z",
+    "endTime": "2099-03-05T09:30Z",
+}
 PLANS = "<title>Crate</title><h2>Small</h2><p>$20 / month</p><h2>Large</h2><p>$40 / month</p>"
 
 
@@ -24,7 +30,12 @@ def place(name, kind):
 
 
 def restaurant(name, **tags):
-    return {"type": "node", "lat": 55.621, "lon": 8.48, "tags": {"amenity": "restaurant", "name": name, **tags}}
+    return {
+        "type": "node",
+        "lat": 55.621,
+        "lon": 8.48,
+        "tags": {"amenity": "restaurant", "name": name, **tags},
+    }
 
 
 class Town(BaseHTTPRequestHandler):
@@ -34,7 +45,9 @@ class Town(BaseHTTPRequestHandler):
         found = place("Varde Airfield", "aerodrome") if "Airport" in self.path else place("Varde", "city")
         replies = {
             "/api": {"features": [found]},
-            "/api/interpreter": {"elements": [restaurant("Okse"), restaurant("Grøn", **{"diet:vegan": "yes"})]},
+            "/api/interpreter": {
+                "elements": [restaurant("Okse"), restaurant("Grøn", **{"diet:vegan": "yes"})]
+            },
             "/search.json": {"properties": [hotel("Plain", 55.63, 110), hotel("Grand", 55.64, 400)]},
             "/api/v6/plan": {"itineraries": [{"legs": [ride]}]},
             "/plans": PLANS,

@@ -93,17 +93,22 @@ fn the_verifier_passes_paraphrases_and_translations_and_stops_slips() {
 
 #[test]
 fn a_want_that_no_rule_knows_is_matched_by_its_meaning() {
-    let (town, models) = (crate::hotel_choices::town(), repository().join("target/tools/models"));
-    let met = |want: &str| {
-        let sandbox = town
-            .sandbox()
-            .with("CORROBORA_NO_MODELS", "0")
-            .with("CORROBORA_MODELS", models.to_str().unwrap());
-        let report = crate::hotel_choices::compared(sandbox, &["--want", want, "--top", "20"]);
-        let hotels =
-            items(&report["data"]["hotels"]).iter().filter(|hotel| hotel["breakdown"]["amenities"] == 1.);
-        hotels.map(|hotel| hotel["id"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
-    };
-    assert_eq!(met("animals allowed"), ["plain"]);
-    assert!(met("tennis court").is_empty());
+    use crate::support::{Reply, town::Town};
+    let town = Town::with(|request| {
+        let hotels = [("Ash", "Pet-friendly"), ("Elm", "Kid-friendly")]
+            .map(|(name, amenity)| serde_json::json!({"name": name, "amenities": [amenity]}));
+        let listed = Reply::json(serde_json::json!({"properties": hotels}));
+        match request.path() {
+            "/search.json" => Some(listed),
+            "/api" => None,
+            _ => Some(Reply::status(404)),
+        }
+    });
+    let models = repository().join("target/tools/models");
+    let sandbox =
+        town.sandbox().with("CORROBORA_NO_MODELS", "0").with("CORROBORA_MODELS", models.to_str().unwrap());
+    let report = crate::hotel_choices::compared(sandbox, &["--want", "animals allowed"]);
+    let hotels =
+        items(&report["data"]["hotels"]).iter().filter(|hotel| hotel["breakdown"]["amenities"] == 1.);
+    assert_eq!(hotels.map(|hotel| hotel["id"].as_str().unwrap()).collect::<Vec<_>>(), ["ash"]);
 }

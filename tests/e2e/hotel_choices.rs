@@ -21,7 +21,7 @@ fn google(request: &Request) -> Option<Reply> {
     (request.path() == "/search.json").then(|| Reply::json(json!({"properties": all})))
 }
 
-pub fn town() -> Town {
+fn town() -> Town {
     Town::with(|request| match request.path() {
         "/mcp" if request.body.contains("tools/call") => {
             Some(Reply::json(json!({"id": 2, "result": {"structuredContent": {"accommodations": []}}})))
@@ -55,8 +55,11 @@ fn a_budget_keeps_the_cheap_hotels_and_is_never_won_without_a_price() {
 fn several_rooms_are_priced_one_by_one_and_summed() {
     let town = town();
     for (adults, sum) in [
-        ("4", "660 EUR for the stay (each room priced by itself: 2 × 330 EUR)"),
-        ("3", "600 EUR for the stay (each room priced by itself: 1 × 330 EUR + 1 × 270 EUR)"),
+        ("4", "660 EUR for the stay (the sum of each room's whole stay: 2 rooms × 330 EUR)"),
+        (
+            "3",
+            "600 EUR for the stay (the sum of each room's whole stay: 1 room × 330 EUR + 1 room × 270 EUR)",
+        ),
     ] {
         let best = compared(town.sandbox(), &["--adults", adults, "--budget", "250"])["summary"][0].take();
         assert!(best["text"].as_str().unwrap().contains(sum) && best["verdict"] == "computed", "{best}");

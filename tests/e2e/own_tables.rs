@@ -38,7 +38,9 @@ fn a_price_is_read_in_its_rows_currency_or_refused_with_its_line() {
         .says("passed over, on lines 3");
     let monthly = format!("{head}Ash,90,EUR,2/1/2026\nAsh,92,EUR,3/1/2026");
     run("prices", &monthly, &[]).expect(2).says("--date-order");
-    run("prices", &monthly, &["--date-order", "month-first"]).expect(0).says("on 2026-03-01");
+    run("prices", &monthly, &["--date-order", "month-first", "--lang", "es"])
+        .expect(0)
+        .says("del 2026-03-01");
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
+use super::price_plans::Period;
 use crate::domain::{currency_code, decimal, did_you_mean, shorten};
 
 pub const INPUTS: [&str; 4] = ["customers", "share", "price", "purchases"];
@@ -37,8 +38,16 @@ impl Assumed {
             });
         };
         (self.values[input], self.ranges[input]) = (None, None);
+        let mut value = value;
         if name == "price" {
             self.currency = None;
+            // As in "300 USD/year", which also says how often it is paid.
+            if let Some((sum, period)) = value.rsplit_once('/')
+                && let Some(payments) =
+                    Period::named(&crate::domain::folded(period)).and_then(Period::in_a_year)
+            {
+                (value, self.values[3], self.ranges[3]) = (sum, Some(payments), None);
+            }
         }
         let mut read =
             |text: &str| self.number(input, text.trim()).map_err(|problem| format!("{shown:?} {problem}"));
@@ -115,6 +124,8 @@ fn assumptions_are_read_as_people_write_them() {
     }
     assert_eq!(assumed.values.map(|value| value.unwrap().to_string()), ["400000", "0.025", "1299.9", "12"]);
     assert_eq!(Vec::from_iter(assumed.written().into_values()), ["400000", "1299.9 EUR", "12", "1.5%..3.5%"]);
+    assumed.set("price=$300/year").unwrap();
+    assert_eq!(assumed.values[2..], [Some(300.into()), Some(1.into())]);
     for wrong in
         ["price", "prize=3", "share=2", "share=120%", "price=-3", "price=free", "customers=0", "price=$1..€2"]
     {

@@ -30,6 +30,20 @@ static OF_SOMETHING_ELSE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+static FORETOLD: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"\b(projected|expected|forecast\w*|predicted|anticipated|poised|set to|estimated to (reach|grow)|will|should|could|preve|espera|alcanzara|llegara)\b";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+/// From a sum to the end of its own year, as in "by the end of 2030".
+static STRAIGHT_AFTER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(\w+ )?((in|by|as of|for|during|en|para) )?(the end of )?\w*\d{4}$")
+        .expect("the pattern is valid")
+});
+/// What follows the year in "a 2025 report".
+static OF_A_REPORT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(\w+ )?(report|study|survey|analysis|paper)\b").expect("the pattern is valid")
+});
+
 #[derive(Debug, Clone, Serialize)]
 pub struct Estimate {
     /// As its source writes it.
@@ -60,18 +74,19 @@ pub fn find(sources: &[Arc<Source>], topic: &[String], this_year: i32) -> Vec<Es
             for range in sentences::split(text.unwrap_or_default(), lang) {
                 let sentence = &text.unwrap_or_default()[range.clone()];
                 let plain = folded(sentence);
-                // "The market" is the page's own, and "the pet food market" another.
-                let is_the_pages = is_on_topic
-                    && ["the market ", "the global market ", "el mercado "]
-                        .iter()
-                        .any(|words| plain.starts_with(words));
-                if sentence.len() <= LONGEST_SENTENCE
-                    && WORTH.is_match(&plain)
-                    && !OF_SOMETHING_ELSE.is_match(&plain)
-                    && (is_the_pages || has_most_of(topic, sentence))
+                if sentence.len() > LONGEST_SENTENCE
+                    || !WORTH.is_match(&plain)
+                    || OF_SOMETHING_ELSE.is_match(&plain)
+                {
+                    continue;
+                }
+                let mut found = quantities(sentence, lang);
+                found.retain(|one| one.year().is_some() || (one.is_money() && one.value() >= SMALLEST));
+                let mut sums = found.iter().filter(|one| one.is_money());
+                if sums.all(|sum| is_of_the_market(&folded(&sentence[..sum.range.start]), topic, is_on_topic))
                     && let Some(quote) = source.quote(part.start + range.start..part.start + range.end)
                 {
-                    all.extend(of_sentence(source, &quote, lang, this_year));
+                    all.extend(of_sentence(source, &quote, &found, this_year));
                 }
             }
         }
@@ -83,31 +98,55 @@ pub fn find(sources: &[Arc<Source>], topic: &[String], this_year: i32) -> Vec<Es
     all
 }
 
-/// Each sum has the year that follows it, or, where the sentence opens with a year, the one before it.
-fn of_sentence(source: &Source, quote: &Quote, lang: Lang, this_year: i32) -> Vec<Estimate> {
-    let mut found = quantities(quote.text(), lang);
-    found.retain(|quantity| {
-        quantity.year().is_some() || (quantity.is_money() && quantity.value() >= SMALLEST)
-    });
-    let years_come_first =
-        found.first().is_some_and(Quantity::is_date) && !found.last().is_some_and(Quantity::is_date);
-    let opens_with_a_year = found.first().is_some_and(Quantity::is_date);
+/// Whether `before`, the folded words before a sum, has the idea's market for its subject.
+fn is_of_the_market(before: &str, topic: &[String], is_page_on_topic: bool) -> bool {
+    let words: Vec<&str> = before.split(' ').collect();
+    let is_market = |word: &&str| ["market", "industry", "sector", "mercado", "industria"].contains(word);
+    let Some(market) = words.iter().rposition(is_market) else { return false };
+    let article = words[..market].iter().rposition(|word| ["the", "el", "la", "del"].contains(word));
+    let start = article.unwrap_or(0);
+    // "The leader in the market was valued at" is a firm's worth, and "the size of the market" is not.
+    let is_a_setting = match words[..start] {
+        [.., "size" | "value" | "worth" | "revenue", "of"] => false,
+        [.., "in" | "of" | "on" | "within" | "en"] => true,
+        _ => false,
+    };
+    // A bare "the market" is the page's own.
+    let is_bare = matches!(words[start..market], [] | [_] | [_, "global"])
+        && !words[market..].iter().take(2).any(|word| ["for", "de"].contains(word));
+    !is_a_setting && ((is_bare && is_page_on_topic) || has_most_of(topic, &words[start..].join(" ")))
+}
+
+/// A sum's year is the one straight after it, or else one before it that dates no other sum and no report.
+fn of_sentence(source: &Source, quote: &Quote, found: &[Quantity], this_year: i32) -> Vec<Estimate> {
+    let text = quote.text();
     let published = source.document().published.as_ref().and_then(|date| date.get(..4)?.parse::<i32>().ok());
-    let mut estimates = Vec::new();
+    let (mut estimates, mut unread, mut clause_start) = (Vec::new(), 0, 0);
     for (place, sum) in found.iter().enumerate() {
         let Some(currency) = sum.currency() else { continue };
-        let before = place.checked_sub(1).and_then(|place| found[place].year());
-        let after = found.get(place + 1).and_then(Quantity::year);
-        let year = if years_come_first || (opens_with_a_year && place == 1) { before } else { after };
+        let gap = |date: &Quantity| folded(&text[sum.range.end..date.range.end]);
+        let after = found.get(place + 1).filter(|next| next.is_date() && STRAIGHT_AFTER.is_match(&gap(next)));
+        let before =
+            found[unread..place].iter().rfind(|date| !OF_A_REPORT.is_match(&folded(&text[date.range.end..])));
+        let year = after.or(before).and_then(Quantity::year);
+        let clause = folded(&text[clause_start..sum.range.start]);
+        let is_base = clause.ends_with(" from")
+            || clause.ends_with(" de") && after.is_some_and(|date| gap(date).starts_with("en "));
+        let is_foretold = FORETOLD.is_match(&clause) && !is_base;
         estimates.push(Estimate {
-            written: shorten(&quote.text()[sum.range.clone()], 60),
+            written: shorten(&text[sum.range.clone()], 60),
             amount: sum.value(),
             currency,
             year,
-            is_forecast: year.is_some_and(|year| year > published.unwrap_or(this_year)),
+            is_forecast: is_foretold || year.is_some_and(|year| year > published.unwrap_or(this_year)),
             by: source.site().unwrap_or_else(|| shorten(source.title(), 60)),
             quote: quote.clone(),
         });
+        unread = place + 1 + usize::from(after.is_some());
+        // In "is expected to grow from A to B", the verb also governs B.
+        if !is_base {
+            clause_start = sum.range.end;
+        }
     }
     estimates
 }
@@ -117,6 +156,7 @@ impl Estimate {
         match self.year {
             Some(year) if self.is_forecast => WORDING.say(lang, "forecast", &[("year", &year)]),
             Some(year) => year.to_string(),
+            None if self.is_forecast => WORDING.say(lang, "undated_forecast", &[]),
             None => WORDING.say(lang, "undated", &[]),
         }
     }
@@ -180,11 +220,26 @@ fn each_sum_gets_its_own_year_and_other_markets_and_firms_are_left_out() {
     let page = crate::retrieve::corpus::tests::source(
         "The meal kit market was valued at $18.1 billion in 2023 and should reach $64 billion by 2030.\n\
          In 2019, the size of the meal kit market was $7.6 billion.\n\
+         According to a 2025 report, the market for meal kits was worth $9 billion in 2021.\n\
+         The meal kit market was valued at $5 billion and is expected to grow at 9% through 2031.\n\
+         The meal kit market is projected to reach $20 billion by 2026.\n\
+         The meal kit market is part of the food industry, which was worth $900 billion in 2024.\n\
+         Crate, the largest in the meal kit market, was valued at $3 billion in 2019.\n\
          The pet food market was worth $90 billion in 2023.\n\
          The meal kit market leader raised $50 million in 2020, and is valued at $2 billion.",
     );
     let found = find(&[page], &["meal".into(), "kits".into()], 2026);
     let told: Vec<String> =
         found.iter().map(|one| format!("{} {}", one.written, one.dated(Lang::EN))).collect();
-    assert_eq!(told, ["$18.1 billion 2023", "$7.6 billion 2019", "$64 billion forecast for 2030"]);
+    assert_eq!(
+        told,
+        [
+            "$18.1 billion 2023",
+            "$9 billion 2021",
+            "$7.6 billion 2019",
+            "$5 billion no year given",
+            "$64 billion forecast for 2030",
+            "$20 billion forecast for 2026"
+        ]
+    );
 }

@@ -33,15 +33,23 @@ static PROMOTION: LazyLock<Regex> = LazyLock::new(|| {
 /// Words that stand near a price and name no plan.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^((our|the|from|start(s|ing)?|at|only|just|now|is|per|a|for|most|best|popular|recommended|discounted|prices?|pricing|costs?|fees?|rates?|plans?|and|month(ly)?|year(ly)?|annual(ly)?|billed|desde|current|precios?|planes|tarifas?|mensual|anual) ?)*$",
+        r"^((our|the|from|start(s|ing)?|at|only|just|now|is|per|a|for|most|best|popular|recommended|discounted|prices?|pricing|costs?|fees?|rates?|plans?|and|month(ly)?|year(ly)?|annual(ly)?|billed|desde|current|was|antes|precios?|planes|tarifas?|mensual|anual) ?)*$",
     )
 });
+static EXTRAS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(add ?ons?|extras|complementos)\b"));
+/// The words before the price that lasts, as in "$1 for the first month, then $39".
+static THEN: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\b(then|thereafter|now|luego|despues|ahora)( only| just)?$"));
+static INTRODUCTORY: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(first|primer\w*)\b"));
 static PRICE_HEADER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"\b(prices?|pricing|costs?|fees?|rates?|monthly|yearly|annual|precios?|tarifas?|cuota)\b")
 });
 /// What follows a sum, as in "/user/month" or " per seat a year". It reads text as it is written.
-static PER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)^[\s*,]*(?:/|(?:per|a|an|each|por|al)\s)\s*(\p{L}+)\.?"));
+static PER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)^[\s*,]*(?:/|(?:per|a|an|each|every|por|al|cada)\s)\s*((?:3|three) months|\p{L}+(?: \p{Ll}+$)?)\.?",
+    )
+});
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -50,23 +58,32 @@ pub enum Period {
     Day,
     Week,
     Month,
+    Quarter,
     Year,
 }
 
 impl Period {
-    fn named(word: &str) -> Option<Self> {
+    pub fn named(word: &str) -> Option<Self> {
         Some(match word {
             "hour" | "hr" | "hourly" | "hora" => Self::Hour,
             "day" | "daily" | "dia" => Self::Day,
             "week" | "wk" | "weekly" | "semana" => Self::Week,
             "month" | "mo" | "mth" | "monthly" | "mes" | "mensual" => Self::Month,
+            "quarter" | "quarterly" | "3 months" | "three months" | "trimestre" => Self::Quarter,
             "year" | "yr" | "yearly" | "annum" | "annual" | "ano" | "anual" => Self::Year,
             _ => return None,
         })
     }
 
+    /// That of a label. "Annual price (per month)" is a month's.
     fn within(text: &str) -> Option<Self> {
-        folded(text).split(' ').find_map(Self::named)
+        let text = folded(&text.replace('/', " per "));
+        let words: Vec<&str> = text.split(' ').collect();
+        let stated = words
+            .windows(2)
+            .filter(|pair| ["per", "al", "por"].contains(&pair[0]))
+            .find_map(|pair| Self::named(pair[1]));
+        stated.or(words.into_iter().find_map(Self::named))
     }
 
     /// Of its wording.
@@ -76,6 +93,7 @@ impl Period {
             Self::Day => "per_day",
             Self::Week => "per_week",
             Self::Month => "per_month",
+            Self::Quarter => "per_quarter",
             Self::Year => "per_year",
         }
     }
@@ -86,6 +104,7 @@ impl Period {
             Self::Hour | Self::Day => None,
             Self::Week => Some(52.into()),
             Self::Month => Some(12.into()),
+            Self::Quarter => Some(4.into()),
             Self::Year => Some(Decimal::ONE),
         }
     }
@@ -105,7 +124,8 @@ impl Terms {
         let (mut terms, mut end) = (Self::default(), 0);
         while let Some(found) = PER.captures(&text[end..]) {
             let word = folded(&found[1]);
-            match Period::named(&word) {
+            // In "a month more", only the first word is the period.
+            match Period::named(&word).or(word.split(' ').next().and_then(Period::named)) {
                 Some(period) if terms.period.is_none() => terms.period = Some(period),
                 None if terms.unit.is_none() => terms.unit = Some(word),
                 _ => break,
@@ -151,9 +171,13 @@ pub fn price_plans(source: &Source) -> Vec<PricePlan> {
         .filter(|part| !matches!(part.kind, PartKind::Apparatus | PartKind::Code));
     let lang = language::detect(source.text(), Lang::EN);
     let mut reader = Reader { source, lang, parts: parts.collect(), plans: Vec::new(), unused: 0 };
-    let mut head = None;
+    let (mut head, mut is_in_extras) = (None, false);
     for place in 0..reader.parts.len() {
+        if reader.parts[place].kind == PartKind::Heading {
+            is_in_extras = EXTRAS.is_match(&folded(reader.text(place)));
+        }
         match reader.parts[place].kind {
+            _ if is_in_extras => {}
             PartKind::TableHead => head = Some(place),
             PartKind::TableRow => {
                 reader.row(place, head);
@@ -230,13 +254,25 @@ impl<'a> Reader<'a> {
     fn line(&mut self, place: usize) {
         let (text, mut quoted) = (self.text(place), self.parts[place].range());
         let sums = self.sums(text);
-        let Some(sum) = sums.first().filter(|_| !PROMOTION.is_match(&folded(text))) else { return };
-        let (before, after) = (&text[..sum.range.start], &text[sum.range.end..]);
+        let Some(first) = sums.first() else { return };
+        let lasting = sums.iter().skip(1).find(|sum| THEN.is_match(&folded(&text[..sum.range.start])));
+        let sum = lasting.unwrap_or(first);
+        let (before, after) = (&text[..first.range.start], &text[sum.range.end..]);
+        // What follows a comma or a bracket, such as "no setup fee", does not make the sum a promotion.
+        let clause = folded(after.split([',', ';', '(']).next().unwrap_or_default());
+        if PROMOTION.is_match(&clause)
+            || INTRODUCTORY.is_match(&clause)
+            || (lasting.is_none() && PROMOTION.is_match(&folded(before)))
+        {
+            return;
+        }
         let (mut terms, _) = Terms::after(after);
         let is_alone = folded(after).is_empty();
         // A price's period often stands in an element of its own.
-        if is_alone && let (own, taken @ 1..) = Terms::after(self.text(place + 1)) {
-            (terms, quoted.end) = (own, self.parts[place + 1].start + taken);
+        let below = self.text(place + 1);
+        let below = below.strip_prefix(sum.currency().unwrap_or_default()).unwrap_or(below);
+        if is_alone && let (own, taken @ 1..) = Terms::after(below) {
+            (terms, quoted.end) = (own, self.parts[place + 1].end - below.len() + taken);
         }
         // Of a price that is struck out and the one that replaces it, the one with the period counts.
         let next = self.text(place + 1);
@@ -292,7 +328,8 @@ fn own_name<'a>(before: &str, lead: &'a str) -> Option<&'a str> {
     let verbs = [" costs", " is", " starts at", " from", " at", " cuesta", " desde"];
     let with_a_verb = verbs.iter().find_map(|verb| lead.strip_suffix(verb));
     let name = with_a_verb.unwrap_or(lead).trim_end_matches(|c: char| !c.is_alphanumeric());
-    let is_set_apart = !before[lead.len()..].trim().is_empty() || name.split(' ').count() <= 2;
+    let is_set_apart = !before[lead.len()..].trim().is_empty()
+        || name.split(' ').all(|word| word.starts_with(char::is_uppercase));
     (is_name(name) && (is_set_apart || with_a_verb.is_some())).then_some(name)
 }
 
@@ -323,6 +360,24 @@ mod tests {
             <h2>More</h2><ul><li>Family box: €8.99 a week</li></ul><p>We raised $4 million.</p>\
             <p>Our founder once found $20 on the pavement.</p>";
         assert_eq!(read(page), ["Solo 12 per_month", "Team 1200 per_year user", "Family box 8.99 per_week"]);
+    }
+
+    #[test]
+    fn the_price_that_lasts_counts_and_extras_and_boasts_do_not() {
+        let page = "<p>Lite: $1/month for the first 3 months, then $39/month</p><p>Gyms earn $4,000 a month more</p>\
+            <h3>Core</h3><p>$20/month per active member</p><h3>Plus</h3><p>$50/month, no setup fee</p>\
+            <h3>Max</h3><p>$30</p><p>USD / month</p><h3>Term</h3><p>$297 every 3 months</p>\
+            <h2>Add-ons</h2><p>Reminders: $5/month</p>\
+            <h2>All</h2><table><tr><th>Plan</th><th>Annual price (per month)</th></tr><tr><td>Big</td><td>$80</td></tr></table>";
+        let wanted = [
+            "Lite 39 per_month",
+            "Core 20 per_month active member",
+            "Plus 50 per_month",
+            "Max 30 per_month",
+            "Term 297 per_quarter",
+            "Big 80 per_month",
+        ];
+        assert_eq!(read(page), wanted);
     }
 
     #[test]

@@ -10,7 +10,7 @@ use serde_json::json;
 use url::Url;
 
 use super::plan::Plan;
-use super::price_plans::{PricePlan, Terms, price_plans};
+use super::price_plans::{Period, PricePlan, Terms, price_plans};
 use super::{WORDING, money};
 use crate::domain::{
     Block, Cell, Claim, Hit, Lang, Outcome, PartKind, Section, SectionKind, Source, folded, median, shorten,
@@ -25,7 +25,7 @@ const PLANS_EACH: usize = 6;
 
 /// The folded title, or the address, of a page that writes about sellers and is none.
 static ABOUT_OTHERS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"^(the |los |las )?(\d+ )?(best|top|mejores)\b|\b(\d+|the) best\b|\btop \d|\b(vs|versus|alternatives|review|how much|how to|cuanto)\b|/(blog|news|articles?|forums?|threads?|wiki|r|\d{4}/\d\d)/";
+    let pattern = r"\b\d+ (best|mejores)\b|\btop \d|\b(vs|versus|alternatives|review|how much|how to|cuanto)\b|/(blog|news|articles?|forums?|threads?|wiki|r|\d{4}/\d\d)/";
     Regex::new(pattern).expect("the pattern is valid")
 });
 static ARTICLE_DATA: LazyLock<Regex> = LazyLock::new(|| {
@@ -61,7 +61,11 @@ pub async fn competitors(
     let work = move |_: Cancelled<'_>| {
         let mut competitors = Vec::new();
         for page in pages.into_iter().filter(|page| !is_about_others(page)) {
-            if named.iter().any(|url| url.as_str() == page.uri()) || is_on(&topic, &page) {
+            // "Best ..." begins a roundup's title more often than a seller's.
+            let is_a_roundup = ["best ", "the best ", "mejores ", "los mejores "]
+                .iter()
+                .any(|words| folded(page.title()).starts_with(words));
+            if named.iter().any(|url| url.as_str() == page.uri()) || (!is_a_roundup && is_on(&topic, &page)) {
                 let mut plans = price_plans(&page);
                 plans.truncate(PLANS_EACH);
                 competitors.extend((!plans.is_empty()).then_some(Competitor { page, plans }));
@@ -134,40 +138,57 @@ pub struct GoingRate {
     pub claim: Claim,
 }
 
-/// From the largest group of plans with one currency, period and unit.
+/// From the largest group of plans with one currency and unit. Subscriptions of several periods are brought to a month.
 pub fn going_rate(competitors: &[Competitor], lang: Lang) -> Option<GoingRate> {
     let mut groups: BTreeMap<_, Vec<&PricePlan>> = BTreeMap::new();
     for plan in competitors.iter().flat_map(|competitor| &competitor.plans) {
-        groups.entry((plan.currency, &plan.terms)).or_default().push(plan);
+        let period =
+            plan.terms.period.map(|period| if period.in_a_year().is_some() { Period::Month } else { period });
+        groups.entry((plan.currency, Terms { period, ..plan.terms.clone() })).or_default().push(plan);
     }
     let sellers = |plans: &[&PricePlan]| {
         plans.iter().map(|plan| plan.quote.source()).collect::<std::collections::HashSet<_>>().len()
     };
-    let ((currency, terms), plans) =
+    let ((currency, mut terms), plans) =
         groups.into_iter().max_by_key(|(_, plans)| (sellers(plans), plans.len()))?;
-    let mut sorted: Vec<_> = plans.iter().map(|plan| plan.price).collect();
+    let is_mixed = plans.iter().any(|plan| plan.terms != plans[0].terms);
+    if !is_mixed {
+        terms = plans[0].terms.clone();
+    }
+    let comparable = |plan: &&PricePlan| match plan.terms.period.and_then(Period::in_a_year) {
+        Some(payments) if is_mixed => (plan.price * payments / rust_decimal::Decimal::from(12)).round_dp(2),
+        _ => plan.price,
+    };
+    let mut sorted: Vec<_> = plans.iter().map(comparable).collect();
     sorted.sort();
     let prices = [*sorted.first()?, median(&sorted)?, *sorted.last()?];
     let [low, middle, high] = prices.map(|price| money(price, Some(currency), lang));
-    let text = WORDING.say(
+    let mut text = WORDING.say(
         lang,
         if plans.len() == 1 { "only_price" } else { "going_rate" },
         &[
             ("low", &low),
             ("median", &middle),
             ("high", &high),
-            ("terms", &terms_told(terms, lang)),
+            ("terms", &terms_told(&terms, lang)),
             ("plans", &plans.len()),
             ("sellers", &sellers(&plans)),
         ],
     );
+    if is_mixed {
+        text += &format!(" {}", WORDING.say(lang, "converted", &[]));
+    }
+    let others = competitors.iter().map(|competitor| competitor.plans.len()).sum::<usize>() - plans.len();
+    if others > 0 {
+        text += &format!(" {}", WORDING.say(lang, "not_compared", &[("others", &others)]));
+    }
     let claim = Claim {
         quotes: plans.iter().map(|plan| plan.quote.clone()).collect(),
         ..Claim::computed(
             text,
-            "the median of the plans with one currency, period and unit",
+            "the median of the plans with one currency and unit, for one period",
             json!({"prices": sorted}),
         )
     };
-    Some(GoingRate { prices, currency: currency.to_owned(), terms: terms.clone(), claim })
+    Some(GoingRate { prices, currency: currency.to_owned(), terms, claim })
 }

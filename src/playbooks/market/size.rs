@@ -79,7 +79,7 @@ fn inputs<'a>(assumed: &Assumed, evidence: &'a Evidence) -> [Option<Input<'a>>; 
         .map(|counted| Input { cases: [counted.count; 3], basis: Basis::Found(&counted.claim) }));
     let rate = evidence.price.as_ref().filter(|_| price.is_none());
     let price = price.or(rate.map(|rate| Input { cases: rate.prices, basis: Basis::Found(&rate.claim) }));
-    let payments = rate.and_then(|rate| rate.terms.period?.in_a_year());
+    let payments = evidence.price.as_ref().and_then(|rate| rate.terms.period?.in_a_year());
     let purchases =
         purchases.or(payments.map(|count| Input { cases: [count; 3], basis: Basis::Told("by_period") }));
 

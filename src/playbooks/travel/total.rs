@@ -59,13 +59,19 @@ pub async fn of(
     }
 
     let [low, high]: [Decimal; 2] = [0, 1].map(|end| sums.iter().map(|sum| sum[end]).sum());
-    let text = if !sums.is_empty() {
+    let mut text = if !sums.is_empty() {
         words.say("total", &[("total", &words.range(low, high, currency)), ("left_out", &listed.join(", "))])
     } else if all.is_empty() {
         words.text("no_total_unpriced")
     } else {
         words.say("no_total_unconverted", &[("currency", &currency)])
     };
+    let is_outside = |(name, found): &(String, Findings)| {
+        name == hotels::KIND && found.output["hotels"][0]["limits"] == "outside"
+    };
+    if counted.contains(&hotels::KIND) && answers.iter().any(is_outside) {
+        text += &format!(" {}", words.text("hotel_outside"));
+    }
     let data = json!({"low": low, "high": high, "currency": currency, "leaves_out": left_out, "unpriced_meals": unpriced});
     let rates_note = converter.note(words).map(|note| Claim::stated(note, Vec::new()));
     Total {

@@ -14,7 +14,8 @@ const INPUTS = [
 export function assumptionsForm(mission, assumed) {
   const error = h("p.error", { role: "alert" });
   const onsubmit = submitting(error, async () => {
-    const assume = INPUTS.map(({ name }) => `${name}=${form.elements[name].value}`);
+    // The price goes last, since one such as "300/year" also sets the purchases.
+    const assume = INPUTS.toSorted((a, b) => (a.name === "price") - (b.name === "price")).map(({ name }) => `${name}=${form.elements[name].value}`);
     const { id } = await post("missions", { kind: "market", question: mission.title, recalculate: mission.id, assume });
     location.hash = `#/missions/${id}`;
   });

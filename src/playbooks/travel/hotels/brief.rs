@@ -96,6 +96,12 @@ impl Budget {
     pub fn read(text: &str, usual: &str) -> Result<Self, String> {
         let advice = "Write it for all rooms, as in 300 EUR a night or 900 EUR for the stay";
         let parts = BUDGET.captures(text.trim()).ok_or(advice)?;
+        if [" per ", " a ", " por ", "/"].iter().any(|word| parts["sum"].contains(word)) {
+            return Err(format!(
+                "{:?} is neither for a night nor for the stay. {advice}",
+                crate::domain::shorten(text, 40)
+            ));
+        }
         let limit =
             Money::read(&parts["sum"], Some(usual)).map_err(|problem| format!("{problem}. {advice}"))?;
         Ok(Self { limit, is_for_the_stay: parts.name("stay").is_some() })

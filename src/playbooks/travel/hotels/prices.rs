@@ -60,8 +60,13 @@ fn price(deal: &Deal<'_>, stay: &Stay, converter: &Converter, words: Words) -> P
         Some(false) => "tax_excluded",
         None => "tax_unstated",
     });
-    let each =
-        |booking: &Booking<'_>| format!("{} × {}", booking.count, words.money(booking.each, deal.currency()));
+    let each = |booking: &Booking<'_>| {
+        format!(
+            "{} × {}",
+            words.count(booking.count as usize, "room"),
+            words.money(booking.each, deal.currency())
+        )
+    };
     let rooms = deal.0.iter().map(each).collect::<Vec<_>>().join(" + ");
     let night = per_night(total, stay);
     let text = words.say(
