@@ -50,7 +50,11 @@ impl Sheet {
             self.layout.scale.or(numbers.filter(|best| (3..=100).contains(best)).max().map(f64::from));
         let inferred = if stated.is_none() { self.scales(&rows)? } else { HashMap::new() };
         let reviews = self.each(&rows, |[text, praise, complaint, venue, rating, scale, source]| {
-            let own = rating.split_once('/').and_then(|(_, best)| given(best)).or(given(scale));
+            let own = rating
+                .split_once('/')
+                .and_then(|(_, best)| given(best))
+                .or(given(scale))
+                .filter(|best| *best > 0.);
             let best = own.or(stated).or(inferred.get(source.as_str()).copied()).unwrap_or(SCALES[0]);
             let read = |cell: &str| {
                 let value = given(cell).filter(|_| !cell.starts_with('-')).map(|value| value.max(0.01));

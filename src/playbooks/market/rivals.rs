@@ -25,7 +25,7 @@ const PLANS_EACH: usize = 6;
 
 /// The folded title, or the address, of a page that writes about sellers and is none.
 static ABOUT_OTHERS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"\b\d+ (best|mejores)\b|\btop \d|\b(vs|versus|alternatives|review|how much|how to|cuanto)\b|/(blog|news|articles?|forums?|threads?|wiki|r|\d{4}/\d\d)/";
+    let pattern = r"^(whats?|which|cual)\b|\b\d+ (best|mejores)\b|\btop \d|\b(vs|versus|alternatives|review|how much|how to|cuanto)\b|/(blog|news|articles?|forums?|threads?|wiki|r|\d{4}/\d\d)/";
     Regex::new(pattern).expect("the pattern is valid")
 });
 static ARTICLE_DATA: LazyLock<Regex> = LazyLock::new(|| {

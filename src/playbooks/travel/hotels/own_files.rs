@@ -137,3 +137,9 @@ pub async fn prices(job: Job, context: Context) -> Outcome<StepResult> {
     report.gaps = gaps;
     Ok(StepResult { sources, ..finish(&context, report, true, note).await })
 }
+
+#[test]
+fn the_list_that_the_first_release_stored_is_an_import() {
+    let stored = json!(("Prices in a.csv", Some("EUR"), Bulk::<PriceSeen>::default()));
+    assert_eq!(crate::engine::decode::<Import>(&stored).unwrap().currency, "EUR");
+}
