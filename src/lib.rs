@@ -4,17 +4,24 @@
 //! states **claims** that rest on those quotes. The claims make a [`Report`].
 //!
 //! ```
-//! use corrobora::{Corrobora, Request};
+//! use corrobora::{Corrobora, ReportStatus, Request, State, Verdict};
 //!
 //! # #[tokio::main]
 //! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! # let home = tempfile::tempdir()?;
-//! let builder = Corrobora::builder().home(&home).set("offline", "true").set("no_models", "true");
-//! let corrobora = builder.open().await?;
-//! let mission = corrobora.start(Request::ask("Why did Rome fall?").with("sample", true)).await?;
+//! let corrobora = Corrobora::builder().home(&home).offline(true).local_models(false).open().await?;
+//! let mission = corrobora.start(Request::ask("Why did Rome fall?").sample()).await?;
 //! let report = mission.report().await?;
-//! assert!(report.claims().iter().any(|claim| !claim.quotes.is_empty()));
+//! assert_eq!(report.status(), ReportStatus::Success);
+//! let quoted = report.claims().into_iter().find(|claim| claim.verdict() == Verdict::Quoted).unwrap();
+//! assert!(quoted.quotes[0].line.is_some());
 //! println!("{}", report.markdown());
+//!
+//! let next = corrobora.start(Request::ask("Who was the last emperor?").follow_up(&mission)).await?;
+//! assert!(!next.report().await?.sources().is_empty());
+//! assert_eq!(next.status().await?.state, State::Completed);
+//! next.delete().await?;
+//! assert_eq!(corrobora.list().await?.len(), 1);
 //! # Ok(())
 //! # }
 //! ```
@@ -53,5 +60,6 @@ mod verify;
 #[doc(hidden)]
 pub use cli::main;
 pub use library::{
-    BoxError, Builder, Claim, Corrobora, Error, Event, Findings, Hit, Mission, Quote, Report, Request, Source,
+    BoxError, Builder, Claim, Conflict, Corrobora, Depth, Error, Event, EventKind, Findings, Gap, Hit,
+    Mission, Query, Quote, Report, ReportStatus, Request, Section, Source, State, Status, Verdict,
 };

@@ -136,6 +136,12 @@ pub(super) struct Hotels {
     wants: Option<Vec<String>>,
     budget: Option<String>,
     weights: Option<String>,
+    /// How many hotels to compare, from 1 to 200.
+    top: Option<u16>,
+    /// The most reviews to fetch for each.
+    max_reviews: Option<u16>,
+    /// Run only these: candidates, reviews, prices, photos, videos.
+    only: Option<Vec<String>>,
     shortlist: Option<Upload>,
     reviews: Option<Upload>,
     prices: Option<Upload>,
@@ -258,7 +264,13 @@ impl Hotels {
         if stars.is_some_and(|stars| !(1..=5).contains(&stars)) {
             return Err(usage("stars: give a number from 1 to 5"));
         }
+        if self.top.is_some_and(|top| !(1..=200).contains(&top)) {
+            return Err(usage("top: give a number from 1 to 200"));
+        }
         Ok(Lodging {
+            top: self.top.map(usize::from),
+            reviews: self.max_reviews.map(usize::from),
+            only: self.only.unwrap_or_default(),
             place,
             party: Party {
                 check_in: Some(self.check_in),
@@ -275,7 +287,7 @@ impl Hotels {
             shortlist: sheet_if_given(self.shortlist, app, Holding::Hotels, None).await?,
             own_reviews: sheet_if_given(self.reviews, app, Holding::Reviews, self.layout.clone()).await?,
             own_prices: sheet_if_given(self.prices, app, Holding::Prices, self.layout).await?,
-            ..Lodging::default()
+            from: None,
         })
     }
 }

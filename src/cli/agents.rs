@@ -30,7 +30,7 @@ pub struct Worker {
     #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=86_400))]
     lease: u64,
     /// The latency budget of one job, such as 15s
-    #[arg(long, value_name = "TIME")]
+    #[arg(long = "job-time", visible_alias = "time", value_name = "TIME")]
     time: Option<String>,
     /// The only kinds of call that it may make, such as places,page
     #[arg(long, value_name = "TOOL,...")]

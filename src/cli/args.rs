@@ -35,6 +35,7 @@ pub enum Command {
     /// Research a question on the web, in your documents, or both
     Ask(Ask),
     /// Talk with a language model that searches step by step, and cites what it read
+    #[command(visible_alias = "chat")]
     Lead(Lead),
     /// Write a founder's brief on a business idea
     Market(Market),
@@ -131,8 +132,10 @@ pub enum Command {
     /// Grade corrobora on the built-in tasks, or on your own
     Eval(tuning::Eval),
     /// Tune the strategy on questions, and test the gain on others
+    #[command(visible_alias = "tune")]
     Gepa(tuning::Gepa),
     /// Ask the manual what a new user would, and look for its contradictions
+    #[command(hide = true)]
     Dogfood {
         /// Another copy of the manual
         #[arg(long, value_name = "PATH")]
@@ -330,7 +333,7 @@ pub struct Market {
     #[arg(long, value_name = "ID", conflicts_with_all = ["idea", "place", "names", "industry"])]
     recalculate: Option<MissionId>,
     /// A country, US state or city, such as Portugal or "Austin, TX"
-    #[arg(long = "where", alias = "place", value_name = "PLACE")]
+    #[arg(long, visible_alias = "where", value_name = "PLACE")]
     place: Option<String>,
     /// Names or domains to check
     #[arg(long, value_name = "NAME,...")]

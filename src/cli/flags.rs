@@ -24,7 +24,7 @@ pub struct Research {
 #[command(next_help_heading = "Language model")]
 pub struct Model {
     /// As provider:model (openrouter, openai, anthropic, gemini, ollama, lmstudio, llamacpp), or none
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, alias = "llm", value_name = "NAME")]
     model: Option<String>,
     /// The address of the model's server, which then needs no key
     #[arg(long, value_name = "URL")]
@@ -53,10 +53,10 @@ pub struct Sources {
     #[arg(long, value_name = "PATH")]
     docs: Vec<PathBuf>,
     /// A page to read
-    #[arg(long, value_name = "URL")]
+    #[arg(long, alias = "urls", value_name = "URL")]
     url: Vec<String>,
     /// Use an earlier mission's sources, as for a follow-up question
-    #[arg(long, value_name = "ID")]
+    #[arg(long = "follow-up", visible_alias = "from", value_name = "ID")]
     from: Vec<MissionId>,
     /// A collection to read
     #[arg(long, value_name = "NAME")]
@@ -77,7 +77,7 @@ pub struct Search {
     #[arg(long, value_name = "NAME,...")]
     search: Vec<String>,
     /// A SearXNG instance, which is then tried first
-    #[arg(long, value_name = "URL")]
+    #[arg(long, alias = "searxng-instance", value_name = "URL")]
     searx_instance: Option<String>,
     /// Also search Europe PMC, OpenAlex and arXiv, and mark retracted papers
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
@@ -174,7 +174,7 @@ pub struct Common {
     #[arg(short, long, global = true)]
     pub quiet: bool,
     /// Use rules only, and no local neural model
-    #[arg(long, global = true, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[arg(long = "no-local-models", visible_alias = "no-models", global = true, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     no_models: Option<String>,
     /// Connect to loopback only
     #[arg(long, global = true, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]

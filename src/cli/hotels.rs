@@ -14,13 +14,13 @@ use crate::domain::{MissionId, cell};
 #[command(next_help_heading = "The stay")]
 pub struct Stay {
     /// As in 2027-03-05
-    #[arg(long, value_name = "DATE")]
+    #[arg(long, alias = "arrive", value_name = "DATE")]
     check_in: Option<String>,
     /// The day of leaving
-    #[arg(long, value_name = "DATE")]
+    #[arg(long, alias = "depart", value_name = "DATE")]
     check_out: Option<String>,
     /// [default: 2]
-    #[arg(long, value_name = "N")]
+    #[arg(long, alias = "party", value_name = "N")]
     adults: Option<u32>,
     /// Each child's age
     #[arg(long, value_name = "AGE,...", value_delimiter = ',')]
@@ -64,13 +64,16 @@ impl Columns {
 #[derive(Args)]
 pub struct Hotels {
     /// A town, with its country if the name is not its alone
-    #[arg(required_unless_present = "from", conflicts_with = "from")]
+    #[arg(required_unless_present_any = ["from", "named_place"], conflicts_with_all = ["from", "named_place"])]
     place: Vec<String>,
+    /// The same, as a flag
+    #[arg(long = "place", value_name = "PLACE", conflicts_with = "from")]
+    named_place: Option<String>,
     /// At least this many
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=5))]
     stars: Option<u8>,
     /// Amenities, such as spa or pool
-    #[arg(long, value_name = "AMENITY,...", value_delimiter = ',')]
+    #[arg(long, alias = "wants", value_name = "AMENITY,...", value_delimiter = ',')]
     want: Vec<String>,
     /// The most for all rooms: "300 EUR a night", or "900 EUR for the stay"
     #[arg(long, value_name = "SUM")]
@@ -88,7 +91,7 @@ pub struct Hotels {
     #[arg(long, value_name = "TOOL,...", value_delimiter = ',')]
     only: Vec<String>,
     /// Take the place, the stay and the hotels of an earlier mission
-    #[arg(long, value_name = "ID")]
+    #[arg(long, alias = "follow-up", value_name = "ID")]
     from: Option<MissionId>,
     /// Compare only these hotels
     #[arg(long, value_name = "FILE")]
@@ -113,7 +116,7 @@ pub async fn run(app: &App, asked: Hotels, id: Option<MissionId>, output: &Outpu
         None => Ok(None),
     };
     let lodging = Lodging {
-        place: asked.place.join(" "),
+        place: asked.named_place.unwrap_or(asked.place.join(" ")),
         party: asked.stay.into(),
         stars: asked.stars,
         wants: asked.want,

@@ -2,8 +2,8 @@
 
 use std::ffi::OsString;
 
+use clap::FromArgMatches;
 use clap::error::ErrorKind;
-use clap::{CommandFactory, FromArgMatches};
 
 use super::args::Cli;
 use crate::domain::did_you_mean;
@@ -12,12 +12,13 @@ use crate::domain::did_you_mean;
 const RESERVED: [&str; 2] = ["mcp", "serve"];
 /// Commands that came after the first release. Their names and near misses were questions then, so "trust in
 /// government" and "rust" still are. With each is the most words that it takes.
-const LATER: [(&str, usize); 4] = [("forget", 1), ("index", 1), ("prune", 0), ("trust", 1)];
+const LATER: [(&str, usize); 6] =
+    [("chat", 1), ("tune", 1), ("forget", 1), ("index", 1), ("prune", 0), ("trust", 1)];
 /// Commands that can also be given as flags.
 const AS_FLAGS: [&str; 3] = ["eval", "gepa", "dogfood"];
 
 pub fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
-    let mut cli = Cli::command();
+    let mut cli = super::help::command();
     let arguments = with_command_first(&mut cli, arguments)?;
     Cli::from_arg_matches(&cli.try_get_matches_from(arguments)?)
 }
@@ -47,7 +48,9 @@ fn with_command_first(
         );
     }
     let words = positionals(cli, &arguments);
-    let names: Vec<&str> = cli.get_subcommands().map(clap::Command::get_name).chain(["help"]).collect();
+    let aliases = cli.get_subcommands().flat_map(clap::Command::get_all_aliases);
+    let names: Vec<&str> =
+        cli.get_subcommands().map(clap::Command::get_name).chain(aliases).chain(["help"]).collect();
     let Some((place, first)) = words.first() else {
         let only_asks_for_help = arguments
             .iter()
@@ -98,10 +101,15 @@ fn spaced_switch(cli: &clap::Command, arguments: &[OsString]) -> Option<String> 
     let words: Vec<_> =
         arguments.iter().map(|word| word.to_string_lossy()).take_while(|word| word != "--").collect();
     let is_switch = |word: &str| {
-        flags(cli).any(|flag| flag.is_require_equals_set() && flag.get_long() == word.strip_prefix("--"))
+        let mut switches = flags(cli).filter(|flag| flag.is_require_equals_set());
+        switches.any(|flag| long_names(flag).any(|name| Some(name) == word.strip_prefix("--")))
     };
     let pair = words.windows(2).find(|pair| ["true", "false"].contains(&&*pair[1]) && is_switch(&pair[0]))?;
     Some(pair.join("="))
+}
+
+fn long_names(flag: &clap::Arg) -> impl Iterator<Item = &str> {
+    flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default())
 }
 
 /// Those of every command.
@@ -113,8 +121,9 @@ fn flags(cli: &clap::Command) -> impl Iterator<Item = &clap::Arg> {
 fn positionals(cli: &clap::Command, arguments: &[OsString]) -> Vec<(usize, String)> {
     let valued = flags(cli).filter(|flag| flag.get_action().takes_values() && !flag.is_require_equals_set());
     let spellings = valued.flat_map(|flag| {
-        let longs = flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default());
-        longs.map(|long| format!("--{long}")).chain(flag.get_short().map(|short| format!("-{short}")))
+        long_names(flag)
+            .map(|long| format!("--{long}"))
+            .chain(flag.get_short().map(|short| format!("-{short}")))
     });
     let spellings: Vec<String> = spellings.collect();
     let (mut found, mut words) =
@@ -135,7 +144,7 @@ mod tests {
 
     fn arranged(line: &str) -> String {
         match with_command_first(
-            &mut Cli::command(),
+            &mut super::super::help::command(),
             format!("corrobora {line}").split_whitespace().map(Into::into).collect(),
         ) {
             Ok(words) => words[1..].join(" ".as_ref()).to_string_lossy().into_owned(),
@@ -144,8 +153,9 @@ mod tests {
     }
 
     #[test]
-    fn the_flags_are_well_defined() {
-        Cli::command().debug_assert();
+    fn a_newer_name_of_a_command_is_still_the_first_word_of_a_longer_question() {
+        assert_eq!(arranged("chat --sample"), "chat --sample");
+        assert_eq!(arranged("chat apps for schools"), "ask chat apps for schools");
     }
 
     #[test]

@@ -29,7 +29,7 @@ fn completable() -> Command {
 }
 
 pub fn man_pages(folder: &Path, output: &Output) -> Result<Exit, AppError> {
-    let mut cli = Cli::command().disable_help_subcommand(true);
+    let mut cli = super::help::command().disable_help_subcommand(true);
     cli.build();
     std::fs::create_dir_all(folder)
         .and_then(|()| write_pages(cli, folder))

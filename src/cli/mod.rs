@@ -7,6 +7,7 @@ mod collections;
 mod conversation;
 mod doctor;
 mod flags;
+mod help;
 mod hotels;
 mod housekeeping;
 mod indexing;

@@ -5,10 +5,9 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use clap::CommandFactory;
 use clap::error::ErrorKind;
 
-use super::args::{Cli, Command};
+use super::args::Command;
 use super::invocation;
 
 /// This stands in a recorded command line where a flag is to be put.
@@ -72,7 +71,7 @@ fn every_command_is_still_accepted() {
 #[test]
 fn every_flag_is_still_accepted() {
     // Building the parser takes far longer than using it, so one serves for all the lines.
-    let mut parser = Cli::command();
+    let mut parser = super::help::command();
     for paragraph in paragraphs() {
         for command in &paragraph.commands {
             for flag in &paragraph.flags {

@@ -21,7 +21,7 @@ pub struct Trip {
     #[arg(long)]
     pub example: bool,
     /// A town, with its country if the name is not its alone
-    #[arg(long, value_name = "PLACE")]
+    #[arg(long, visible_alias = "place", value_name = "PLACE")]
     destination: Option<String>,
     /// As in 2027-03-05
     #[arg(long, alias = "check-in", value_name = "DATE")]
@@ -33,7 +33,7 @@ pub struct Trip {
     #[arg(long, alias = "check-out", value_name = "DATE")]
     depart: Option<String>,
     /// [default: 2]
-    #[arg(long, value_name = "N")]
+    #[arg(long, alias = "party", value_name = "N")]
     adults: Option<String>,
     /// Each child's age
     #[arg(long, value_name = "AGE,...")]
@@ -63,13 +63,16 @@ pub struct Trip {
 #[derive(Args)]
 pub struct Dining {
     /// A town, with its country if the name is not its alone
-    #[arg(required = true)]
+    #[arg(required_unless_present = "named_place", conflicts_with = "named_place")]
     place: Vec<String>,
+    /// The same, as a flag
+    #[arg(long = "place", value_name = "PLACE")]
+    named_place: Option<String>,
     /// Local, as in "2027-03-05 19:30"
     #[arg(long, value_name = "TIME", alias = "at")]
     time: Option<String>,
     /// [default: 2]
-    #[arg(long, alias = "party-size", value_name = "N")]
+    #[arg(long, aliases = ["party-size", "adults"], value_name = "N")]
     party: Option<u32>,
     /// Such as seafood or Portuguese
     #[arg(long, value_name = "CUISINE,...", value_delimiter = ',')]
@@ -99,7 +102,7 @@ pub struct Visas {
     #[arg(long, required = true, value_name = "COUNTRY,...", value_delimiter = ',')]
     passport: Vec<String>,
     /// A country, by name or code
-    #[arg(long, value_name = "COUNTRY")]
+    #[arg(long, visible_alias = "place", value_name = "COUNTRY")]
     destination: String,
     /// The length of the stay, counting its first and last days
     #[arg(long, value_name = "N")]
@@ -112,11 +115,20 @@ pub struct Visas {
 pub struct Transit {
     /// The town whose guide is read, and near which names are looked for
     place: Vec<String>,
+    /// The same, as a flag
+    #[arg(long = "place", value_name = "PLACE", conflicts_with = "place")]
+    named_place: Option<String>,
     /// A stop, an address, or LATITUDE,LONGITUDE
-    #[arg(long, value_name = "PLACE", requires = "to", allow_hyphen_values = true)]
+    #[arg(long, visible_alias = "origin", value_name = "PLACE", requires = "to", allow_hyphen_values = true)]
     from: Option<String>,
     /// The same, for where the journey ends
-    #[arg(long, value_name = "PLACE", requires = "from", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        visible_alias = "destination",
+        value_name = "PLACE",
+        requires = "from",
+        allow_hyphen_values = true
+    )]
     to: Option<String>,
     /// Local, as in "2027-03-05 09:00" [default: now]
     #[arg(long, value_name = "TIME", alias = "at")]
@@ -136,7 +148,7 @@ pub type LlmRequest = (&'static str, Value);
 
 impl From<Dining> for LlmRequest {
     fn from(asked: Dining) -> Self {
-        let place = asked.place.join(" ");
+        let place = asked.named_place.unwrap_or(asked.place.join(" "));
         let payload = json!({"place": place, "time": asked.time, "party_size": asked.party, "cuisines": asked.cuisine, "neighbourhoods": asked.neighbourhood,
             "dietary_needs": asked.diet, "budget": asked.budget, "shortlist": asked.shortlist, "wishes": asked.wishes});
         ("dining", payload)
@@ -150,8 +162,9 @@ impl From<Visas> for LlmRequest {
 }
 
 impl From<Transit> for LlmRequest {
-    fn from(Transit { place, from, to, time, stop, .. }: Transit) -> Self {
-        let (place, ends) = (Some(place.join(" ")).filter(|place| !place.is_empty()), from.zip(to));
+    fn from(Transit { place, named_place, from, to, time, stop, .. }: Transit) -> Self {
+        let (place, ends) =
+            (named_place.or(Some(place.join(" "))).filter(|place| !place.is_empty()), from.zip(to));
 
         let journeys: Value = ends.iter().map(|(from, to)| json!({"from": from, "to": to})).collect();
         ("transit", json!({"place": place, "journeys": journeys, "stops": stop, "time": time}))

@@ -53,7 +53,7 @@ pub struct Gepa {
     #[command(subcommand)]
     pub action: Option<Action>,
     /// The most evaluations, each being one strategy on one task
-    #[arg(long, value_name = "N", default_value_t = 16_000)]
+    #[arg(long = "max-evaluations", visible_alias = "budget", value_name = "N", default_value_t = 16_000)]
     budget: usize,
     /// The most rounds of children
     #[arg(long, value_name = "N", default_value_t = 150, value_parser = clap::value_parser!(u16).range(1..))]

@@ -15,6 +15,37 @@ fn failure(error: BoxError) -> Failure {
     Failure::new(Cause::Server, error.to_string())
 }
 
+/// What a search provider is asked.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Query {
+    /// As a person would type it.
+    pub text: String,
+    /// The words that matter, for an index that wants every word to match.
+    pub keywords: Vec<String>,
+    /// A code of two letters, such as `en`.
+    pub lang: String,
+    /// The earliest day of interest, as in `2027-03-05`.
+    pub since: Option<String>,
+    /// The latest.
+    pub until: Option<String>,
+    /// How many results are wanted.
+    pub limit: usize,
+}
+
+impl Query {
+    fn of(query: SearchQuery) -> Self {
+        Self {
+            text: query.text,
+            keywords: query.keywords,
+            lang: query.lang.to_string(),
+            since: query.filters.since.map(|day| day.to_string()),
+            until: query.filters.until.map(|day| day.to_string()),
+            limit: query.limit,
+        }
+    }
+}
+
 /// A search result.
 #[derive(Debug, Clone)]
 #[must_use]
@@ -99,10 +130,18 @@ impl Findings {
 impl Builder {
     /// Adds a search provider, which is given each query. It is tried before the built-in ones, and they are
     /// asked only if it fails.
-    pub fn search<F>(
+    pub fn search<F>(self, name: &'static str, search: impl Fn(String) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<Vec<Hit>, BoxError>> + Send + 'static,
+    {
+        self.search_provider(name, move |query| search(query.text))
+    }
+
+    /// The same, for a provider that also wants each query's language, dates and limit.
+    pub fn search_provider<F>(
         mut self,
         name: &'static str,
-        search: impl Fn(String) -> F + Send + Sync + 'static,
+        search: impl Fn(Query) -> F + Send + Sync + 'static,
     ) -> Self
     where
         F: Future<Output = Result<Vec<Hit>, BoxError>> + Send + 'static,
@@ -112,7 +151,7 @@ impl Builder {
         };
         self.extensions
             .searches
-            .push((name, Arc::new(move |query: SearchQuery| search(query.text).map(checked).boxed())));
+            .push((name, Arc::new(move |query: SearchQuery| search(Query::of(query)).map(checked).boxed())));
         self
     }
 

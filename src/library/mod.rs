@@ -1,6 +1,8 @@
 //! The public API. Its types are its own, so that those within the crate stay free to change.
 
 mod extensions;
+mod kinds;
+mod request;
 mod results;
 
 use std::path::{Path, PathBuf};
@@ -8,13 +10,15 @@ use std::sync::Arc;
 
 use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
-use serde_json::{Map, Value};
 
-pub use self::extensions::{BoxError, Findings, Hit};
-pub use self::results::{Claim, Event, Quote, Report, Source};
+pub use self::extensions::{BoxError, Findings, Hit, Query};
+pub use self::kinds::{Depth, EventKind, ReportStatus, State, Verdict};
+pub use self::request::Request;
+pub use self::results::{Claim, Conflict, Event, Gap, Quote, Report, Section, Source, Status};
 use crate::app::{Action, App, AppError, Limits, MissionQueue, Sources};
 use crate::config::{Choice, Config, Environment};
-use crate::domain::{MissionId, State};
+use crate::domain::{self, MissionId};
+use crate::engine::SavedCopies;
 use crate::gateway::Extensions;
 
 /// What went wrong. Its message names the cause and the remedy.
@@ -59,6 +63,21 @@ impl Builder {
     pub fn set(mut self, key: &str, value: &str) -> Self {
         self.choices.push(Choice::named(key, value));
         self
+    }
+
+    /// Whether to connect to this machine only.
+    pub fn offline(self, offline: bool) -> Self {
+        self.set("offline", &offline.to_string())
+    }
+
+    /// Whether to use the local models, which are downloaded when they are first needed. By default they are used.
+    pub fn local_models(self, used: bool) -> Self {
+        self.set("no_models", &(!used).to_string())
+    }
+
+    /// That of a request which names none.
+    pub fn depth(self, depth: Depth) -> Self {
+        self.set("depth", depth.name())
     }
 
     /// The `corrobora` binary, in whose child processes documents are then parsed. Without it they are parsed in
@@ -107,28 +126,11 @@ impl Corrobora {
             desk: Arc::clone(&self.0),
         })
     }
-}
 
-/// What to do. Its members are those of the HTTP API's `POST /api/missions`.
-#[derive(Debug, Clone)]
-#[must_use]
-pub struct Request(Map<String, Value>);
-
-impl Request {
-    /// A question. With no source named, the web is searched.
-    pub fn ask(question: &str) -> Self {
-        Self::of_kind("ask").with("question", question)
-    }
-
-    /// Another kind of mission, such as `market`, `trip` or `agent`.
-    pub fn of_kind(kind: &str) -> Self {
-        Self(Map::new()).with("kind", kind)
-    }
-
-    /// Sets a member, as in `.with("docs", ["contracts"])` or `.with("depth", "deep")`.
-    pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
-        self.0.insert(name.to_owned(), value.into());
-        self
+    /// All stored missions, the newest first.
+    pub async fn list(&self) -> Result<Vec<Status>, Error> {
+        let missions = self.0.app.engine().map_err(told)?.list(None, None).await.map_err(told)?;
+        Ok(missions.into_iter().map(Status::of).collect())
     }
 }
 
@@ -155,7 +157,7 @@ impl Mission {
         self.events().count().await;
         let engine = self.desk.app.engine().map_err(told)?;
         match engine.status(&self.id).await.map_err(told)? {
-            mission if mission.state == State::Completed => engine
+            mission if mission.state == domain::State::Completed => engine
                 .report(&self.id)
                 .await
                 .map(|(report, sources)| Report::new(report, sources))
@@ -170,6 +172,27 @@ impl Mission {
                 )))
             }
         }
+    }
+
+    /// Where it stands now, and if it has failed, why and what to do.
+    pub async fn status(&self) -> Result<Status, Error> {
+        self.desk.app.engine().map_err(told)?.status(&self.id).await.map(Status::of).map_err(told)
+    }
+
+    /// Runs it again, keeping the replies that are still valid. The new report replaces the old.
+    pub async fn retry(&self) -> Result<(), Error> {
+        self.act(Action::Retry).await
+    }
+
+    /// Starts a new mission, which reads everything anew and says what has changed.
+    pub async fn refresh(&self) -> Result<Self, Error> {
+        let id = self.desk.act(self.id.clone(), Action::Refresh).await.map_err(told)?.id;
+        Ok(Self { id, desk: Arc::clone(&self.desk) })
+    }
+
+    /// Removes it, and all that no other mission uses. Copies of its report under `research/` are kept.
+    pub async fn delete(self) -> Result<(), Error> {
+        self.desk.app.delete(&self.id, SavedCopies::Keep).await.map(drop).map_err(told)
     }
 
     /// Stops it so that it can be resumed.

@@ -5,7 +5,72 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::{domain, render};
+use super::{EventKind, ReportStatus, State, Verdict};
+use crate::{domain, render, store};
+
+/// Where a mission stands.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Status {
+    /// By this, [`Corrobora::mission`](super::Corrobora::mission) finds it.
+    pub id: String,
+    /// Its question, or another short name.
+    pub title: String,
+    /// Its state.
+    pub state: State,
+    /// Why it failed, if it did.
+    pub failure: Option<Gap>,
+}
+
+impl Status {
+    pub(super) fn of(mission: store::Mission) -> Self {
+        let failure = mission.error.map(|failure| Gap::of(&failure.about("The mission")));
+        Self { id: mission.id.to_string(), title: mission.title, state: State::of(mission.state), failure }
+    }
+}
+
+/// Something that could not be had.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Gap {
+    /// Such as a page's address or a service's name.
+    pub subject: String,
+    /// What went wrong.
+    pub message: String,
+    /// What the user can do, in words for a terminal.
+    pub remedy: Option<String>,
+    /// Whether the cause may pass, so that trying again can help.
+    pub is_retryable: bool,
+}
+
+impl Gap {
+    fn of(gap: &domain::Gap) -> Self {
+        Self {
+            subject: gap.subject.clone(),
+            message: gap.message.clone(),
+            remedy: gap.remedy.clone(),
+            is_retryable: gap.cause.may_pass(),
+        }
+    }
+}
+
+/// A part of a report, under its heading.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Section {
+    /// The heading.
+    pub title: String,
+    /// Its claims, those in its tables among them.
+    pub claims: Vec<Claim>,
+}
+
+/// A point on which sources disagree.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Conflict {
+    /// A claim for each side.
+    pub sides: Vec<Claim>,
+}
 
 /// Something that a mission did.
 #[derive(Debug, Clone)]
@@ -20,6 +85,11 @@ pub struct Event {
 }
 
 impl Event {
+    /// The field `kind`, as a type.
+    pub fn kind(&self) -> EventKind {
+        serde_json::from_value(json!(self.kind)).unwrap_or(EventKind::Other)
+    }
+
     pub(super) fn of(event: &domain::Event) -> Self {
         let json = json!(event);
         Self { seq: event.seq, kind: json["type"].as_str().unwrap_or_default().to_owned(), json }
@@ -38,6 +108,15 @@ pub struct Claim {
     pub holds: bool,
     /// The best first.
     pub quotes: Vec<Quote>,
+    /// What its words are about, where only their heading or table says so.
+    pub context: Option<String>,
+}
+
+impl Claim {
+    /// The field `verdict`, as a type.
+    pub fn verdict(&self) -> Verdict {
+        serde_json::from_value(json!(self.verdict)).unwrap_or(Verdict::Unchecked)
+    }
 }
 
 /// The exact words of a source.
@@ -50,6 +129,12 @@ pub struct Quote {
     pub text: String,
     /// Where they are in [`Source::text`], in bytes.
     pub range: Range<usize>,
+    /// The page of the original, from 1.
+    pub page: Option<u32>,
+    /// The line of a local file, from 1.
+    pub line: Option<u32>,
+    /// The heading that they stand under.
+    pub heading: Option<String>,
 }
 
 /// A snapshot of a page, a file or a service's reply.
@@ -78,12 +163,16 @@ fn claim(claim: &domain::Claim) -> Claim {
         source: quote.source().to_string(),
         text: quote.text().to_owned(),
         range: quote.range(),
+        page: quote.page(),
+        line: quote.line(),
+        heading: quote.section().map(str::to_owned),
     });
     Claim {
         text: claim.text.clone(),
         verdict: claim.verdict.name().to_owned(),
         holds: claim.verdict.holds(),
         quotes: quotes.collect(),
+        context: claim.context.clone(),
     }
 }
 
@@ -100,6 +189,44 @@ impl Report {
     /// Every claim, in the order in which a reader meets them.
     pub fn claims(&self) -> Vec<Claim> {
         self.report.claims().map(claim).collect()
+    }
+
+    /// Whether it answers, and whether anything is missing.
+    pub fn status(&self) -> ReportStatus {
+        ReportStatus::of(self.report.status)
+    }
+
+    /// The claims of its summary.
+    pub fn summary(&self) -> Vec<Claim> {
+        self.report.summary.iter().map(claim).collect()
+    }
+
+    /// Its sections, in order.
+    pub fn sections(&self) -> Vec<Section> {
+        let section = |own: &domain::Section| Section {
+            title: own.title.clone(),
+            claims: own.claims.iter().map(claim).collect(),
+        };
+        self.report.sections.iter().map(section).collect()
+    }
+
+    /// The points on which its sources disagree.
+    pub fn conflicts(&self) -> Vec<Conflict> {
+        self.report
+            .conflicts
+            .iter()
+            .map(|own| Conflict { sides: own.sides.iter().map(claim).collect() })
+            .collect()
+    }
+
+    /// Its sources, each with its text.
+    pub fn sources(&self) -> Vec<Source> {
+        self.report.sources.iter().filter_map(|entry| self.source(entry.id.as_str())).collect()
+    }
+
+    /// What could not be had, with the parts that [`Self::gaps`] joins into sentences.
+    pub fn gap_details(&self) -> Vec<Gap> {
+        self.report.gaps.iter().map(Gap::of).collect()
     }
 
     /// The source that a quote names.

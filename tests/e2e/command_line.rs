@@ -97,3 +97,19 @@ fn a_report_is_saved_under_its_title_and_never_over_another() {
     let html = sandbox.read("report.html");
     assert!(html.contains(&format!("Bridge register\n\n<mark>{FACT}")) && !html.contains("<script"));
 }
+
+#[test]
+fn help_is_grouped_and_shows_a_flag_only_where_it_applies() {
+    let sandbox = Sandbox::new();
+    let help =
+        sandbox.run(&["--help"]).says("Everyday:\n  ask").says("lead, chat").says("--no-local-models").out;
+    assert!(!help.contains("dogfood"));
+    assert!(!sandbox.run(&["list", "--help"]).out.contains("--redis"));
+    sandbox.run(&["ask", "--help"]).says("--redis");
+    sandbox.run(&["list", "--yes"]).expect(0);
+    sandbox.run(&["Why did Rome fall?", "--sample", "--no-local-models", "--id", "a"]).expect(0);
+    sandbox.run(&["Who was the last emperor?", "--follow-up", "a"]).says("Romulus");
+    sandbox
+        .run(&["hotels", "--place", "Varde", "--arrive", "2020-01-01", "--depart", "2020-01-02"])
+        .says("in the past");
+}
