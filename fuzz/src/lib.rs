@@ -44,7 +44,7 @@ fn language(text: &str) -> Lang {
 }
 
 fn quantities(text: &str) {
-    let found = text::quantities(text, language(text));
+    let found = text::quantity::quantities(text, language(text));
     for quantity in &found {
         assert!(text.get(quantity.range.clone()).is_some_and(|words| !words.is_empty()));
         let _ = (quantity.year(), quantity.parts(), quantity.backs(&found[0]));
@@ -92,11 +92,10 @@ fn model_replies(text: &str) {
     let strategy = config::Settings::default().strategy;
     let (reply, source) = text.split_once("\n\n").unwrap_or((text, ""));
     for sentence in verify::sentences_with_marks(reply, Lang::EN) {
-        let _ =
-            (verify::plain_sentence(&sentence.text, &["E"]), verify::has_own_link(&sentence.text, source));
+        let _ = (verify::without_labels(&sentence.text), verify::has_own_link(&sentence.text, source));
         let support =
             verify::verify(&verify::with_double_quotes(&sentence.text), source, None, &strategy.judging);
-        assert!(support.passages.into_iter().all(|range| source.get(range).is_some()));
+        assert!(support.passages.into_iter().all(|place| source.get(place.range).is_some()));
     }
     let _ = verify::compare(reply, source, Some("How many?"), None, &strategy.judging);
 }

@@ -77,7 +77,7 @@ fn a_page_that_could_not_be_read_again_is_not_news() {
     sandbox
         .run(&["refresh", "m", "--max-calls", "2"])
         .expect(0)
-        .says("Nothing has changed")
+        .says("could not be checked again")
         .says("Not rechecked");
     assert_eq!(sandbox.run(&["refresh", "m", "--only-changes"]).expect(0).out, "");
 }

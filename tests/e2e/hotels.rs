@@ -138,7 +138,7 @@ fn killed_in_each_phase_it_resumes_and_is_mailed_once() {
         timeless(with_yt_dlp(town.sandbox().with("SERPAPI_API_KEY", "some-long-key")).json(&hotels(&[])));
     town.server.forget();
     let mut args = hotels(&["--id", "h", "--email", "bo@example.org", "--yes"]);
-    for phase in ["interpreter", "hotels_reviews", "eurofxref", "thumb", "youtube", "timedtext"] {
+    for phase in ["interpreter", "eurofxref", "hotels_reviews", "thumb", "youtube", "timedtext"] {
         town.state.lock().unwrap().stalled = Some(phase);
         let asked = || town.server.requests().iter().filter(|request| request.target.contains(phase)).count();
         let before = asked();
@@ -206,10 +206,8 @@ fn a_whole_mission_runs_over_the_recorded_replies() {
         "--yes",
     ]));
     assert_eq!((&report["data"]["found"], mailpit.count()), (&json!(31), 1));
-    assert!(
-        report.to_string().contains("755.73 EUR (891 USD)")
-            && items(&report["sources"]).iter().any(|source| source["origin"] == "video")
-    );
+    assert!(report.to_string().contains("755.73 EUR (891 USD)"), "{}", all(&report["summary"], "text"));
+    assert!(items(&report["sources"]).iter().any(|source| source["origin"] == "video"), "{}", report["gaps"]);
     sandbox.run(&["verify", "h"]).expect(0);
 }
 

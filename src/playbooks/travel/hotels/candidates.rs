@@ -31,7 +31,7 @@ const SOURCES: [&str; 5] = ["Google Hotels", "trivago", "OpenStreetMap", "Wikivo
 pub struct Candidates {
     pub town: String,
     pub locality: Option<Locality>,
-    /// Those to be compared.
+    /// Those to be compared, the most promising first. Videos are sought only for the first few.
     pub hotels: Vec<Venue>,
     pub found: usize,
     #[serde(default)]
@@ -167,11 +167,8 @@ pub async fn merge(job: Job, context: Context) -> Outcome<StepResult> {
 
     let wants = wants(&context, &brief, &hotels).await?;
     let mut gaps = Vec::new();
-    let chosen = if brief.shortlist.is_some() || hotels.len() <= brief.top {
-        (0..hotels.len()).collect()
-    } else {
-        choose(&context, &brief, &hotels, &wants, &mut gaps).await
-    };
+    let top = if brief.shortlist.is_some() { hotels.len() } else { brief.top };
+    let chosen = choose(&context, &Brief { top, ..brief }, &hotels, &wants, &mut gaps).await;
     let others = (0..hotels.len()).filter(|place| !chosen.contains(place));
     let listed = chosen.iter().copied().chain(others);
     let listed: Vec<_> = listed.map(|place| record::entry(&hotels[place], chosen.contains(&place))).collect();
