@@ -397,6 +397,8 @@ def test_a_suggested_question_never_goes_to_the_web(page, corrobora):
     add_files(page, [file("guide.md", GUIDE)])
     page.get_by_label("Search the web").check()
     ask(page)
+    expect(page.locator(".suggestions button").first).to_be_visible()
+    expect(page.get_by_role("switch")).to_be_checked()
     with page.expect_request(lambda request: request.method == "POST") as sent:
         page.locator(".suggestions button").first.click()
     assert sent.value.post_data_json["web"] is False

@@ -28,5 +28,7 @@ def test_libreoffice_opens_the_docx_and_finds_its_footnotes(corrobora, tmp_path)
     subprocess.run([*office, "--convert-to", "fodt", "r.docx"], cwd=tmp_path, check=True)
     opened = (tmp_path / "r.fodt").read_text()
     notes = [note.split("</text:note>")[0] for note in opened.split('text:note-class="footnote">')[1:]]
-    assert any("/register" in note and "opened in 1987" in note and "&lt;img" in note for note in notes)
+    assert any("/register" in note and "&lt;img" in note for note in notes)
+    # A footnote gives the source, and the quote stands in the text alone.
+    assert "quarter of an hour" in opened and not any("quarter of an hour" in note for note in notes)
     assert "<table:table " in opened
