@@ -29,7 +29,9 @@ OF_THE_TERMINAL = re.compile(r"\s--[a-z]|`corrobora|CORROBORA_|_API_KEY|/tmp/")
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        # A key that is pressed while the page still glides from the one before can be lost.
+        flags = ["--disable-smooth-scrolling"]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
 
 
 @pytest.fixture
