@@ -6,7 +6,8 @@
 
 MODELS holds `<owner>/<name>/{config.json,model.safetensors}` at the revisions pinned in
 `catalog.rs`. Each graph refers to its weights by offset into the data file that `weights.rs`
-writes: every float tensor of the safetensors file, in file order, as f32, with nothing between.
+writes: every float tensor of the safetensors file, in file order, as f32, with nothing between. The linear
+layers of the models in `INT8` refer instead to the integers that `int8.rs` makes as a model is loaded.
 """
 
 from __future__ import annotations
@@ -32,6 +33,12 @@ MODELS = {
     "embed-multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "rerank-multilingual": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
 }
+# The inference model is left out: rounding moves its logits eight times as far as the reranker's.
+INT8 = set(MODELS) - {"nli"}
+# The `LOCATION` of `int8.rs`.
+INT8_LOCATION = "int8"
+# A layer with fewer outputs than this gives the logits themselves, and is not worth rounding.
+LEAST_INT8_ROWS = 64
 # By the first word of a graph's name.
 CLASSES = {
     "rerank": AutoModelForSequenceClassification,
@@ -101,11 +108,76 @@ def externalise(graph: onnx.GraphProto, places: dict[str, tuple[int, int]]) -> N
     for tensor in graph.initializer:
         if tensor.data_type != TensorProto.FLOAT:
             continue
-        offset, length = places[tensor.name.removeprefix("model.")]
-        tensor.ClearField("raw_data")
-        tensor.data_location = TensorProto.EXTERNAL
-        for key, value in (("location", DATA_FILE), ("offset", offset), ("length", length)):
-            tensor.external_data.add(key=key, value=str(value))
+        refer(tensor, DATA_FILE, *places[tensor.name.removeprefix("model.")])
+
+
+def refer(tensor: TensorProto, location: str, offset: int, length: int) -> TensorProto:
+    tensor.ClearField("raw_data")
+    tensor.data_location = TensorProto.EXTERNAL
+    for key, value in (("location", location), ("offset", offset), ("length", length)):
+        tensor.external_data.add(key=key, value=str(value))
+    return tensor
+
+
+def quantise(graph: onnx.GraphProto) -> list[dict[str, int]]:
+    """Compute each linear layer in integers, and list the matrices that `int8.rs` is to round.
+
+    Each token's input has a scale of its own, so that one token's outliers cost the others nothing.
+    """
+    weights = {tensor.name: tensor for tensor in graph.initializer}
+    transposed = {
+        node.output[0]: weights[node.input[0]]
+        for node in graph.node
+        if node.op_type == "Transpose"
+        and node.input[0] in weights
+        and weights[node.input[0]].dims[0] >= LEAST_INT8_ROWS
+    }
+    added = [
+        helper.make_tensor("int8.step", TensorProto.FLOAT, [], [1 / 127]),
+        helper.make_tensor("int8.shift", TensorProto.FLOAT, [], [128.5]),
+        helper.make_tensor("int8.zero", TensorProto.UINT8, [], [128]),
+    ]
+    nodes, matrices, rounded_inputs, end = [], [], set(), 0
+    for node in graph.node:
+        if node.output[0] in transposed:
+            continue
+        if node.op_type != "MatMul" or node.input[1] not in transposed:
+            nodes.append(node)
+            continue
+        x, weight, y = node.input[0], transposed[node.input[1]], node.output[0]
+        rows, columns = weight.dims
+        offset = next(int(entry.value) for entry in weight.external_data if entry.key == "offset")
+        matrices.append({"offset": offset, "rows": rows, "columns": columns})
+        scales = TensorProto(name=f"{y}.scales", data_type=TensorProto.FLOAT, dims=[rows])
+        integers = TensorProto(name=f"{y}.weights", data_type=TensorProto.INT8, dims=[columns, rows])
+        added += [
+            refer(scales, INT8_LOCATION, end, 4 * rows),
+            refer(integers, INT8_LOCATION, end + 4 * rows, rows * columns),
+        ]
+        end += rows * (4 + columns)
+        if x not in rounded_inputs:
+            rounded_inputs.add(x)
+            # Adding and casting rounds as QuantizeLinear does, and is faster in rten.
+            nodes += [
+                helper.make_node("Abs", [x], [f"{x}.abs"]),
+                helper.make_node("ReduceMax", [f"{x}.abs"], [f"{x}.max"], axes=[-1], keepdims=1),
+                helper.make_node("Mul", [f"{x}.max", "int8.step"], [f"{x}.scale"]),
+                helper.make_node("Div", [x, f"{x}.scale"], [f"{x}.steps"]),
+                helper.make_node("Add", [f"{x}.steps", "int8.shift"], [f"{x}.shifted"]),
+                helper.make_node("Cast", [f"{x}.shifted"], [f"{x}.u8"], to=TensorProto.UINT8),
+            ]
+        nodes += [
+            helper.make_node("MatMulInteger", [f"{x}.u8", integers.name, "int8.zero"], [f"{y}.i32"]),
+            helper.make_node("Cast", [f"{y}.i32"], [f"{y}.f32"], to=TensorProto.FLOAT),
+            helper.make_node("Mul", [f"{y}.f32", scales.name], [f"{y}.scaled"]),
+            helper.make_node("Mul", [f"{y}.scaled", f"{x}.scale"], [y]),
+        ]
+    replaced = {weight.name for weight in transposed.values()}
+    kept = [tensor for tensor in graph.initializer if tensor.name not in replaced]
+    del graph.node[:], graph.initializer[:]
+    graph.node.extend(nodes)
+    graph.initializer.extend(kept + added)
+    return matrices
 
 
 def weights_first(graph: onnx.GraphProto) -> None:
@@ -146,6 +218,8 @@ def main() -> None:
         repo = MODELS[name]
         model = trace(args.models / repo, name.split("-")[0])
         externalise(model.graph, layout(args.models / repo / "model.safetensors"))
+        if name in INT8:
+            (args.out / f"{name}.int8.json").write_text(json.dumps(quantise(model.graph)) + "\n")
         weights_first(model.graph)
         packed = gzip.compress(model.SerializeToString(), mtime=0)
         (args.out / f"{name}.onnx.gz").write_bytes(packed)

@@ -31,6 +31,8 @@ pub struct Spec {
     pub data: Pin,
     /// Gzipped ONNX.
     pub(super) graph: &'static [u8],
+    /// The weights that the graph expects as integers, as a JSON list of `int8::Matrix`.
+    pub(super) int8_matrices: Option<&'static str>,
     /// For both texts together. Below the model's own limit, to bound the cost of a call.
     pub(super) max_tokens: usize,
 }
@@ -82,6 +84,7 @@ pub const RERANK: Spec = Spec {
         sha256: "bd92b4348dd79ec131e18f7846afb0ac473727bdad91cf545b067e575508fcc7",
     },
     graph: include_bytes!("graphs/rerank.onnx.gz"),
+    int8_matrices: Some(include_str!("graphs/rerank.int8.json")),
     max_tokens: 256,
 };
 
@@ -106,6 +109,7 @@ pub const NLI: Spec = Spec {
         sha256: "c5fb7433a58f184badc7107fb656783ed9afc0f4b8d00a49eadc297770c3f167",
     },
     graph: include_bytes!("graphs/nli.onnx.gz"),
+    int8_matrices: None,
     max_tokens: 256,
 };
 
@@ -130,6 +134,7 @@ pub const SPAN: Spec = Spec {
         sha256: "e710a6083a14188da98e9fa00a43c9db977a694881e7a9f67b946618c346ec4b",
     },
     graph: include_bytes!("graphs/span.onnx.gz"),
+    int8_matrices: Some(include_str!("graphs/span.int8.json")),
     max_tokens: 384,
 };
 
@@ -154,6 +159,7 @@ pub const EMBED: Spec = Spec {
         sha256: "c0ea33e8ff1e4653e24cead32b60307dddff61a40bb71e19b666d6797311658f",
     },
     graph: include_bytes!("graphs/embed.onnx.gz"),
+    int8_matrices: Some(include_str!("graphs/embed.int8.json")),
     max_tokens: 192,
 };
 
@@ -178,6 +184,7 @@ pub const EMBED_MULTILINGUAL: Spec = Spec {
         sha256: "eb826824aef88200a150290bfacb310370453e5d78a759b48164796c994c90bf",
     },
     graph: include_bytes!("graphs/embed-multilingual.onnx.gz"),
+    int8_matrices: Some(include_str!("graphs/embed-multilingual.int8.json")),
     max_tokens: 128,
 };
 
@@ -202,5 +209,6 @@ pub const RERANK_MULTILINGUAL: Spec = Spec {
         sha256: "2662f9f0794d5d9b2616dbc433d6751308fbb8ae892f4704bfbb470c36ee42b2",
     },
     graph: include_bytes!("graphs/rerank-multilingual.onnx.gz"),
+    int8_matrices: Some(include_str!("graphs/rerank-multilingual.int8.json")),
     max_tokens: 256,
 };

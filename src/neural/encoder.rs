@@ -1,8 +1,10 @@
 //! A tokenizer and a graph: a text or a pair of texts in, logits out.
 
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 use std::{slice, thread};
 
 use flate2::read::GzDecoder;
@@ -11,7 +13,7 @@ use rten::{Model, ModelOptions, RunOptions, ThreadPool, Value};
 use tokenizers::{Encoding, Tokenizer, TruncationParams};
 
 use super::catalog::Spec;
-use super::{Error, weights};
+use super::{Error, int8, weights};
 
 /// English averages under five bytes a token, so text beyond this would be truncated anyway.
 const MAX_BYTES_PER_TOKEN: usize = 12;
@@ -55,7 +57,11 @@ impl Encoder {
             let work = || {
                 let loaded = self.loaded.get_or_init(|| self.load());
                 let loaded = loaded.as_ref().map_err(Error::clone)?;
-                loaded.run(first, second, pool).map_err(|error| self.failed(error))
+                let started = Instant::now();
+                let (encoding, logits) =
+                    loaded.run(first, second, pool).map_err(|error| self.failed(error))?;
+                tracing::debug!(model = self.spec.repo, tokens = encoding.len(), took = ?started.elapsed(), "ran");
+                Ok((encoding, logits))
             };
             let spawned = thread::Builder::new().spawn_scoped(scope, work);
             let outcome = spawned.map_err(|error| self.failed(error))?.join();
@@ -71,6 +77,7 @@ impl Encoder {
     }
 
     fn load(&self) -> Result<Loaded, Error> {
+        let started = Instant::now();
         let path = self.folder.join(self.spec.data.name);
         let file = weights::open(&path, &self.spec.data)?;
         // SAFETY: data files are replaced by renaming and never written in place.
@@ -79,11 +86,10 @@ impl Encoder {
         let bytes: &'static [u8] = unsafe { slice::from_raw_parts(data.as_ptr(), data.len()) };
         let path = self.folder.join(self.spec.tokenizer.name);
         weights::verify(&path, &self.spec.tokenizer)?;
-        Ok(Loaded {
-            tokenizer: load_tokenizer(&path, self.spec).map_err(|error| self.failed(error))?,
-            model: load_model(bytes, self.spec).map_err(|error| self.failed(error))?,
-            _data: data,
-        })
+        let tokenizer = load_tokenizer(&path, self.spec).map_err(|error| self.failed(error))?;
+        let model = load_model(&file, bytes, self.spec).map_err(|error| self.failed(error))?;
+        tracing::debug!(model = self.spec.repo, took = ?started.elapsed(), "loaded");
+        Ok(Loaded { tokenizer, model, _data: data })
     }
 
     fn failed(&self, reason: impl ToString) -> Error {
@@ -133,10 +139,14 @@ fn load_tokenizer(path: &Path, spec: &Spec) -> Result<Tokenizer, Failure> {
     Ok(tokenizer)
 }
 
-fn load_model(data: &'static [u8], spec: &Spec) -> Result<Model, Failure> {
+fn load_model(file: &File, data: &'static [u8], spec: &Spec) -> Result<Model, Failure> {
     let mut graph = Vec::new();
     GzDecoder::new(spec.graph).read_to_end(&mut graph)?;
-    // No prepacking: the graphs are arranged to use the weights in place.
     let mut options = ModelOptions::with_all_ops();
+    // Only integers are prepacked, which copies them. A graph of floats is arranged to use the mapped file in place.
+    if let Some(matrices) = spec.int8_matrices {
+        let matrices: Vec<int8::Matrix> = serde_json::from_str(matrices)?;
+        options.prepack_weights(true).external_data(int8::LOCATION, int8::quantise(file, &matrices)?);
+    }
     Ok(options.external_data_static(spec.data.name, data).load(graph)?)
 }

@@ -8,6 +8,7 @@ mod embed;
 #[allow(unsafe_code, reason = "the weights are mapped into memory")]
 mod encoder;
 pub mod folder;
+mod int8;
 mod memo;
 mod nli;
 mod rerank;
