@@ -1,23 +1,26 @@
 //! Runs missions in the background for a server or a program: a few at once, with the rest in line.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, broadcast};
 use tokio_util::sync::CancellationToken;
 
 use super::ask::existing;
-use super::watch::Watchers;
+
 use super::{App, AppError, Question, Sources};
-use crate::domain::{MissionId, sha256_hex};
+use crate::domain::{Event, MissionId, sha256_hex};
 use crate::engine::Owned;
 use crate::store::{Lock, Mission, Request};
 
 /// How long a request waits for another with the same idempotency key to be stored.
 const KEY_PATIENCE: Duration = Duration::from_secs(60);
+
+type Watchers = parking_lot::Mutex<HashMap<MissionId, broadcast::Sender<Arc<Event>>>>;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -45,7 +48,7 @@ pub struct MissionQueue {
     pub app: App,
     /// What is read if a request names nothing.
     pub usual: Sources,
-    /// Under this name its unfinished missions are found again. A program's are not.
+    /// A server has one, by which it finds its unfinished missions after a restart. The library has none.
     name: Option<&'static str>,
     limits: Limits,
     turns: Semaphore,
@@ -168,6 +171,7 @@ impl MissionQueue {
     }
 }
 
+/// Runs `work` to its end, even if the caller stops waiting for it.
 async fn whole<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> T {
     match tokio::spawn(work).await {
         Ok(done) => done,

@@ -82,7 +82,7 @@ impl App {
 
     /// The same app, writing in `lang` if one is named.
     pub fn in_language(&self, lang: Option<&str>) -> Result<Self, AppError> {
-        let choices = lang.map(|lang| crate::config::Choice::named("lang", lang)).into_iter().collect();
+        let choices = Vec::from_iter(lang.map(|lang| crate::config::Choice::named("lang", lang)));
         Ok(Self { config: self.config.with(choices)?.into(), ..self.clone() })
     }
 

@@ -1,9 +1,7 @@
 //! What the user says of a table that cannot be told from the file: its columns, its scale and its order of dates.
 
-use super::Sheet;
 use crate::domain::{folded, shorten};
 use crate::playbooks::travel::Words;
-use crate::read::sheet::{self, Table};
 
 const ROLES: [&str; 13] = [
     "text", "venue", "rating", "scale", "source", "positive", "negative", "price", "date", "currency",
@@ -62,33 +60,6 @@ impl Layout {
 
     pub(super) fn header(&self, role: &str) -> Option<&str> {
         self.named.iter().rfind(|named| named.role == role).map(|named| named.header.as_str())
-    }
-}
-
-impl Sheet {
-    /// A header that the user named takes the place of the usual ones, and must be there.
-    pub(super) fn with_columns<const N: usize>(&self, columns: [Column<'_>; N]) -> Result<Table<N>, String> {
-        let headers =
-            columns.map(|column| self.layout.header(column.role).map_or(column.headers.to_owned(), folded));
-        let table = sheet::table(&self.text, headers.each_ref().map(String::as_str)).map_err(|problem| {
-            let is_missing = problem.starts_with("it has no column");
-            let advice = if is_missing {
-                format!(". Name yours with --column {}=HEADER", columns[0].role)
-            } else {
-                String::new()
-            };
-            format!("{}: {problem}{advice}", self.name())
-        })?;
-        for (column, found) in columns.iter().zip(&table.head) {
-            if let Some(header) = self.layout.header(column.role).filter(|_| found.is_empty()) {
-                return Err(format!(
-                    "{} has no column {:?}. Check its spelling",
-                    self.name(),
-                    shorten(header, 60)
-                ));
-            }
-        }
-        Ok(table)
     }
 }
 

@@ -1,6 +1,6 @@
 //! A table of the user's, and a shortlist of hotels. An error names the line and the remedy.
 
-use super::Layout;
+use super::sheet_layout::{Column, Layout};
 use crate::domain::{Listing, Point, folded, shorten};
 use crate::playbooks::travel::hotels::OwnFile;
 use crate::read::sheet::{self, Row, Table};
@@ -35,6 +35,31 @@ fn unlisted(line: &str) -> &str {
 }
 
 impl Sheet {
+    /// A header that the user named takes the place of the usual ones, and must be there.
+    pub(super) fn with_columns<const N: usize>(&self, columns: [Column<'_>; N]) -> Result<Table<N>, String> {
+        let headers =
+            columns.map(|column| self.layout.header(column.role).map_or(column.headers.to_owned(), folded));
+        let table = sheet::table(&self.text, headers.each_ref().map(String::as_str)).map_err(|problem| {
+            let is_missing = problem.starts_with("it has no column");
+            let advice = if is_missing {
+                format!(". Name yours with --column {}=HEADER", columns[0].role)
+            } else {
+                String::new()
+            };
+            format!("{}: {problem}{advice}", self.name())
+        })?;
+        for (column, found) in columns.iter().zip(&table.head) {
+            if let Some(header) = self.layout.header(column.role).filter(|_| found.is_empty()) {
+                return Err(format!(
+                    "{} has no column {:?}. Check its spelling",
+                    self.name(),
+                    shorten(header, 60)
+                ));
+            }
+        }
+        Ok(table)
+    }
+
     pub fn name(&self) -> &str {
         self.path.rsplit(['/', '\\']).next().unwrap_or_default()
     }

@@ -1,11 +1,10 @@
 //! Hands a mission's events to any number of watchers, none of which can hold up another.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::Stream;
-use parking_lot::Mutex;
+
 use tokio::sync::broadcast;
 
 use super::MissionQueue;
@@ -17,10 +16,8 @@ const BACKLOG: usize = 256;
 /// How often the store is asked for the events of a mission that another process runs.
 const POLL: Duration = Duration::from_secs(1);
 
-pub(super) type Watchers = Mutex<HashMap<MissionId, broadcast::Sender<Arc<Event>>>>;
-
 impl MissionQueue {
-    /// The mission's events above `after`, each once and in order, until it stops or the desk closes.
+    /// The mission's events above `after`, each once and in order, until it stops or the queue closes.
     pub fn watch(
         self: &Arc<Self>,
         id: MissionId,

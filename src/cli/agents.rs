@@ -27,8 +27,8 @@ pub struct Worker {
     #[arg(long, value_name = "N")]
     concurrency: Option<String>,
     /// After this long with no sign of life, a job is given to another worker
-    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=86_400))]
-    lease: u64,
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = lease)]
+    lease: Duration,
     /// The latency budget of one job, such as 15s
     #[arg(long = "job-time", visible_alias = "time", value_name = "TIME")]
     time: Option<String>,
@@ -48,20 +48,27 @@ pub struct Worker {
 impl Worker {
     pub fn choices(&self) -> impl Iterator<Item = Choice> {
         let own = [
-            ("concurrency", &self.concurrency),
-            ("time", &self.time),
-            ("tools", &self.tools),
-            ("prompt", &self.prompt),
+            ("concurrency", self.concurrency.as_ref()),
+            ("time", self.time.as_ref()),
+            ("tools", self.tools.as_ref()),
+            ("prompt", self.prompt.as_ref()),
+            ("model", self.research.model.value("model")),
+            ("temperature", self.research.model.value("temperature")),
         ];
-        let own = own
-            .into_iter()
-            .chain(self.research.model.own())
-            .filter_map(|(key, value)| Some((key, value.as_ref()?)));
+        let own = own.into_iter().filter_map(|(key, value)| Some((key, value?)));
         let profiles = own.flat_map(|(key, value)| {
             self.agent.iter().map(move |agent| Choice::flag(&format!("agents.{agent}.{key}"), value))
         });
         profiles.chain(self.callback.iter().map(|url| Choice::flag("endpoints.callback", url)))
     }
+}
+
+fn lease(value: &str) -> Result<Duration, String> {
+    let lease = crate::config::duration(value)?;
+    if !(1..=86_400).contains(&lease.as_secs()) {
+        return Err("it must be between 1s and 1d".to_owned());
+    }
+    Ok(lease)
 }
 
 #[derive(Subcommand)]
@@ -88,10 +95,11 @@ pub enum Action {
 }
 
 pub async fn work(app: &App, asked: Worker, output: &Output) -> Result<Exit, AppError> {
-    let (drain, (notify, mut notices), mut workers) =
-        (progress::interrupt(), tokio::sync::mpsc::unbounded_channel(), Vec::new());
+    let drain = progress::interrupt();
+    let (notify, mut notices) = tokio::sync::mpsc::unbounded_channel();
+    let mut workers = Vec::new();
     for agent in &asked.agent {
-        let joining = join_once_reachable(app, agent, Duration::from_secs(asked.lease), &notify, output);
+        let joining = join_once_reachable(app, agent, asked.lease, &notify, output);
         let Some(worker) = drain.run_until_cancelled(joining).await.transpose()? else {
             return Ok(Exit::Done);
         };

@@ -201,7 +201,7 @@ pub enum Command {
         #[command(flatten)]
         research: Research,
     },
-    /// Ask again, past the cache, and report what has changed
+    /// Ask again with fresh sources, and report what has changed
     Refresh {
         #[arg(value_name = "ID")]
         mission: MissionId,
@@ -266,9 +266,9 @@ pub enum Command {
     },
     /// Write the man pages
     Man {
-        /// Such as ~/.local/share/man/man1
+        /// Such as ~/.local/share/man/man1. It can also be given with -o
         #[arg(long = "into", value_name = "FOLDER")]
-        folder: PathBuf,
+        folder: Option<PathBuf>,
     },
 }
 
@@ -365,6 +365,29 @@ impl Market {
 }
 
 impl Command {
+    /// Whether its result is a single report, which can then be in any format.
+    pub fn makes_one_report(&self) -> bool {
+        match self {
+            Self::Ask(ask) => ask.batch.is_none(),
+            Self::Verify { pairs, .. } => pairs.is_none(),
+            Self::Lead(lead) => !lead.question.is_empty(),
+            Self::Trip(trip) => !trip.example,
+            Self::Agents { action } => matches!(action, Some(agents::Action::Run { .. })),
+            Self::Reviews { each, .. } => !each,
+            Self::Market(_)
+            | Self::Hotels(_)
+            | Self::Prices { .. }
+            | Self::Dining(_)
+            | Self::Visas(_)
+            | Self::Transit(_)
+            | Self::Resume { .. }
+            | Self::Retry { .. }
+            | Self::Refresh { .. }
+            | Self::Export { revisions: false, source: None, .. } => true,
+            _ => false,
+        }
+    }
+
     fn research(&self) -> Option<&Research> {
         match self {
             Self::Ask(Ask { research, .. })
@@ -413,7 +436,7 @@ impl Command {
 impl Cli {
     pub fn choices(&self) -> Vec<Choice> {
         let research = self.command.research().into_iter().flat_map(Research::choices);
-        self.common.choices().chain(self.command.own_choices()).chain(research).collect()
+        self.common.settings.choices().chain(self.command.own_choices()).chain(research).collect()
     }
 }
 

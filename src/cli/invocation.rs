@@ -5,22 +5,27 @@ use std::ffi::OsString;
 use clap::FromArgMatches;
 use clap::error::ErrorKind;
 
-use super::args::Cli;
+use super::args::{Cli, Command};
 use crate::domain::did_you_mean;
 
 /// Commands that a build may lack, and that must then not be taken for a question.
 const RESERVED: [&str; 2] = ["mcp", "serve"];
 /// Commands that came after the first release. Their names and near misses were questions then, so "trust in
 /// government" and "rust" still are. With each is the most words that it takes.
-const LATER: [(&str, usize); 6] =
-    [("chat", 1), ("tune", 1), ("forget", 1), ("index", 1), ("prune", 0), ("trust", 1)];
+const LATER: [(&str, usize); 7] =
+    [("collections", 0), ("chat", 1), ("tune", 1), ("forget", 1), ("index", 1), ("prune", 0), ("trust", 1)];
 /// Commands that can also be given as flags.
 const AS_FLAGS: [&str; 3] = ["eval", "gepa", "dogfood"];
 
 pub fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     let mut cli = super::help::command();
     let arguments = with_command_first(&mut cli, arguments)?;
-    Cli::from_arg_matches(&cli.try_get_matches_from(arguments)?)
+    let mut cli = Cli::from_arg_matches(&cli.try_get_matches_from(arguments)?)?;
+    // For `man`, -o names a folder and not a file.
+    if let Command::Man { folder: folder @ None } = &mut cli.command {
+        *folder = cli.common.output.take();
+    }
+    Ok(cli)
 }
 
 /// The arguments with a command right after the program's name.
@@ -70,7 +75,12 @@ fn with_command_first(
     let takes_one_word =
         ["completions", "email", "man", "outbox", "prices", "reviews", "trip", "visas", "worker"]
             .contains(&first.as_str());
-    let has_too_many = LATER.iter().any(|(name, most)| name == first && words.len() > most + 1);
+    let names_an_action = cli
+        .find_subcommand(first)
+        .zip(words.get(1))
+        .is_some_and(|(command, (_, second))| command.find_subcommand(second).is_some());
+    let has_too_many =
+        !names_an_action && LATER.iter().any(|(name, most)| name == first && words.len() > most + 1);
     let is_later = |name: &str| LATER.iter().any(|(later, _)| *later == name);
     let looks_like_a_question =
         (takes_one_word && words.len() > 2) || (has_too_many && !words[1..].iter().any(names_a_thing));
@@ -156,6 +166,8 @@ mod tests {
     fn a_newer_name_of_a_command_is_still_the_first_word_of_a_longer_question() {
         assert_eq!(arranged("chat --sample"), "chat --sample");
         assert_eq!(arranged("chat apps for schools"), "ask chat apps for schools");
+        assert_eq!(arranged("collections of Roman coins"), "ask collections of Roman coins");
+        assert_eq!(arranged("collections show Leases"), "collections show Leases");
     }
 
     #[test]

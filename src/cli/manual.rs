@@ -28,7 +28,10 @@ fn completable() -> Command {
     cli.args(flags)
 }
 
-pub fn man_pages(folder: &Path, output: &Output) -> Result<Exit, AppError> {
+pub fn man_pages(folder: Option<&Path>, output: &Output) -> Result<Exit, AppError> {
+    let Some(folder) = folder else {
+        return Err(AppError::Usage("name a folder for the pages, as in: corrobora man -o man1".to_owned()));
+    };
     let mut cli = super::help::command().disable_help_subcommand(true);
     cli.build();
     std::fs::create_dir_all(folder)

@@ -24,9 +24,11 @@ mod reading;
 mod released;
 mod running;
 mod serving;
+mod setting_flags;
 mod stored;
 mod trips;
 mod tuning;
+mod verbose;
 mod verifying;
 
 use std::process::ExitCode;
@@ -86,7 +88,7 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(cli: Cli, output: &Output) -> Result<Exit, AppError> {
-    output.check(&cli.command)?;
+    output.check(cli.command.makes_one_report())?;
     if cli.common.id.is_some() && matches!(cli.command, Command::Resume { .. } | Command::Retry { .. }) {
         return Err(AppError::Usage(
             "--id names a new mission, and this one keeps its id. `refresh` makes a new one".to_owned(),
@@ -95,7 +97,7 @@ async fn run(cli: Cli, output: &Output) -> Result<Exit, AppError> {
     // These must work whatever is wrong with the settings.
     match &cli.command {
         Command::Completions { shell } => manual::completions(*shell, output),
-        Command::Man { folder } => manual::man_pages(folder, output),
+        Command::Man { folder } => manual::man_pages(folder.as_deref(), output),
         Command::Trust(asked) => housekeeping::trust(asked, output),
         _ => run_configured(cli, output).await,
     }
@@ -103,6 +105,9 @@ async fn run(cli: Cli, output: &Output) -> Result<Exit, AppError> {
 
 async fn run_configured(cli: Cli, output: &Output) -> Result<Exit, AppError> {
     let config = Config::resolve(cli.choices(), &Environment::of_process())?;
+    if cli.common.verbose {
+        verbose::start(config.secrets.clone(), output.events);
+    }
     if let Some(notice) = &config.notice {
         output.tell(notice);
     }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Exit;
-use super::args::Command;
+
 use super::flags::{Common, FormatName};
 use super::output_file::OutputFile;
 use crate::app::{AppError, Format, rendered};
@@ -70,28 +70,7 @@ impl Output {
     }
 
     /// Refuses beforehand what could only fail once the work is done.
-    pub fn check(&self, command: &Command) -> Result<(), AppError> {
-        let one_report = match command {
-            Command::Ask(ask) => ask.batch.is_none(),
-            Command::Verify { pairs, .. } => pairs.is_none(),
-            Command::Lead(lead) => !lead.question.is_empty(),
-            Command::Market(_)
-            | Command::Hotels(_)
-            | Command::Prices { .. }
-            | Command::Dining(_)
-            | Command::Visas(_)
-            | Command::Transit(_) => true,
-            Command::Trip(trip) => !trip.example,
-            Command::Agents { action } => matches!(action, Some(super::agents::Action::Run { .. })),
-            Command::Reviews { each, .. } => !each,
-            other => matches!(
-                other,
-                Command::Resume { .. }
-                    | Command::Retry { .. }
-                    | Command::Refresh { .. }
-                    | Command::Export { revisions: false, source: None, .. }
-            ),
-        };
+    pub fn check(&self, one_report: bool) -> Result<(), AppError> {
         let folder =
             self.path.as_ref().and_then(|path| path.parent()).filter(|folder| !folder.as_os_str().is_empty());
         if !matches!(self.format, Format::Markdown | Format::Json) && !one_report {
@@ -192,13 +171,7 @@ impl Output {
 
     /// A message that the user must see. Under `--events` it is a JSON line like the rest.
     pub fn tell(&self, text: &str) {
-        let line = if self.events {
-            render::printable_json(&json!({"type": "message", "text": text}).to_string())
-        } else {
-            printable(text)
-        };
-        // The terminal may have been closed.
-        let _ = writeln!(std::io::stderr(), "{line}");
+        tell(text, self.events);
     }
 
     /// A message that `--quiet` leaves out.
@@ -226,6 +199,16 @@ impl Output {
         self.tell(&format!("error: {error}"));
         exit_for(error)
     }
+}
+
+pub fn tell(text: &str, as_event: bool) {
+    let line = if as_event {
+        render::printable_json(&json!({"type": "message", "text": text}).to_string())
+    } else {
+        printable(text)
+    };
+    // The terminal may have been closed.
+    let _ = writeln!(std::io::stderr(), "{line}");
 }
 
 fn exit_for(error: &AppError) -> Exit {

@@ -4,61 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::ConfigError;
+use super::table::{keys, usual_key};
 use crate::domain::{did_you_mean, near_miss};
 
 pub(super) const FILE_NAME: &str = "corrobora.toml";
-
-/// Every plain setting. Each is a key in the file, and `CORROBORA_<KEY>` in the environment.
-pub(super) const KEYS: [&str; 48] = [
-    "allow_private",
-    "anthropic_version",
-    "as_of",
-    "connections",
-    "contact",
-    "depth",
-    "email_from",
-    "exclude_domains",
-    "explain",
-    "fresh",
-    "gtfs",
-    "include_domains",
-    "lang",
-    "max_calls",
-    "max_cost",
-    "max_page_mb",
-    "max_time",
-    "max_tokens",
-    "model",
-    "model_context",
-    "model_effort",
-    "model_price",
-    "model_timeout",
-    "no_models",
-    "offline",
-    "parallel",
-    "parse_timeout",
-    "per_host",
-    "per_source",
-    "perplexity",
-    "proxy",
-    "proxy_fake_ips",
-    "proxy_resolves_names",
-    "queries_from_files",
-    "redis",
-    "region",
-    "scholar",
-    "search",
-    "searx_instance",
-    "sevenrooms",
-    "since",
-    "strategy",
-    "temperature",
-    "timeout",
-    "until",
-    "visa_table",
-    "worker_wait",
-    "youtube_client",
-];
 
 /// What else may follow `CORROBORA_`, apart from a provider's endpoint.
 const ONLY_VARIABLES: [&str; 9] = [
@@ -92,7 +41,7 @@ impl Choice {
 
     /// As a request or a program gives it, by the setting's own name.
     pub fn named(key: &str, value: &str) -> Self {
-        Self { key: key.to_owned(), value: value.to_owned(), origin: format!("`{key}`") }
+        Self { key: usual_key(key).to_owned(), value: value.to_owned(), origin: format!("`{key}`") }
     }
 
     pub(super) fn is_endpoint(&self) -> bool {
@@ -163,7 +112,7 @@ impl Environment {
             return Err(ConfigError { origin: "CORROBORA_SEARX_URL".to_owned(), problem });
         }
         let given = self.0.keys().filter_map(|name| name.strip_prefix("CORROBORA_"));
-        near_miss(given, KEYS.into_iter().chain(ONLY_VARIABLES)).map_or(Ok(()), |(name, near)| {
+        near_miss(given, keys().chain(ONLY_VARIABLES)).map_or(Ok(()), |(name, near)| {
             let problem =
                 format!("there is no such setting; did you mean `CORROBORA_{}`?", near.to_uppercase());
             Err(ConfigError { origin: format!("CORROBORA_{name}"), problem })
@@ -176,9 +125,10 @@ impl Environment {
             ("parallel", "SCOUTE_PARALLEL_WORKERS"),
             ("model", "OPENROUTER_MODEL"),
             ("model", "RESEARCH_MODEL"),
+            ("no_models", "CORROBORA_NO_LOCAL_MODELS"),
             ("endpoints.huggingface", "HF_ENDPOINT"),
         ];
-        let plain = KEYS.iter().map(|key| ((*key).to_owned(), format!("CORROBORA_{}", key.to_uppercase())));
+        let plain = keys().map(|key| (key.to_owned(), format!("CORROBORA_{}", key.to_uppercase())));
         let endpoints = self.0.keys().filter_map(|name| {
             let provider = name.strip_prefix("CORROBORA_")?.strip_suffix("_URL")?;
             let provider = provider.to_lowercase();
@@ -202,7 +152,7 @@ impl Environment {
 }
 
 pub(super) fn unknown(key: &str) -> String {
-    match did_you_mean(key, KEYS.into_iter().chain(["agents", "cache", "rate_limits", "tables"])) {
+    match did_you_mean(key, keys().chain(["agents", "cache", "rate_limits", "tables"])) {
         Some(table) if table == key => format!("`{key}` must be a table, as in [{key}]"),
         _ if key.ends_with("_url") || ONLY_VARIABLES.contains(&key) => {
             format!(
@@ -220,7 +170,7 @@ mod tests {
     #[test]
     fn the_manual_lists_every_setting() {
         let manual = include_str!("../../docs/settings.md");
-        for key in super::KEYS {
+        for key in super::keys() {
             assert!(manual.contains(&format!("| `{key}` |")), "{key}");
         }
         for name in super::ONLY_VARIABLES.map(|name| format!("`CORROBORA_{}`", name.to_uppercase())) {
@@ -228,7 +178,7 @@ mod tests {
         }
         let listed = manual.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` |"));
         for (key, _) in listed.filter(|(key, _)| key.starts_with(char::is_lowercase)) {
-            assert!(super::KEYS.contains(&key), "{key}");
+            assert!(super::keys().any(|known| known == key), "{key}");
         }
     }
 }

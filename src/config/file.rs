@@ -3,7 +3,8 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::choices::{KEYS, unknown};
+use super::choices::unknown;
+use super::table::{keys, usual_key};
 use super::{Choice, ConfigError};
 
 const LARGEST_FILE: u64 = 1 << 20;
@@ -23,7 +24,7 @@ pub fn read_file(path: &Path) -> Result<SettingsFile, ConfigError> {
     let table = parse_toml(&text).map_err(error)?;
     let mut choices = Vec::new();
     for (key, value) in table {
-        let key = key.to_lowercase().replace('-', "_");
+        let key = usual_key(&key.to_lowercase().replace('-', "_")).to_owned();
         let entries = match value {
             toml::Value::Table(entries) if ["cache", "rate_limits", "tables"].contains(&key.as_str()) => {
                 entries
@@ -35,7 +36,7 @@ pub fn read_file(path: &Path) -> Result<SettingsFile, ConfigError> {
                 agents.into_iter().flat_map(|(agent, profile)| profile_entries(&agent, profile)).collect()
             }
             // Endpoints are among these: a file in a borrowed folder must not redirect the user's keys.
-            _ if !KEYS.contains(&key.as_str()) => return Err(error(unknown(&key))),
+            _ if !keys().any(|known| known == key) => return Err(error(unknown(&key))),
             toml::Value::Table(_) => return Err(error(format!("`{key}` is no table. Write {key} = ..."))),
             value => vec![(key, value)],
         };

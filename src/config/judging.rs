@@ -32,10 +32,3 @@ pub struct Judging {
     pub least_wording: f32,
     pub refutation: f32,
 }
-
-#[cfg(test)]
-impl Judging {
-    pub fn standard() -> Self {
-        super::Strategy::built_in().judging.clone()
-    }
-}

@@ -15,6 +15,7 @@ mod secrets;
 mod settings;
 mod smtp;
 mod strategy;
+mod table;
 mod travel;
 mod trust;
 mod values;
@@ -29,11 +30,12 @@ pub use judging::Judging;
 pub use manifest::{BUILT_IN_MANIFEST, Limits, Manifest, Tool};
 pub use model::{DEFAULT_MODEL, Model, Vendor};
 pub use secrets::Secrets;
-pub use settings::{Depth, Settings};
+pub use settings::Settings;
 pub use smtp::{Security, Smtp, is_this_machine};
 pub use strategy::{
-    Angle, Answering, QuestionKind, Ranking, Reranking, ResearchEffort, Retrieval, Strategy, Synthesis,
+    Angle, Answering, Depth, QuestionKind, Ranking, Reranking, ResearchEffort, Retrieval, Strategy, Synthesis,
 };
+pub use table::{Flag, FlagGroup, SETTINGS, Takes};
 pub use trust::TrustedFiles;
 use url::Url;
 pub use values::duration;
@@ -218,7 +220,8 @@ impl Config {
     pub fn overriding(&self, mut stored: Settings) -> Result<Settings, ConfigError> {
         let earlier_model = stored.model.name.clone();
         for choice in &self.explicit {
-            stored.apply(choice).map_err(|problem| choice.error(problem))?;
+            table::apply_to_mission(&mut stored, &choice.key, &choice.value)
+                .map_err(|problem| choice.error(problem))?;
         }
         if stored.model.name != earlier_model {
             // The stored price was that of the other model, and might let this one pass a cap on money.
@@ -284,51 +287,20 @@ impl Config {
     }
 
     fn apply(&mut self, choice: &Choice) -> Result<(), String> {
-        let value = choice.value.trim();
-        match choice.key.split_once('.').unwrap_or((&choice.key, "")) {
-            ("contact", "") => self.network.contact = Some(values::header_text(value)?),
-            ("proxy", "") => {
-                let proxy = values::proxy(value)?;
-                self.secrets.conceal(proxy.password());
-                self.network.proxy = Some(proxy);
-            }
-            ("proxy_fake_ips", "") => self.network.proxy_fake_ips = values::switch(value)?,
-            ("proxy_resolves_names", "") => self.network.proxy_resolves_names = values::switch(value)?,
-            ("smtp_url", "") => {
-                let smtp = Smtp::read(value)?;
-                self.secrets.conceal(smtp.login.as_ref().map(|(_, password)| password.as_str()));
-                self.smtp = Some(smtp);
-            }
-            ("redis" | "redis_url", "") => {
-                let url = agents::redis_address(value)?;
-                self.secrets.conceal(url.password());
-                self.settings.apply(choice)?;
-                self.redis = Some(url);
-            }
-            ("worker_wait", "") => self.worker_wait = values::positive_duration(value)?,
-            ("email_from", "") => self.email_from = Some(value.to_owned()),
-            ("youtube_client", "") => self.youtube_client = values::header_text(value)?,
-            ("timeout", "") => self.network.timeout = values::positive_duration(value)?,
-            ("parse_timeout", "") => self.parse_timeout = values::positive_duration(value)?,
-            ("model_timeout", "") => self.model_timeout = values::positive_duration(value)?,
-            ("max_page_mb", "") => self.network.max_bytes = values::count(value, 1024)? << 20,
-            ("per_host", "") => self.network.per_host = values::count(value, 1024)?,
-            ("connections", "") => self.network.connections = values::count(value, 1024)?,
-            ("rate_limits", name) if !name.is_empty() => {
-                self.rate_limits.insert(name.to_owned(), values::interval(value)?);
-            }
-            ("cache", name) if !name.is_empty() => {
-                let known = Capability::REMOTE.map(|capability| (capability.name(), capability));
-                self.lifetimes.insert(values::one_of(name, &known)?, values::duration(value)?);
-            }
-            _ => {
-                if !self.settings.apply(choice)? {
-                    return Err(choices::unknown(&choice.key));
-                }
-                if choice.is_endpoint() {
-                    self.secrets.keep_login(&values::endpoint(value)?);
-                }
-            }
+        let Choice { key, value, .. } = choice;
+        if table::apply_to_process(self, key, value)? {
+            return Ok(());
+        }
+        if !table::apply_to_mission(&mut self.settings, key, value)? {
+            return Err(choices::unknown(key));
+        }
+        // A mission stores an address without its login, which stays with this process.
+        if matches!(key.as_str(), "redis" | "redis_url") {
+            let url = agents::redis_address(value.trim())?;
+            self.secrets.conceal(url.password());
+            self.redis = Some(url);
+        } else if choice.is_endpoint() {
+            self.secrets.keep_login(&values::endpoint(value.trim())?);
         }
         Ok(())
     }
@@ -376,10 +348,11 @@ mod tests {
     }
 
     #[test]
-    fn every_listed_setting_is_known() {
-        for key in choices::KEYS {
-            let error = resolve("", &[], &[(key, "\n?")]).err().map(|e| e.problem).unwrap_or_default();
-            assert!(!error.contains("no such setting"), "{key}");
+    fn local_models_are_switched_off_by_either_name() {
+        for name in ["no_models", "no_local_models"] {
+            let variable = format!("CORROBORA_{}", name.to_uppercase());
+            assert!(resolve(&format!("{name} = true"), &[], &[]).unwrap().settings.no_models);
+            assert!(resolve("", &[(&variable, "1")], &[]).unwrap().settings.no_models);
         }
     }
 

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::Settings;
 use crate::domain::{Usd, did_you_mean, shorten};
 
 /// For `lead` and `market`, when there is an OpenRouter key and no model is named.
@@ -86,15 +85,10 @@ impl Model {
     }
 }
 
-impl Settings {
-    /// `None` unless the user chose one.
-    pub fn model(&self) -> Option<Model> {
-        self.checked_model().ok().flatten()
-    }
-
-    pub(super) fn checked_model(&self) -> Result<Option<Model>, String> {
-        let (own, url) = (&self.model, self.endpoints.get(ENDPOINT).cloned());
-        let Some(chosen) = own.name.as_deref().or(url.as_ref().map(|_| "default")) else { return Ok(None) };
+impl ModelSettings {
+    /// The model that these settings name, if any. `url` is from `--model-url`.
+    pub(super) fn resolve(&self, url: Option<Url>, has_cost_cap: bool) -> Result<Option<Model>, String> {
+        let Some(chosen) = self.name.as_deref().or(url.as_ref().map(|_| "default")) else { return Ok(None) };
         if chosen.eq_ignore_ascii_case(NO_MODEL) {
             return Ok(None);
         }
@@ -119,7 +113,7 @@ impl Settings {
         let is_hosted = !matches!(vendor, Vendor::Ollama | Vendor::LmStudio)
             && url.as_ref().is_none_or(is_a_public_service);
         let is_capped_by_guess =
-            is_hosted && own.price.is_none() && self.caps.usd.is_some() && vendor != Vendor::OpenRouter;
+            is_hosted && self.price.is_none() && has_cost_cap && vendor != Vendor::OpenRouter;
         let assumed_price = if is_capped_by_guess {
             DEAR_PRICE
         } else if vendor == Vendor::OpenRouter && DEFAULT_MODEL.strip_prefix("openrouter:") == Some(name) {
@@ -136,17 +130,17 @@ impl Settings {
             name: name.to_owned(),
             label: match prefix {
                 Some(prefix) => format!("{prefix}:{shown}"),
-                None if own.name.is_none() => "llamacpp:default".to_owned(),
+                None if self.name.is_none() => "llamacpp:default".to_owned(),
                 None => shown.to_owned(),
             },
             url,
-            context: own.context.unwrap_or(if is_hosted { HOSTED_CONTEXT } else { LOCAL_CONTEXT }),
-            temperature: own.temperature,
-            anthropic_version: own.anthropic_version.clone(),
-            effort: own.effort.clone(),
+            context: self.context.unwrap_or(if is_hosted { HOSTED_CONTEXT } else { LOCAL_CONTEXT }),
+            temperature: self.temperature,
+            anthropic_version: self.anthropic_version.clone(),
+            effort: self.effort.clone(),
             is_hosted,
             is_capped_by_guess,
-            price: own.price.unwrap_or(assumed_price),
+            price: self.price.unwrap_or(assumed_price),
         }))
     }
 }
@@ -171,19 +165,23 @@ mod tests {
     use super::*;
 
     fn read(name: &str, url: bool) -> Result<Option<(Vendor, String, String)>, String> {
-        let mut settings = Settings::default();
-        settings.model.name = Some(name.to_owned());
-        settings.endpoints.extend(url.then(|| (ENDPOINT.to_owned(), "http://localhost:1".parse().unwrap())));
-        settings.checked_model().map(|model| model.map(|model| (model.vendor, model.name, model.label)))
+        let settings = ModelSettings { name: Some(name.to_owned()), ..ModelSettings::default() };
+        settings
+            .resolve(url.then(|| "http://localhost:1".parse().unwrap()), false)
+            .map(|model| model.map(|model| (model.vendor, model.name, model.label)))
     }
 
     #[test]
     fn a_cap_on_money_counts_an_unpriced_service_as_dear() {
         let dollars = |name: &str, url: Option<&str>, cap: Option<Usd>| {
-            let mut settings = Settings::default();
-            (settings.model.name, settings.caps.usd) = (Some(name.to_owned()), cap);
-            settings.endpoints.extend(url.map(|url| (ENDPOINT.to_owned(), url.parse().unwrap())));
-            settings.model().unwrap().cost(1_000_000, 1_000_000).0 / 1_000_000
+            let settings = ModelSettings { name: Some(name.to_owned()), ..ModelSettings::default() };
+            settings
+                .resolve(url.map(|url| url.parse().unwrap()), cap.is_some())
+                .unwrap()
+                .unwrap()
+                .cost(1_000_000, 1_000_000)
+                .0
+                / 1_000_000
         };
         let cap = Some(Usd(1));
         assert_eq!([dollars("anthropic:x", None, None), dollars("anthropic:x", None, cap)], [18, 60]);

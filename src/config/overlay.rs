@@ -102,7 +102,7 @@ impl Overlay<'_> {
             self.later.iter().filter(|choice| choice.key.starts_with("model") || choice.is_endpoint())
         {
             // A wrong value is reported when it is applied for good.
-            let _ = settings.apply(choice);
+            let _ = super::table::apply_to_mission(&mut settings, &choice.key, &choice.value);
         }
         let usual = settings
             .model()

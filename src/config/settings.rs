@@ -1,27 +1,18 @@
 //! The settings that are stored with a mission. Nothing here is secret.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+
 use std::sync::Arc;
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::agents::{self, Profile};
-use super::model::{self, ModelSettings};
+use super::agents::Profile;
+use super::model::{self, Model, ModelSettings};
 use super::travel::TravelSettings;
-use super::{Choice, ConfigError, Strategy, values};
+use super::{ConfigError, Depth, Strategy, values};
 use crate::domain::{Caps, Filters, Lang};
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Depth {
-    Quick,
-    #[default]
-    Standard,
-    Deep,
-}
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default)]
@@ -48,7 +39,7 @@ pub struct Settings {
     pub queries_from_files: bool,
     /// The mission's requests are made of a file's text, as an audit's addresses or a shortlist's names are.
     pub sends_file_text: bool,
-    /// The addresses that only a settings file names which the user had not trusted.
+    /// The addresses that are named only by a settings file that the user has not trusted.
     pub untrusted: BTreeSet<String>,
     pub perplexity: bool,
     /// Who is sent the report, and whether that needs no asking.
@@ -62,7 +53,7 @@ pub struct Settings {
     #[serde(flatten)]
     pub travel: TravelSettings,
 
-    /// A link that leads out of a folder is not followed. A server's missions are so.
+    /// Set for a server's missions: a symbolic link that leads out of a folder is not followed.
     pub confined: bool,
     pub caps: Caps,
     /// Stored apart, once for all the missions that share it.
@@ -106,66 +97,13 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Returns whether the choice is one of a mission's settings.
-    pub(super) fn apply(&mut self, choice: &Choice) -> Result<bool, String> {
-        const DEPTHS: [(&str, Depth); 3] =
-            [("quick", Depth::Quick), ("standard", Depth::Standard), ("deep", Depth::Deep)];
-        let value = choice.value.trim();
-        match choice.key.as_str() {
-            "depth" => self.depth = values::one_of(value, &DEPTHS)?,
-            "search" => self.search = values::list(value).collect(),
-            "scholar" => self.scholar = values::switch(value)?,
-            "searx_instance" => self.set_endpoint("searxng", value)?,
-            "lang" => self.lang = Some(value.parse().map_err(|error| format!("{error}"))?),
-            "region" => self.filters.region = Some(values::region(value)?),
-            "since" => self.filters.since = Some(values::date(value, false)?),
-            "until" => self.filters.until = Some(values::date(value, true)?),
-            "include_domains" => self.filters.include_domains = values::domains(value)?,
-            "exclude_domains" => self.filters.exclude_domains = values::domains(value)?,
-            "as_of" => self.as_of = Some(values::date(value, true)?),
-            "per_source" => self.per_source = values::switch(value)?,
-            "explain" => self.explain = values::switch(value)?,
-            "allow_private" => self.allow_private = values::switch(value)?,
-            "offline" => self.offline = values::switch(value)?,
-            "fresh" => self.fresh = values::switch(value)?,
-            "no_models" => self.no_models = values::switch(value)?,
-            "model" => self.model.name = Some(values::header_text(value)?),
-            "model_url" => self.set_endpoint(model::ENDPOINT, value)?,
-            "model_context" => self.model.context = Some(values::context(value)?),
-            "model_effort" => {
-                let known = model::EFFORTS.map(|effort| (effort, effort));
-                self.model.effort = Some(values::one_of(value, &known)?.to_owned());
-            }
-            "model_price" => self.model.price = Some(values::token_prices(value)?),
-            "temperature" => self.model.temperature = Some(values::temperature(value)?),
-            "anthropic_version" => self.model.anthropic_version = Some(values::header_text(value)?),
-            "queries_from_files" => self.queries_from_files = values::switch(value)?,
-            "perplexity" => self.perplexity = values::switch(value)?,
-            // Not trimmed, so that a line break is seen and refused.
-            "email" => self.email = choice.value.split(',').map(str::to_owned).collect(),
-            "yes" => self.yes = values::switch(value)?,
-            "parallel" => self.parallel = values::count(value, 256)?,
-            "max_calls" => self.caps.calls = values::cap(value, values::whole)?,
-            "max_tokens" => self.caps.tokens = values::cap(value, values::whole)?,
-            "max_cost" => self.caps.usd = values::cap(value, values::dollars)?,
-            "max_time" => {
-                let seconds = |value: &str| Ok(values::duration(value)?.as_secs_f64().ceil() as u64);
-                self.caps.seconds = values::cap(value, seconds)?;
-            }
-            "strategy" if value == "built-in" => self.strategy = Strategy::built_in(),
-            "strategy" => self.strategy = Arc::new(Strategy::read(Path::new(value))?),
-            "redis" | "redis_url" => self.redis = Some(agents::without_login(agents::redis_address(value)?)),
-            key => match key.split_once('.') {
-                Some(("endpoints", provider)) => self.set_endpoint(provider, value)?,
-                Some(("agents", rest)) => {
-                    let (agent, key) =
-                        rest.rsplit_once('.').ok_or("write it as a table, such as [agents.dining]")?;
-                    self.agents.entry(agent.to_owned()).or_default().apply(key, value)?;
-                }
-                _ => return self.travel.apply(key, value),
-            },
-        }
-        Ok(true)
+    /// `None` unless the user chose one.
+    pub fn model(&self) -> Option<Model> {
+        self.checked_model().ok().flatten()
+    }
+
+    fn checked_model(&self) -> Result<Option<Model>, String> {
+        self.model.resolve(self.endpoints.get(model::ENDPOINT).cloned(), self.caps.usd.is_some())
     }
 
     /// What the depth allows a model, or less where a cap on tokens or money would leave nothing for the writing.
@@ -199,7 +137,7 @@ impl Settings {
         own
     }
 
-    fn set_endpoint(&mut self, provider: &str, value: &str) -> Result<(), String> {
+    pub(super) fn set_endpoint(&mut self, provider: &str, value: &str) -> Result<(), String> {
         let mut url = values::endpoint(value)?;
         // A login stays with the process's secrets. These calls fail only for a URL without a host.
         let _ = (url.set_username(""), url.set_password(None));

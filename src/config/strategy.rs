@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Depth, file};
+use super::file;
 use crate::domain::{Lang, did_you_mean, sha256_hex};
 
 /// The newest layout of the file that this program reads.
@@ -58,6 +58,22 @@ struct ByDepth<T> {
     quick: T,
     standard: T,
     deep: T,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Depth {
+    Quick,
+    #[default]
+    Standard,
+    Deep,
+}
+
+#[cfg(test)]
+impl super::Judging {
+    pub fn standard() -> Self {
+        Strategy::built_in().judging.clone()
+    }
 }
 
 impl<T: Copy> ByDepth<T> {
