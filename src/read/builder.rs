@@ -1,29 +1,13 @@
 //! Assembles a document part by part, so that offsets are right by construction.
 
 use super::marks::{self, Omissions};
+use super::place::Place;
 use super::tables::{self, CELL_SEPARATOR, Row};
 use super::{links, references};
 use crate::domain::{Document, Format, Location, Locator, Part, PartKind, shorten};
 
 /// A table's unit may be given in so many parts above it: "(in millions)", "(unaudited)", the date.
 const UNIT_REACH: usize = 3;
-
-/// Where in the original a part starts.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Place {
-    page: Option<u32>,
-    line: Option<u32>,
-}
-
-impl Place {
-    pub fn page(page: u32) -> Self {
-        Self { page: Some(page), line: None }
-    }
-
-    pub fn line(line: u32) -> Self {
-        Self { page: None, line: Some(line) }
-    }
-}
 
 pub(super) struct Builder {
     document: Document,
@@ -166,26 +150,4 @@ fn place_in_words(document: &Document, heading: Option<usize>, place: Place) -> 
 pub(super) fn opening_heading(document: &Document) -> Option<String> {
     let first = document.parts.first()?;
     (first.kind == PartKind::Heading).then(|| document.text[first.range()].to_owned())
-}
-
-/// Turns byte offsets into line numbers, in linear time as long as the offsets rise.
-#[derive(Clone)]
-pub(super) struct LineCounter<'a> {
-    text: &'a [u8],
-    offset: usize,
-    line: u32,
-}
-
-impl<'a> LineCounter<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text: text.as_bytes(), offset: 0, line: 1 }
-    }
-
-    pub fn line_at(&mut self, offset: usize) -> u32 {
-        if let Some(passed) = self.text.get(self.offset..offset) {
-            self.line += passed.iter().filter(|&&byte| byte == b'\n').count() as u32;
-            self.offset = offset;
-        }
-        self.line
-    }
 }

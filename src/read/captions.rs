@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::builder::{Builder, Place};
+use super::builder::Builder;
+use super::place::Place;
 use super::strip_markup;
 use crate::domain::{Document, Format, Locator, PartKind};
 

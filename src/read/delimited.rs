@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::builder::{Builder, LineCounter, Place, opening_heading};
+use super::builder::{Builder, opening_heading};
+use super::place::{LineCounter, Place};
 use super::tables::join_cells;
 use super::typography::{ends_sentence, squeeze};
 use crate::domain::{Document, Format, PartKind};

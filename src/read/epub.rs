@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::archive::{Archive, element_text, elements, resolve, xml};
-use super::builder::{Builder, Place};
+use super::builder::Builder;
+use super::place::Place;
 use super::{Hint, ReadError, html, metadata};
 use crate::domain::{Document, Format};
 

@@ -21,7 +21,7 @@ pub(super) enum Reader {
     Bytes { is_one: fn(&[u8], &Hint) -> bool, read: fn(&[u8], &Hint) -> Read },
     /// A ZIP archive, told by the files in it.
     Archive { is_one: fn(&mut Archive<'_>) -> bool, read: fn(&mut Archive<'_>, &Hint) -> Read },
-    /// Text, told by its extension or a part of its media type. `sniff` lets markup overrule those.
+    /// Text, told by its extension or a part of its media type. `syntax` lets markup overrule those.
     Text {
         extensions: &'static [&'static str],
         media_types: &'static [&'static str],

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::builder::{Builder, LineCounter, Place};
+use super::builder::Builder;
+use super::place::{LineCounter, Place};
 use super::tables::join_cells;
 use super::typography::squeeze;
 use crate::domain::{Document, Format, Locator, PartKind};

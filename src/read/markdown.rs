@@ -5,7 +5,8 @@ use gray_matter::engine::{Engine, YAML};
 use pulldown_cmark::{Event, MetadataBlockKind, Options, Parser, Tag, TagEnd};
 use serde_json::Value;
 
-use super::builder::{Builder, LineCounter, Place, opening_heading};
+use super::builder::{Builder, opening_heading};
+use super::place::{LineCounter, Place};
 use super::runs::{Shift, shifted_after};
 use super::tables::join_cells;
 use super::typography::squeeze;

@@ -30,18 +30,21 @@ mod notebook;
 mod office;
 mod opendocument;
 mod pdf;
+mod place;
 mod pptx;
 #[cfg(test)]
 mod properties;
 pub mod recognised;
 mod records;
 mod references;
+mod remedies;
 mod rtf;
 mod runs;
 pub mod sheet;
 mod slides;
 mod sniff;
 mod symbols;
+mod syntax;
 mod tables;
 mod text;
 mod typography;
@@ -60,8 +63,9 @@ pub use pdf::picture::{PagePicture, WantedPage};
 pub use records::{check_members, check_size, records, structured};
 pub use references::{ListName, list_name};
 use serde::{Deserialize, Serialize};
-pub use sniff::{is_picture, is_workbook};
+pub use sniff::is_picture;
 pub use text::plain;
+pub use workbook::is_workbook;
 
 use crate::domain::{Document, Format, decode_declared};
 
@@ -137,7 +141,7 @@ fn read_text(text: &str, hint: &Hint) -> Result<Document, ReadError> {
     if text.trim().is_empty() {
         return Err(ReadError::Empty);
     }
-    let format = sniff::syntax(text, hint)?;
+    let format = syntax::format_of(text, hint)?;
     // Markdown that was pasted has no file name, and may open with a tag, as for a logo.
     let is_pasted_markdown =
         text.trim_start().starts_with("<img") && ["](", "[^", "\n#"].iter().any(|sign| text.contains(sign));

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::builder::{Builder, Place, opening_heading};
+use super::builder::{Builder, opening_heading};
+use super::place::Place;
 use super::{html, markdown, marks};
 use crate::domain::{Document, Format, Locator, PartKind};
 

@@ -3,9 +3,10 @@
 use roxmltree::Node;
 
 use super::archive::{Archive, attribute, child, children, elements, number, xml};
-use super::builder::{Builder, Place};
+use super::builder::Builder;
 use super::counters::{Counters, Numerals};
 use super::office::{self, Relationships, equation};
+use super::place::Place;
 use super::runs::{Runs, Shift};
 use super::symbols::{self, Font};
 use super::tables::Row;

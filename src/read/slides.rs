@@ -1,6 +1,7 @@
 //! How a slide of either presentation format begins.
 
-use super::builder::{Builder, Place};
+use super::builder::Builder;
+use super::place::Place;
 use crate::domain::{Locator, PartKind};
 
 /// A title of so many words, or with a figure, states something. It is then quotable, which a heading is not.

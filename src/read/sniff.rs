@@ -1,21 +1,14 @@
-//! Tells a file's type from its bytes. The name only separates kinds of text.
+//! Tells a file's type from its bytes. `syntax` goes on to tell the kinds of text apart.
 
 use std::io::Cursor;
 
 use infer::MatcherType;
 
-use super::archive::Archive;
-use super::{Hint, ReadError, formats, opendocument, workbook};
-use crate::domain::Format;
+use super::{Hint, ReadError};
 
 /// How far into a file the signs of its type are looked for.
-const HEAD_BYTES: usize = 4096;
+pub(super) const HEAD_BYTES: usize = 4096;
 const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
-
-const HTML_TAGS: &[&str] = &[
-    "html", "head", "body", "title", "meta", "link", "script", "style", "div", "p", "h1", "h2", "h3",
-    "table", "article", "main", "section", "ul", "ol", "span", "a", "b", "br", "center",
-];
 
 pub(super) fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
@@ -27,14 +20,6 @@ pub fn is_picture(bytes: &[u8]) -> bool {
     // A text may begin with "BM" or "GIF" too.
     is_jpeg(bytes)
         || ([is_png, is_tiff, is_webp, is_gif, is_bmp].iter().any(|is_one| is_one(bytes)) && is_binary(bytes))
-}
-
-/// Whether it is XLSX, XLS or ODS.
-pub fn is_workbook(bytes: &[u8]) -> bool {
-    let is_one = |mut archive: Archive| {
-        archive.has(workbook::XLSX_ENTRY) || opendocument::is_kind(&mut archive, "spreadsheet")
-    };
-    has_stream(bytes, "Workbook") || (is_zip(bytes) && Archive::open(bytes).is_ok_and(is_one))
 }
 
 /// Office wraps its old formats, Outlook's messages and its encrypted new formats in a compound file of named streams.
@@ -89,59 +74,6 @@ fn contains(bytes: &[u8], needle: &[u8]) -> bool {
     bytes.windows(needle.len()).any(|window| window == needle)
 }
 
-pub(super) fn syntax(text: &str, hint: &Hint) -> Result<Format, ReadError> {
-    let syntax = guess(text, hint)?;
-    if matches!(syntax, Format::Html) {
-        super::html::check_nesting(text)?;
-    }
-    Ok(syntax)
-}
-
-fn guess(text: &str, hint: &Hint) -> Result<Format, ReadError> {
-    let text = text.trim_start();
-    let head = text[..text.floor_char_boundary(HEAD_BYTES)].to_ascii_lowercase();
-    if text.starts_with("WEBVTT") {
-        return Ok(Format::Captions);
-    }
-    let extension = extension(hint);
-    let media_type = hint.content_type.as_deref().unwrap_or_default();
-    let media_type = media_type.to_ascii_lowercase();
-    let first_tag = first_tag(&head);
-    if head.starts_with("<!doctype html") || first_tag == Some("html") {
-        return Ok(Format::Html);
-    }
-    if first_tag == Some("svg") {
-        return Err(ReadError::unsupported("a drawing (.svg)"));
-    }
-    let is_served_as_html = media_type.contains("html");
-    // Markdown may open with an HTML tag, so its name counts for more than a fragment does.
-    let named = formats::named(if is_served_as_html { "" } else { &extension }, &media_type);
-    // JSON may hold a whole page in a string.
-    if let Some(format @ (Format::Markdown | Format::Json | Format::Notebook)) = named {
-        return Ok(format);
-    }
-    let opens_as_html = first_tag.is_some_and(|tag| HTML_TAGS.contains(&tag));
-    let said_html = is_served_as_html || extension.contains("htm");
-    let has_tags = text.contains("</") || head.contains("<p>") || head.contains("<br");
-    if opens_as_html || (said_html && has_tags) || (head.contains("<html") && head.contains("<head")) {
-        return Ok(Format::Html);
-    }
-    // A server may call any file HTML, which its lack of tags has disproved by now.
-    Ok(formats::named(&extension, "").or(named).unwrap_or(Format::Text))
-}
-
-/// The name of the element that opens the text, after any comments and declarations.
-fn first_tag(mut head: &str) -> Option<&str> {
-    loop {
-        let tag = head.trim_start().strip_prefix('<')?;
-        if !tag.starts_with(['!', '?']) {
-            return tag.split([' ', '\n', '\t', '>', '/']).next();
-        }
-        let close = if tag.starts_with("!--") { "-->" } else { ">" };
-        head = tag.split_once(close)?.1;
-    }
-}
-
 pub(super) fn extension(hint: &Hint) -> String {
     let mut name = hint.name.as_deref().unwrap_or_default();
     if name.contains("://") {
@@ -156,22 +88,6 @@ pub(super) fn extension(hint: &Hint) -> String {
 mod tests {
     use super::super::fixtures::{named, zip};
     use super::super::parse;
-    use super::*;
-
-    #[test]
-    fn the_bytes_overrule_the_name() {
-        let cases = [
-            ("<!DOCTYPE html><p>Hi", "notes.md", Format::Html),
-            ("<!-- saved --><div>Hi</div>", "page.pdf", Format::Html),
-            ("<p align=center>Hi</p>\n\n# Title", "README.md", Format::Markdown),
-            ("a;b", "https://example.org/t.CSV?v=1.2", Format::Csv),
-            ("Just words.", "page.html", Format::Text),
-            ("Wrap it in <p> and </p>.", "notes.txt", Format::Text),
-        ];
-        for (text, name, expected) in cases {
-            assert_eq!(syntax(text, &named(name)), Ok(expected), "{name}");
-        }
-    }
 
     #[test]
     fn unreadable_files_say_what_they_are() {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::builder::Place;
+use super::place::Place;
 use crate::domain::{PartKind, PartialDate};
 
 /// What joins the cells of a table row.

@@ -12,8 +12,9 @@ use roxmltree::Node;
 use styles::{Styles, is_on, value};
 
 use super::archive::{Archive, attribute, child, elements, number, xml};
-use super::builder::{Builder, Place};
+use super::builder::Builder;
 use super::office::{self, Relationships};
+use super::place::Place;
 use super::tables::{Row, append_line};
 use super::typography::may_be_heading;
 use super::{Hint, ReadError, links, marks, metadata};

@@ -19,7 +19,8 @@ pub(super) use flatten::Block;
 use flatten::{flatten, flatten_with_links};
 pub use frame::PageFrame;
 
-use super::builder::{Builder, LineCounter, Place};
+use super::builder::Builder;
+use super::place::{LineCounter, Place};
 use super::{Hint, ReadError, metadata};
 use crate::domain::{Document, Format, PartKind};
 

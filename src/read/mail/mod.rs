@@ -10,7 +10,8 @@ use chrono::{DateTime, FixedOffset};
 use history::History;
 pub(super) use mime::is_mime;
 
-use super::builder::{Builder, Place};
+use super::builder::Builder;
+use super::place::Place;
 use super::typography::squeeze;
 use super::{Hint, ReadError, marks, metadata, parse};
 use crate::domain::{Document, Format, Locator, PartKind, sha256_hex};

@@ -8,8 +8,9 @@ use super::number_format::NumberFormat;
 use super::words_in;
 use crate::domain::PartKind;
 use crate::read::archive::{child, element_text, elements, number};
-use crate::read::builder::{Builder, Place};
+use crate::read::builder::Builder;
 use crate::read::marks;
+use crate::read::place::Place;
 use crate::read::tables::Row;
 
 /// A column for each series, and a row for each category.

@@ -9,8 +9,9 @@ use std::collections::HashMap;
 use roxmltree::Node;
 
 use super::archive::{Archive, attribute, element_text, elements, resolve, xml};
-use super::builder::{Builder, Place};
+use super::builder::Builder;
 use super::marks;
+use super::place::Place;
 use super::typography::squeeze;
 use crate::domain::{Document, PartKind};
 

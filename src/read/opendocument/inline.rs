@@ -6,10 +6,10 @@ use roxmltree::Node;
 
 use super::styles::{Styles, shift};
 use crate::domain::LinkTarget;
-use crate::read::archive::{attribute, child};
+use crate::read::archive::{attribute, child, xml};
 use crate::read::runs::{Runs, Shift};
 use crate::read::symbols::Font;
-use crate::read::{links, marks};
+use crate::read::{html, links, marks};
 
 #[derive(Clone, Copy)]
 pub(super) struct Inline<'a> {
@@ -71,8 +71,8 @@ impl Inline<'_> {
     pub fn of_frame(self, frame: Node) -> Option<String> {
         match child(frame, "object").and_then(|object| self.objects.get(attribute(object, "href")?)) {
             Some(object) if object.contains("<office:chart") => None,
-            Some(object) => super::equation(object).or(Some(marks::OBJECT.to_owned())),
-            None => super::mark_for(frame).map(str::to_owned),
+            Some(object) => equation(object).or(Some(marks::OBJECT.to_owned())),
+            None => mark_for(frame).map(str::to_owned),
         }
     }
 
@@ -136,4 +136,32 @@ impl Inline<'_> {
 fn is_field(node: Node) -> bool {
     node.tag_name().name() == "title"
         && node.tag_name().namespace().is_some_and(|space| space.contains(":text:"))
+}
+
+/// The plain form of an embedded object, if it is an equation.
+fn equation(object: &str) -> Option<String> {
+    let is_equation = xml(object).ok()?.root_element().tag_name().name() == "math";
+    is_equation.then(|| html::strip_markup(&object.replace("<math:", "<").replace("</math:", "</")))
+}
+
+/// For a frame that holds neither text nor an equation.
+fn mark_for(frame: Node) -> Option<&'static str> {
+    let centimetres = |name| {
+        let length = attribute(frame, name)?;
+        let (digits, unit) = length.split_at(length.find(char::is_alphabetic)?);
+        let scale = match unit {
+            "mm" => 0.1,
+            "in" => 2.54,
+            "pt" => 2.54 / 72.0,
+            _ => 1.0,
+        };
+        Some(digits.parse::<f32>().ok()? * scale)
+    };
+    let is_large = centimetres("width").is_none_or(|width| width >= 5.5)
+        && centimetres("height").is_none_or(|height| height >= 2.0);
+    match frame.first_element_child()?.tag_name().name() {
+        "object-ole" | "object" => Some(marks::OBJECT),
+        "image" if is_large => Some(marks::PICTURE),
+        _ => None,
+    }
 }

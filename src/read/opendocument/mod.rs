@@ -12,10 +12,11 @@ use roxmltree::Node;
 use styles::Styles;
 
 use super::archive::{Archive, attribute, child, children, element_text, elements, number, xml};
-use super::builder::{Builder, Place, opening_heading};
+use super::builder::{Builder, opening_heading};
+use super::place::Place;
 use super::tables::Row;
 use super::typography::may_be_heading;
-use super::{Hint, ReadError, html, marks, metadata, slides};
+use super::{Hint, ReadError, metadata, slides};
 use crate::domain::{Document, Format, PartKind};
 
 pub(super) const CONTENT: &str = "content.xml";
@@ -74,12 +75,6 @@ fn objects(archive: &mut Archive, content: Node) -> HashMap<String, String> {
         objects.extend(archive.text(&entry).map(|text| (name.to_owned(), text)));
     }
     objects
-}
-
-/// The plain form of an embedded object, if it is an equation.
-fn equation(object: &str) -> Option<String> {
-    let is_equation = xml(object).ok()?.root_element().tag_name().name() == "math";
-    is_equation.then(|| html::strip_markup(&object.replace("<math:", "<").replace("</math:", "</")))
 }
 
 struct Reader<'a> {
@@ -235,26 +230,4 @@ impl Reader<'_> {
 
 fn is_on_slide(node: Node) -> bool {
     node.ancestors().any(|above| above.tag_name().name() == "page")
-}
-
-/// For a frame that holds neither text nor an equation.
-fn mark_for(frame: Node) -> Option<&'static str> {
-    let centimetres = |name| {
-        let length = attribute(frame, name)?;
-        let (digits, unit) = length.split_at(length.find(char::is_alphabetic)?);
-        let scale = match unit {
-            "mm" => 0.1,
-            "in" => 2.54,
-            "pt" => 2.54 / 72.0,
-            _ => 1.0,
-        };
-        Some(digits.parse::<f32>().ok()? * scale)
-    };
-    let is_large = centimetres("width").is_none_or(|width| width >= 5.5)
-        && centimetres("height").is_none_or(|height| height >= 2.0);
-    match frame.first_element_child()?.tag_name().name() {
-        "object-ole" | "object" => Some(marks::OBJECT),
-        "image" if is_large => Some(marks::PICTURE),
-        _ => None,
-    }
 }

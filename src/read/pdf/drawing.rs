@@ -11,7 +11,7 @@ use hayro_interpret::{
 };
 use unicode_normalization::UnicodeNormalization;
 
-use super::annotations::text_entry;
+use super::strings::text_entry;
 use crate::read::marks;
 use crate::read::symbols::{self, Font};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::layout::{join_row, rows};
+use super::lines::{join_row, rows};
 use super::page::Sheet;
 use super::spans::Span;
 

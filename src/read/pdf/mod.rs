@@ -7,6 +7,7 @@ mod hyphens;
 mod layout;
 mod letters;
 mod line_numbers;
+mod lines;
 mod links;
 mod margins;
 mod page;
@@ -15,6 +16,7 @@ pub mod picture;
 mod rules;
 mod spans;
 mod stitch;
+mod strings;
 mod tables;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -26,7 +28,8 @@ use hyphens::Hyphens;
 use page::Sheet;
 use paragraphs::Paragraph;
 
-use super::builder::{Builder, Place};
+use super::builder::Builder;
+use super::place::Place;
 use super::typography::{ends_in_punctuation, squeeze, width};
 use super::{Hint, ReadError, marks, metadata};
 use crate::domain::{Document, Format, PartKind};
@@ -74,7 +77,7 @@ pub(super) fn read(bytes: &[u8], hint: &Hint) -> Result<Document, ReadError> {
     let largest = largest_on_first_page(&paragraphs);
     let mut document = assemble(paragraphs);
     links::add(&mut document, clickable);
-    let info = |value: &Option<Box<[u8]>>| metadata::field(&annotations::decode(value.as_deref()?));
+    let info = |value: &Option<Box<[u8]>>| metadata::field(&strings::decode(value.as_deref()?));
     // The file's creation date is not read: it is often the day of the download.
     document.title = info(&properties.title).filter(|title| is_real_title(title)).or(largest);
     document.author = info(&properties.author);
@@ -95,7 +98,10 @@ fn paragraphs_of(mut pages: Vec<Sheet>) -> Vec<Paragraph> {
         }
         lines.push(layout::lines(page.spans, &page.rules, &hyphens));
     }
-    paragraphs::of_pages(lines, margins, &hyphens)
+    let mut paragraphs = paragraphs::of_pages(lines, margins, &hyphens);
+    stitch::mend_sentences(&mut paragraphs, &hyphens);
+    tables::carry_heads_over(&mut paragraphs);
+    paragraphs
 }
 
 /// Builds a document from what OCR made of each page, with blank lines between paragraphs.

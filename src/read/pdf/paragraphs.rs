@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::hyphens::Hyphens;
-
-use super::layout::Line;
+use super::lines::Line;
 use super::margins::Margins;
-use super::{stitch, tables};
 use crate::domain::PartKind;
 use crate::read::typography::{
     after_bullet, ends_in_punctuation, ends_sentence, is_numbered, is_unspaced, width,
@@ -61,8 +59,6 @@ pub(super) fn of_pages(pages: Vec<Vec<Line>>, margins: Vec<Margins>, hyphens: &H
         }
         paragraphs.extend(margins.footer.into_iter().map(apparatus));
     }
-    stitch::mend_sentences(&mut paragraphs, hyphens);
-    tables::carry_heads_over(&mut paragraphs);
     paragraphs
 }
 

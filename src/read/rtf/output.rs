@@ -1,8 +1,9 @@
 //! Gathers an RTF document's text into paragraphs and tables.
 
 use crate::domain::{Format, LinkTarget, PartKind};
-use crate::read::builder::{Builder, Place};
+use crate::read::builder::Builder;
 use crate::read::links;
+use crate::read::place::Place;
 use crate::read::runs::{Runs, Shift};
 use crate::read::tables::{Row, append_line};
 use crate::read::typography::{may_be_heading, squeeze};

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::{Cell, Merge, column_name};
 use crate::domain::{Locator, PartKind};
-use crate::read::builder::{Builder, Place};
+use crate::read::builder::Builder;
+use crate::read::place::Place;
 use crate::read::tables::{self, Row};
 use crate::read::typography::{ends_sentence, width};
 

@@ -9,10 +9,11 @@ mod xlsx;
 mod xlsx_text;
 
 use super::archive::Archive;
-use super::builder::{Builder, Place};
+use super::builder::Builder;
 use super::office::number_format::NumberFormat;
+use super::place::Place;
 use super::typography::squeeze;
-use super::{Hint, ReadError, marks, office, opendocument};
+use super::{Hint, ReadError, marks, office, opendocument, sniff};
 use crate::domain::{Document, Format, Locator, PartKind};
 
 /// The entry that makes an archive an Excel workbook.
@@ -149,6 +150,13 @@ fn csv_of(cells: &[Cell]) -> Result<String, ReadError> {
 fn column_name(column: u32) -> String {
     let last = char::from(b'A' + (column % 26) as u8);
     if column < 26 { last.to_string() } else { format!("{}{last}", column_name(column / 26 - 1)) }
+}
+
+/// Whether the file is XLSX, XLS or ODS.
+pub fn is_workbook(bytes: &[u8]) -> bool {
+    let is_one =
+        |mut archive: Archive| archive.has(XLSX_ENTRY) || opendocument::is_kind(&mut archive, "spreadsheet");
+    sniff::has_stream(bytes, "Workbook") || (sniff::is_zip(bytes) && Archive::open(bytes).is_ok_and(is_one))
 }
 
 pub(super) fn read_xlsx(archive: &mut Archive, hint: &Hint) -> Result<Document, ReadError> {

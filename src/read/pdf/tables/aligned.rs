@@ -8,7 +8,7 @@ use super::wrapping;
 use crate::domain::PartKind;
 use crate::read::metadata::has_year;
 use crate::read::pdf::hyphens::Hyphens;
-use crate::read::pdf::layout::rows;
+use crate::read::pdf::lines::rows;
 use crate::read::pdf::rules::{Rules, between};
 use crate::read::pdf::spans::Span;
 use crate::read::tables::{self, Row};

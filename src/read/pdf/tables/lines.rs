@@ -1,6 +1,6 @@
 //! A line of a page, cut into what may be the cells of a table.
 
-use crate::read::pdf::layout::is_marker;
+use crate::read::pdf::lines::is_marker;
 use crate::read::pdf::spans::{FIGURE_GAP, Span, WORD_GAP};
 use crate::read::tables::is_figure;
 

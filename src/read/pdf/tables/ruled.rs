@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::lines::is_value;
 use crate::domain::PartKind;
 use crate::read::pdf::hyphens::Hyphens;
-use crate::read::pdf::layout::{join_row, rows};
+use crate::read::pdf::lines::{join_row, rows};
 use crate::read::pdf::rules::{Rule, Rules, TOLERANCE, between};
 use crate::read::pdf::spans::Span;
 use crate::read::tables::{self, Row};
