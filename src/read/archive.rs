@@ -38,9 +38,11 @@ impl<'a> Archive<'a> {
         // The size an entry declares may be a lie, so count what comes out.
         let mut bytes = Vec::new();
         entry.take(self.allowance as u64 + 1).read_to_end(&mut bytes).map_err(ReadError::damaged)?;
-        let remaining = self.allowance.checked_sub(bytes.len());
-        self.allowance = remaining.unwrap_or(0);
-        remaining.ok_or_else(|| ReadError::over_limit(MAX_EXPANDED_BYTES))?;
+        if bytes.len() > self.allowance {
+            self.allowance = 0;
+            return Err(ReadError::over_limit(MAX_EXPANDED_BYTES));
+        }
+        self.allowance -= bytes.len();
         // XML in these archives is UTF-8, or UTF-16 with a byte order mark, which `decode` obeys.
         Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     }

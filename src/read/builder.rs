@@ -87,8 +87,10 @@ impl Builder {
         let stated = above.find_map(|(distance, part)| {
             let text = &self.document.text[part.range()];
             // A long paragraph gives the unit only at its end, and right above the table.
-            let unit = tables::unit_in(&text[text.floor_char_boundary(text.len().saturating_sub(200))..]);
-            unit.filter(|_| distance == 0 || text.len() <= 200)
+            if distance > 0 && text.len() > 200 {
+                return None;
+            }
+            tables::unit_in(&text[text.floor_char_boundary(text.len().saturating_sub(200))..])
         });
         let (first, rest) = head.split_once(CELL_SEPARATOR)?;
         let unit = stated.or_else(|| self.unit_of_same_table(rest))?;
@@ -106,7 +108,7 @@ impl Builder {
         let mut above = self.document.parts.iter().rev();
         let head = above.find(|part| !matches!(part.kind, PartKind::TableRow | PartKind::Apparatus))?;
         let (first, rest) = self.document.text[head.range()].split_once(CELL_SEPARATOR)?;
-        tables::unit_in(first).filter(|_| head.kind == PartKind::TableHead && rest == columns)
+        if head.kind == PartKind::TableHead && rest == columns { tables::unit_in(first) } else { None }
     }
 
     /// Appends another document, such as an attachment. `within` says where it lies, given a place in it.

@@ -119,7 +119,9 @@ fn xml(text: &str) -> Option<Vec<Cue>> {
 }
 
 fn vtt(text: &str) -> Vec<Cue> {
-    let (mut cues, mut second, mut speaker) = (Vec::new(), None, None);
+    let mut cues = Vec::new();
+    let mut second = None;
+    let mut speaker = None;
     let mut lines = text.lines().peekable();
     while let Some(line) = lines.next() {
         if let Some(start) = start_of(line) {
@@ -163,9 +165,9 @@ mod tests {
             r#"{"events": [{"tStartMs": 0}, {"tStartMs": 65000, "segs": [{"utf8": "the"}, {"utf8": " bed"}]}, {"tStartMs": 66000, "segs": [{"utf8": "[Music]"}]}, {"tStartMs": 67000, "segs": [{"utf8": "isn't soft"}]}]}"#,
             r#"<transcript><text start="65.2">the bed</text><text start="67">isn&amp;#39;t soft</text><text start="70"/></transcript>"#,
         ];
-        kinds
-            .iter()
-            .for_each(|text| assert_eq!(transcript(text).unwrap().text, "1:05\n\nthe bed isn't soft"));
+        for text in kinds {
+            assert_eq!(transcript(text).unwrap().text, "1:05\n\nthe bed isn't soft");
+        }
         assert!(transcript("WEBVTT").is_none() && transcript("").is_none());
     }
 

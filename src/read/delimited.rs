@@ -12,9 +12,9 @@ use crate::domain::{Document, Format, PartKind};
 const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];
 const SAMPLE_ROWS: usize = 50;
 
-struct Row {
-    cells: Vec<String>,
-    line: u32,
+pub(super) struct Row {
+    pub cells: Vec<String>,
+    pub line: u32,
 }
 
 impl Row {
@@ -30,16 +30,19 @@ impl Row {
     }
 }
 
-/// Each row's line and cells, by each separator that the text may have, the likeliest first.
-pub(super) fn readings(text: &str) -> impl Iterator<Item = Vec<(u32, Vec<String>)>> {
-    let declared = text.strip_prefix("sep=").and_then(|rest| rest.bytes().next());
-    let separators = std::iter::once(declared.unwrap_or_else(|| separator(text))).chain(SEPARATORS);
-    separators.map(move |separator| rows(text, separator).map(|row| (row.line, row.cells)).collect())
+/// The rows as split by each separator that the text may have, the likeliest first.
+pub(super) fn readings(text: &str) -> impl Iterator<Item = Vec<Row>> {
+    let likeliest = declared_separator(text).unwrap_or_else(|| separator(text));
+    std::iter::once(likeliest).chain(SEPARATORS).map(move |separator| rows(text, separator).collect())
+}
+
+/// Excel names the separator in a first line such as `sep=;`.
+fn declared_separator(text: &str) -> Option<u8> {
+    text.strip_prefix("sep=")?.bytes().next()
 }
 
 pub(super) fn read(text: &str) -> Document {
-    // Excel's way to name the separator.
-    let declared = text.strip_prefix("sep=").and_then(|rest| rest.bytes().next());
+    let declared = declared_separator(text);
     let separator = declared.unwrap_or_else(|| separator(text));
     let is_table = rows(text, separator).any(|row| row.filled().count() > 1);
     let mut builder = Builder::new(Format::Csv);

@@ -29,8 +29,10 @@ pub(super) fn read(archive: &mut Archive, _: &Hint) -> Result<Document, ReadErro
             return Err(ReadError::PasswordProtected);
         }
         match archive.text(&path) {
-            Ok(chapter) => html::check_nesting(&chapter)
-                .map(|()| html::append_whole(&chapter, Place::default(), &mut builder))?,
+            Ok(chapter) => {
+                html::check_nesting(&chapter)?;
+                html::append_whole(&chapter, Place::default(), &mut builder);
+            }
             Err(ReadError::Damaged(_)) => builder.unread.add("chapters missing or damaged", path),
             Err(error) => return Err(error),
         }

@@ -14,6 +14,14 @@ const LONGEST_ROW: usize = 1 << 20;
 const DEPARTURES: usize = 8;
 const DAY: u32 = 86_400;
 
+struct Stop {
+    id: String,
+    name: String,
+    /// The folded name with a space at each end, so that a search within it matches only whole words.
+    words: String,
+    parent: String,
+}
+
 /// A call of a trip at one of the stops that were asked about.
 struct Halt {
     board: usize,
@@ -26,8 +34,9 @@ struct Halt {
 #[derive(Default)]
 struct Trip {
     halts: Vec<Halt>,
-    /// When it leaves its first stop, and the sequence number of its last.
+    /// When it leaves its first stop.
     starts: Option<u32>,
+    /// The sequence number of its last stop, from which nothing departs.
     last: u32,
     /// A template's real starting times.
     repeats: Vec<u32>,
@@ -90,8 +99,8 @@ pub fn timetable(
         },
     )?;
     for (board, (lines, departures)) in table.boards.iter_mut().zip(found) {
-        (board.lines, board.departures) =
-            (lines.into_iter().collect(), departures.into_iter().take(DEPARTURES).collect());
+        board.lines = lines.into_iter().collect();
+        board.departures = departures.into_iter().take(DEPARTURES).collect();
     }
     Ok(table)
 }
@@ -155,7 +164,8 @@ impl<R: Read + Seek> Feed<R> {
 
     /// The services that run on each of `days`, and the span of days that the feed covers.
     fn services(&mut self, days: [NaiveDate; 3]) -> Result<([HashSet<String>; 3], Covered), String> {
-        let (mut running, mut dates): ([HashSet<String>; 3], BTreeSet<NaiveDate>) = Default::default();
+        let mut running: [HashSet<String>; 3] = Default::default();
+        let mut dates = BTreeSet::new();
         let date = |text: &str| NaiveDate::parse_from_str(text, "%Y%m%d").ok();
         let columns = [
             "service_id",
@@ -183,13 +193,17 @@ impl<R: Read + Seek> Feed<R> {
             false,
             ["service_id", "date", "exception_type"],
             |[service, on, exception]| {
-                dates.extend(date(on).filter(|_| exception == "1"));
-                for (_, running) in days.iter().zip(&mut running).filter(|(day, _)| Some(**day) == date(on)) {
-                    let _ = if exception == "1" {
-                        running.insert(service.to_owned())
+                let Some(on) = date(on) else { return };
+                let is_added = exception == "1";
+                if is_added {
+                    dates.insert(on);
+                }
+                for (_, running) in days.iter().zip(&mut running).filter(|(day, _)| **day == on) {
+                    if is_added {
+                        running.insert(service.to_owned());
                     } else {
-                        running.remove(service)
-                    };
+                        running.remove(service);
+                    }
                 }
             },
         )?;
@@ -200,26 +214,29 @@ impl<R: Read + Seek> Feed<R> {
     fn stops(&mut self, boards: &mut [Board]) -> Result<HashMap<String, Vec<(usize, String)>>, String> {
         let mut all = Vec::new();
         self.rows("stops", true, ["stop_id", "stop_name", "parent_station"], |[id, name, parent]| {
-            all.push((id.to_owned(), shorten(name, 100), format!(" {} ", folded(name)), parent.to_owned()));
+            all.push(Stop {
+                id: id.to_owned(),
+                name: shorten(name, 100),
+                words: format!(" {} ", folded(name)),
+                parent: parent.to_owned(),
+            });
         })?;
         let mut wanted = HashMap::<_, Vec<_>>::new();
         for (place, board) in boards.iter_mut().enumerate() {
             let asked = format!(" {} ", folded(&board.asked));
-            let named = |is: &dyn Fn(&str, &str) -> bool| {
-                all.iter().filter(|(id, _, name, _)| is(id, name)).map(|(id, ..)| id).collect::<HashSet<_>>()
+            let ids_where = |test: &dyn Fn(&Stop) -> bool| {
+                all.iter().filter(|stop| test(stop)).map(|stop| &stop.id).collect::<HashSet<_>>()
             };
-            let ids = Some(named(&|id, name| name == asked || id == board.asked))
-                .filter(|ids| !ids.is_empty())
-                .unwrap_or_else(|| named(&|_, name| name.contains(&asked)));
-            let meant = all.iter().filter(|(id, _, _, parent)| ids.contains(id) || ids.contains(parent));
-            board.stops = meant
-                .clone()
-                .map(|(_, name, ..)| name.clone())
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .collect();
-            meant
-                .for_each(|(id, name, ..)| wanted.entry(id.clone()).or_default().push((place, name.clone())));
+            let mut ids = ids_where(&|stop| stop.words == asked || stop.id == board.asked);
+            if ids.is_empty() {
+                ids = ids_where(&|stop| stop.words.contains(&asked));
+            }
+            let mut names = BTreeSet::new();
+            for stop in all.iter().filter(|stop| ids.contains(&stop.id) || ids.contains(&stop.parent)) {
+                names.insert(stop.name.clone());
+                wanted.entry(stop.id.clone()).or_default().push((place, stop.name.clone()));
+            }
+            board.stops = names.into_iter().collect();
         }
         Ok(wanted)
     }
@@ -232,9 +249,11 @@ impl<R: Read + Seek> Feed<R> {
         let mut trips = HashMap::<String, Trip>::new();
         let columns = ["trip_id", "stop_id", "departure_time", "stop_sequence", "pickup_type"];
         self.rows("stop_times", true, columns, |[trip, stop, time, sequence, pickup]| {
-            let Some((boards, at)) = wanted.get(stop).zip(seconds(time)).filter(|_| pickup != "1") else {
+            // Pickup type 1 means that nobody may board here.
+            if pickup == "1" {
                 return;
-            };
+            }
+            let Some((boards, at)) = wanted.get(stop).zip(seconds(time)) else { return };
             let halts = boards.iter().map(|(board, name)| Halt {
                 board: *board,
                 stop: name.clone(),
@@ -284,11 +303,14 @@ struct Bounded<R> {
 impl<R: Read> Read for Bounded<R> {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
         let length = self.file.read(buffer)?;
-        (self.read, self.row) = (self.read + length as u64, self.row + length);
-        match () {
-            () if self.read > MOST_BYTES => Err(std::io::Error::other(too_large())),
-            () if self.row > LONGEST_ROW => Err(std::io::Error::other("it has a row of over 1 MB")),
-            () => Ok(length),
+        self.read += length as u64;
+        self.row += length;
+        if self.read > MOST_BYTES {
+            Err(std::io::Error::other(too_large()))
+        } else if self.row > LONGEST_ROW {
+            Err(std::io::Error::other("it has a row of over 1 MB"))
+        } else {
+            Ok(length)
         }
     }
 }

@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use roxmltree::{Node, ParsingOptions};
 
+use super::archive::child;
+
 /// No paper is nested so deeply, and it bounds the recursion.
 const MAX_DEPTH: usize = 64;
 const MATHML: &str = "http://www.w3.org/1998/Math/MathML";
@@ -29,10 +31,6 @@ pub fn to_html(xml: &str) -> Option<String> {
     Some(html + "</article>")
 }
 
-fn child<'a, 'x>(node: Node<'a, 'x>, name: &str) -> Option<Node<'a, 'x>> {
-    node.children().find(|child| child.has_tag_name(name))
-}
-
 fn enclose(tag: &str, node: Node<'_, '_>, depth: usize, html: &mut String) {
     *html += &format!("<{tag}");
     for span in ["colspan", "rowspan"] {
@@ -42,7 +40,9 @@ fn enclose(tag: &str, node: Node<'_, '_>, depth: usize, html: &mut String) {
     }
     html.push('>');
     if depth < MAX_DEPTH {
-        node.children().for_each(|child| convert(child, depth + 1, html));
+        for child in node.children() {
+            convert(child, depth + 1, html);
+        }
     }
     *html += &format!("</{tag}>");
 }

@@ -60,11 +60,17 @@ impl<'de> Visitor<'de> for Members<'de> {
 }
 
 fn members(value: &RawValue) -> Option<Vec<Member<'_>>> {
-    value.get().starts_with('{').then(|| serde_json::from_str::<Members>(value.get()).ok())?.map(|all| all.0)
+    if !value.get().starts_with('{') {
+        return None;
+    }
+    serde_json::from_str::<Members>(value.get()).ok().map(|all| all.0)
 }
 
 fn items(value: &RawValue) -> Option<Vec<&RawValue>> {
-    value.get().starts_with('[').then(|| serde_json::from_str(value.get()).ok())?
+    if !value.get().starts_with('[') {
+        return None;
+    }
+    serde_json::from_str(value.get()).ok()
 }
 
 /// A string, a number or the like, or a list of only those.
@@ -122,9 +128,9 @@ impl Reader<'_> {
 
     fn value(&mut self, value: &RawValue, path: &Path) {
         let is_shallow = path.names.len() < MAX_DEPTH;
-        if let Some(members) = members(value).filter(|_| is_shallow) {
+        if is_shallow && let Some(members) = members(value) {
             self.object(&members, path);
-        } else if let Some(items) = items(value).filter(|_| is_shallow) {
+        } else if is_shallow && let Some(items) = items(value) {
             self.list(&items, path);
         } else {
             let place = self.place_of(value);
@@ -139,22 +145,24 @@ impl Reader<'_> {
 
     /// Its simple members come first, so that they stand together under its own heading.
     fn object(&mut self, members: &[Member], path: &Path) {
-        let (mut nested, mut is_open) = (Vec::new(), false);
-        let mut lines = self.lines.clone();
+        let mut nested = Vec::new();
+        let mut is_open = false;
+        let lines_at_start = self.lines.clone();
         for member in members {
             let Some(text) = simple(member.value) else {
                 nested.push(member);
                 continue;
             };
             let place = self.place_of(member.value);
-            if !std::mem::replace(&mut is_open, true) {
+            if !is_open {
                 self.open(path, place);
+                is_open = true;
             }
             self.builder.push(PartKind::Item, &format!("{}: {text}", squeeze(&member.name)), place);
         }
         if !nested.is_empty() {
             // The counter only goes forward, and the nested members may lie before the last simple one.
-            std::mem::swap(&mut self.lines, &mut lines);
+            self.lines = lines_at_start;
         }
         for member in nested {
             self.value(member.value, &path.member(&member.name));
@@ -194,8 +202,9 @@ fn columns_of(items: &[&RawValue]) -> Option<Vec<String>> {
     let mut columns = Vec::new();
     for item in items {
         for member in members(item)? {
-            simple(member.value)
-                .filter(|text| text.len() <= MAX_CELL_BYTES && columns.len() <= MAX_COLUMNS)?;
+            if simple(member.value)?.len() > MAX_CELL_BYTES || columns.len() > MAX_COLUMNS {
+                return None;
+            }
             if !columns.contains(&member.name) {
                 columns.push(member.name);
             }

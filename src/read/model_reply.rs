@@ -63,18 +63,21 @@ fn objects(text: &str) -> Vec<Value> {
         && text.trim_end().trim_end_matches('`').trim_end().ends_with('}');
     let said = without_thoughts(text);
     let mut found: Vec<Value> = Vec::new();
-    // Its thoughts may lie within one of its strings.
-    found.extend(repaired(text).filter(|_| is_bare && said.len() < text.len()));
-    found.extend(
-        repaired(said).filter(|_| said.matches('{').count() <= said.matches('}').count() && is_closed(said)),
-    );
+    // In a reply that is only an object, a thought tag may lie within one of its strings.
+    if is_bare && said.len() < text.len() {
+        found.extend(repaired(text));
+    }
+    if is_closed(said) {
+        found.extend(repaired(said));
+    }
     found.extend(whole_objects(said));
     found
 }
 
 /// Whether it was not cut off. To repair such a reply would pass half of it off as all.
 fn is_closed(text: &str) -> bool {
-    text.matches('[').count() <= text.matches(']').count()
+    text.matches('{').count() <= text.matches('}').count()
+        && text.matches('[').count() <= text.matches(']').count()
 }
 
 /// The opening tag is often part of the prompt's template, and so missing. Without a closing one it is all thought.

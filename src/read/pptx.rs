@@ -9,7 +9,7 @@ use super::office::{self, Relationships, equation};
 use super::place::Place;
 use super::runs::{Runs, Shift};
 use super::symbols::{self, Font};
-use super::tables::Row;
+use super::tables::{Row, append_line};
 use super::{Hint, ReadError, marks, slides};
 use crate::domain::{Document, Format, PartKind};
 
@@ -89,7 +89,10 @@ impl Shapes<'_, '_, '_> {
     fn append(&mut self, parent: Node) {
         let mut nodes: Vec<Node> = parent.children().filter(Node::is_element).collect();
         if matches!(parent.tag_name().name(), "spTree" | "grpSp") {
-            nodes = slides::in_reading_order(nodes, |shape| area(*shape).filter(|_| role(*shape).is_none()));
+            nodes = slides::in_reading_order(
+                nodes,
+                |shape| if role(*shape).is_none() { area(*shape) } else { None },
+            );
         }
         for node in nodes {
             match node.tag_name().name() {
@@ -172,7 +175,9 @@ fn table(table: Node) -> Vec<Row> {
 
 fn one_line(shape: Node) -> String {
     let mut text = String::new();
-    elements(shape, "p").for_each(|line| super::tables::append_line(&mut text, &text_of(line)));
+    for line in elements(shape, "p") {
+        append_line(&mut text, &text_of(line));
+    }
     text
 }
 
@@ -182,7 +187,11 @@ pub(super) fn text_of(paragraph: Node) -> String {
         match node.tag_name().name() {
             "r" | "fld" => append_run(node, &mut runs),
             "br" => runs.push_gap(),
-            _ => elements(node, "oMath").for_each(|math| runs.push_equation(&equation::text(math))),
+            _ => {
+                for math in elements(node, "oMath") {
+                    runs.push_equation(&equation::text(math));
+                }
+            }
         }
     }
     runs.take()

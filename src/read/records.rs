@@ -41,15 +41,18 @@ pub fn check_members(record: &Value, known: &[&str]) -> Result<(), String> {
 }
 
 pub(super) fn invalid(error: &serde_json::Error) -> String {
-    match error.to_string().starts_with("recursion limit") {
-        true => "it is nested more than 128 deep".to_owned(),
-        false => format!("it is not valid JSON (at column {})", error.column()),
+    if error.to_string().starts_with("recursion limit") {
+        "it is nested more than 128 deep".to_owned()
+    } else {
+        format!("it is not valid JSON (at column {})", error.column())
     }
 }
 
 /// Refuses JSON or CSV with over `most` values, each of which takes many times its text's memory.
 pub fn check_size(text: &str, most: usize) -> Result<(), String> {
-    let (mut is_quoted, mut is_escaped, mut values) = (false, false, 0);
+    let mut is_quoted = false;
+    let mut is_escaped = false;
+    let mut values = 0;
     for byte in text.bytes() {
         is_quoted ^= byte == b'"' && !is_escaped;
         is_escaped = byte == b'\\' && !is_escaped;

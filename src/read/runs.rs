@@ -132,7 +132,9 @@ mod tests {
         for (base, pieces, shift, expected) in cases {
             let mut runs = Runs::default();
             runs.push_plain(base);
-            pieces.iter().for_each(|piece| runs.push(piece, shift));
+            for piece in pieces {
+                runs.push(piece, shift);
+            }
             assert_eq!(runs.take(), expected);
         }
     }

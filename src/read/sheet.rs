@@ -49,7 +49,7 @@ pub fn rows<const N: usize>(text: &str, columns: [&str; N]) -> Result<Vec<Row<N>
 pub fn has_column(text: &str, names: &str) -> bool {
     let top: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).take(MOST_TITLE_ROWS).collect();
     let is_header = |cells: &[String]| place(cells, names).is_some();
-    delimited::readings(&top.join("\n")).any(|rows| rows.iter().any(|(_, cells)| is_header(cells)))
+    delimited::readings(&top.join("\n")).any(|rows| rows.iter().any(|row| is_header(&row.cells)))
 }
 
 /// "Price (EUR)" and "Prices" are both the column "price".
@@ -89,64 +89,83 @@ fn check_spelling<const N: usize>(head: &[String], columns: [&str; N]) -> Result
     })
 }
 
+/// The names in the header, and the rows below it.
 type Found<const N: usize> = (Vec<String>, Vec<Row<N>>);
 
 fn of_objects<const N: usize>(objects: &[Object], columns: [&str; N]) -> Result<Found<N>, String> {
     let mut places = BTreeMap::new();
-    let mut row = |(line, head, cells): &Object| {
+    let mut rows = Vec::new();
+    for Object { line, names: head, values } in objects {
         let places = places.entry(head.clone()).or_insert_with(|| columns.map(|names| place(head, names)));
-        Row { line: *line, cells: picked(*places, cells) }
-    };
-    let rows = objects.iter().map(&mut row).collect();
+        rows.push(Row { line: *line, cells: picked(*places, values) });
+    }
     let head: Vec<String> = places.into_keys().flatten().collect::<BTreeSet<_>>().into_iter().collect();
-    place(&head, columns[0]).map(|_| (head, rows)).ok_or_else(|| missing(columns[0]))
+    if place(&head, columns[0]).is_none() {
+        return Err(missing(columns[0]));
+    }
+    Ok((head, rows))
 }
 
-/// The separator and the header are those that give the most columns.
-fn of_lines<const N: usize>(text: &str, columns: [&str; N]) -> Result<Found<N>, String> {
+/// A text as split by one separator, with the row that would be its header.
+struct Reading {
+    rows: Vec<delimited::Row>,
+    header: usize,
+    /// How many of the wanted columns that header names.
+    columns_named: usize,
+}
+
+/// Tries each separator and each of the first rows as the header, and takes the first that names the most columns.
+fn best_reading<const N: usize>(text: &str, columns: [&str; N]) -> Option<Reading> {
     let named = |head: &[String]| {
         place(head, columns[0]).map(|_| columns.iter().filter_map(|names| place(head, names)).count())
     };
-    let headed = delimited::readings(text).filter_map(|rows| {
+    let mut best: Option<Reading> = None;
+    for rows in delimited::readings(text) {
         let heads = rows.iter().take(MOST_TITLE_ROWS).enumerate();
-        let (count, Reverse(at)) =
-            heads.filter_map(|(at, (_, cells))| Some((named(cells)?, Reverse(at)))).max()?;
-        Some((count, at, rows))
-    });
-    let (_, at, rows) = headed
-        .reduce(|best, other| if other.0 > best.0 { other } else { best })
-        .ok_or_else(|| missing(columns[0]))?;
+        let fullest = heads.filter_map(|(at, row)| Some((named(&row.cells)?, Reverse(at)))).max();
+        if let Some((columns_named, Reverse(header))) = fullest
+            && best.as_ref().is_none_or(|best| columns_named > best.columns_named)
+        {
+            best = Some(Reading { rows, header, columns_named });
+        }
+    }
+    best
+}
+
+fn of_lines<const N: usize>(text: &str, columns: [&str; N]) -> Result<Found<N>, String> {
+    let Reading { rows, header, .. } = best_reading(text, columns).ok_or_else(|| missing(columns[0]))?;
     let lines: Vec<&str> = text.lines().collect();
     let written = |n: usize| {
-        let end = rows.get(n + 1).map_or(lines.len(), |(next, _)| *next as usize - 1);
-        lines.get(rows[n].0 as usize - 1..end).unwrap_or_default().join("\n")
+        let end = rows.get(n + 1).map_or(lines.len(), |next| next.line as usize - 1);
+        lines.get(rows[n].line as usize - 1..end).unwrap_or_default().join("\n")
     };
     // A cell whose quotation mark is not closed takes in the rows below it.
     let runs_on = |text: String| text.trim().contains('\n') && text.matches('"').count() % 2 == 1;
-    if let Some(n) = (at..rows.len()).find(|n| runs_on(written(*n))) {
+    if let Some(n) = (header..rows.len()).find(|n| runs_on(written(*n))) {
         return Err(format!(
             "line {} opens a quotation mark that is never closed. Close it, or remove it",
-            rows[n].0
+            rows[n].line
         ));
     }
-    let head = &rows[at].1;
+    let head = &rows[header].cells;
     let places = columns.map(|names| place(head, names));
-    let row = |(n, (line, cells)): (usize, &(u32, Vec<String>))| match cells
-        .iter()
-        .skip(head.len())
-        .any(|cell| !cell.is_empty())
-    {
-        // In a file of one column, a comma is just a comma.
-        true if head.len() == 1 => {
-            Ok(Row { line: *line as usize, cells: picked(places, &[shorten(&written(n), usize::MAX)]) })
-        }
-        true => Err(format!(
-            "line {line} has more cells than the header. Put quotation marks round a cell that holds the separator"
-        )),
-        false => Ok(Row { line: *line as usize, cells: picked(places, cells) }),
-    };
-    let body = rows.iter().enumerate().skip(at + 1).filter(|(_, (_, cells))| cells != head);
-    Ok((head.clone(), body.map(row).collect::<Result<_, _>>()?))
+    let mut body = Vec::new();
+    for (n, row) in rows.iter().enumerate().skip(header + 1).filter(|(_, row)| row.cells != *head) {
+        let line = row.line as usize;
+        let has_extra_cells = row.cells.iter().skip(head.len()).any(|cell| !cell.is_empty());
+        let cells = if !has_extra_cells {
+            picked(places, &row.cells)
+        } else if head.len() == 1 {
+            // In a file of one column, a comma is just a comma.
+            picked(places, &[shorten(&written(n), usize::MAX)])
+        } else {
+            return Err(format!(
+                "line {line} has more cells than the header. Put quotation marks round a cell that holds the separator"
+            ));
+        };
+        body.push(Row { line, cells });
+    }
+    Ok((head.clone(), body))
 }
 
 /// The mark before a column's decimals, if any of its numbers tells.
@@ -154,7 +173,7 @@ pub fn decimal_mark<'a>(cells: impl IntoIterator<Item = &'a str>) -> Option<char
     cells.into_iter().find_map(|cell| {
         let digits = cell.trim_end_matches(|c: char| !c.is_ascii_digit());
         let fraction = &digits[digits.rfind(['.', ','])?..];
-        fraction.chars().next().filter(|_| (2..=3).contains(&fraction.len()))
+        if (2..=3).contains(&fraction.len()) { fraction.chars().next() } else { None }
     })
 }
 
@@ -167,8 +186,13 @@ pub fn with_plain_decimals(cell: &str, mark: Option<char>) -> String {
     }
 }
 
-/// A JSON object's line, names and values.
-type Object = (usize, Vec<String>, Vec<String>);
+/// One record of a JSON file.
+struct Object {
+    /// The record's number, from 1, which messages give as its line.
+    line: usize,
+    names: Vec<String>,
+    values: Vec<String>,
+}
 
 /// `None` if the text is not JSON.
 fn objects(text: &str) -> Result<Option<Vec<Object>>, String> {
@@ -202,19 +226,13 @@ fn objects(text: &str) -> Result<Option<Vec<Object>>, String> {
         Value::Number(number) => with_plain_decimals(&number.to_string(), Some('.')),
         other => shorten(&crate::domain::cell(other), usize::MAX),
     };
-    let object = |(item, line): (&Value, usize)| {
-        Some((
-            line,
-            item.as_object()?.keys().cloned().collect(),
-            item.as_object()?.values().map(cell).collect(),
-        ))
-    };
-    items
-        .iter()
-        .zip(1..)
-        .map(|item| object(item).ok_or(format!("record {} is not a JSON object", item.1)))
-        .collect::<Result<_, _>>()
-        .map(Some)
+    let mut objects = Vec::new();
+    for (item, line) in items.iter().zip(1..) {
+        let members = item.as_object().ok_or_else(|| format!("record {line} is not a JSON object"))?;
+        let names = members.keys().cloned().collect();
+        objects.push(Object { line, names, values: members.values().map(cell).collect() });
+    }
+    Ok(Some(objects))
 }
 
 /// Whether a column's dates put the day first, if any of them tells.

@@ -56,7 +56,8 @@ pub(super) fn in_reading_order<T>(shapes: Vec<T>, area: impl Fn(&T) -> Option<Ar
 
 /// Puts what lies before the widest gap, across or down, before what lies after it, and so on within each half.
 fn cut_at_widest_gap<T>(shapes: &mut [T], area: &dyn Fn(&T) -> Area) {
-    let (mut widest, mut cut) = (f64::MIN, None);
+    let mut widest = f64::MIN;
+    let mut cut = None;
     for axis in [0, 1] {
         shapes.sort_by(|a, b| area(a)[axis].start.total_cmp(&area(b)[axis].start));
         let mut end = f64::MIN;

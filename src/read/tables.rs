@@ -103,7 +103,8 @@ pub(super) struct Line {
 
 /// Joins cells into a row. Empty cells keep their place, except at the end.
 pub(super) fn join_cells<'a>(cells: impl IntoIterator<Item = &'a str>) -> String {
-    let (mut row, mut used) = (String::new(), 0);
+    let mut row = String::new();
+    let mut used = 0;
     for (column, cell) in cells.into_iter().enumerate() {
         if column > 0 {
             row += CELL_SEPARATOR;
@@ -136,11 +137,13 @@ pub(super) fn name_groups(rows: &mut [Row]) {
     let mut group = None;
     for (index, row) in rows.iter().enumerate() {
         if row.is_lone_label() {
-            group = Some(index).filter(|_| row.text(0).len() <= MAX_REPEATED_BYTES);
-        } else if let Some(group) = group.filter(|_| !row.text(0).is_empty()) {
+            group = (row.text(0).len() <= MAX_REPEATED_BYTES).then_some(index);
+        } else if let Some(group) = group
+            && !row.text(0).is_empty()
+        {
             groups_with.entry(row.text(0).to_owned()).or_default().insert(group);
         }
-        group_of.push(group.filter(|_| !row.is_lone_label()));
+        group_of.push(if row.is_lone_label() { None } else { group });
     }
     for (index, group) in group_of.into_iter().enumerate() {
         if let Some(group) = group

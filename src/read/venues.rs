@@ -17,14 +17,14 @@ pub fn listings(page: &Document, types: &[&str]) -> Vec<Listing> {
         .iter()
         .filter(|part| part.kind == PartKind::Code)
         .filter_map(|part| serde_json::from_str(page.text.get(part.range())?).ok());
-    let (mut open, mut found): (Vec<Value>, _) = (blocks.rev().collect(), Vec::new());
+    let mut open: Vec<Value> = blocks.rev().collect();
+    let mut found = Vec::new();
     while let Some(value) = open.pop() {
+        if each(&value["@type"]).any(|kind| kind.as_str().is_some_and(|kind| types.contains(&kind))) {
+            found.extend(listing(&value));
+            continue;
+        }
         match value {
-            _ if each(&value["@type"])
-                .any(|kind| kind.as_str().is_some_and(|kind| types.contains(&kind))) =>
-            {
-                found.extend(listing(&value))
-            }
             Value::Array(items) => open.extend(items.into_iter().rev()),
             Value::Object(members) => open.extend(members.into_iter().map(|(_, member)| member)),
             _ => {}
@@ -36,10 +36,10 @@ pub fn listings(page: &Document, types: &[&str]) -> Vec<Listing> {
 /// A web address, which may have been written without its scheme.
 pub fn address(text: Option<&str>) -> Option<Url> {
     let text = text?.trim();
-    let url = Url::parse(text)
-        .or_else(|_| Url::parse(&format!("https://{text}")))
-        .ok()
-        .filter(|_| text.contains('.') && !text.starts_with('/'))?;
+    if !text.contains('.') || text.starts_with('/') {
+        return None;
+    }
+    let url = Url::parse(text).or_else(|_| Url::parse(&format!("https://{text}"))).ok()?;
     (matches!(url.scheme(), "http" | "https") && url.username().is_empty()).then_some(url)
 }
 

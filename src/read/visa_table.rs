@@ -20,11 +20,11 @@ pub fn rules(text: &str, passports: &[Place], destination: &Place) -> Result<Vec
     let mut found = vec![None; passports.len()];
     let mut keep = |from: &str, to: &str, rule: &dyn Fn() -> Option<Rule>| {
         if is(to, destination) {
-            passports
-                .iter()
-                .zip(&mut found)
-                .filter(|(passport, _)| is(from, passport))
-                .for_each(|(_, kept)| *kept = rule());
+            for (passport, kept) in passports.iter().zip(&mut found) {
+                if is(from, passport) {
+                    *kept = rule();
+                }
+            }
         }
     };
     if text.trim_start().starts_with('{') {
@@ -48,16 +48,18 @@ pub fn rules(text: &str, passports: &[Place], destination: &Place) -> Result<Vec
             }
         }
     } else if let Some(matrix) =
-        delimited::readings(text).find(|rows| rows.iter().any(|(_, cells)| cells.len() > 20))
+        delimited::readings(text).find(|rows| rows.iter().any(|row| row.cells.len() > 20))
     {
         let mut rows = matrix
             .iter()
-            .map(|(_, cells)| cells)
+            .map(|row| &row.cells)
             .skip_while(|cells| cells.iter().filter(|cell| !cell.is_empty()).count() <= 20);
         let head = rows.next().cloned().unwrap_or_default();
-        rows.for_each(|row| {
-            head.iter().zip(row).skip(1).for_each(|(to, cell)| keep(&row[0], to, &|| rule(cell)))
-        });
+        for row in rows {
+            for (to, cell) in head.iter().zip(row).skip(1) {
+                keep(&row[0], to, &|| rule(cell));
+            }
+        }
     } else {
         for sheet::Row { cells: [cell, from, to], .. } in
             sheet::rows(text, ["requirement,status", "passport", "destination"])?

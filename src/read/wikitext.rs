@@ -20,8 +20,11 @@ fn without_comments(text: &str) -> String {
 
 /// The parameters of the template or link that `text` begins with, and what follows it.
 fn parameters(text: &str) -> Option<(Vec<&str>, &str)> {
-    let (bytes, mut found) = (text.as_bytes(), Vec::new());
-    let (mut at, mut start, mut depth) = (2, 2, 1);
+    let bytes = text.as_bytes();
+    let mut found = Vec::new();
+    let mut at = 2;
+    let mut start = 2;
+    let mut depth = 1;
     while depth > 0 {
         match bytes.get(at..at + 2)? {
             b"{{" | b"[[" => (depth, at) = (depth + 1, at + 2),
@@ -79,7 +82,8 @@ fn plain(mut text: &str) -> String {
 }
 
 pub fn listings(wikitext: &str, kind: Kind) -> Vec<Listing> {
-    let (text, mut found) = (without_comments(wikitext), Vec::new());
+    let text = without_comments(wikitext);
+    let mut found = Vec::new();
     let mut rest = text.as_str();
     while let Some((parts, after)) = rest.find("{{").and_then(|at| parameters(&rest[at..])) {
         rest = after;
@@ -96,8 +100,12 @@ pub fn listings(wikitext: &str, kind: Kind) -> Vec<Listing> {
                 .find(|value| !value.is_empty())
         };
         let is_wanted = kind.contains(&field(&["type", "tipo"]).unwrap_or_else(|| folded(parts[0])).as_str());
+        if !is_wanted {
+            continue;
+        }
+        let Some(name) = field(&["name", "nombre"]) else { continue };
         let number = |name| field(&[name])?.parse().ok();
-        found.extend(field(&["name", "nombre"]).filter(|_| is_wanted).map(|name| Listing {
+        found.push(Listing {
             name,
             address: field(&["address", "direccion"]),
             point: Point::new(number("lat"), number("long")),
@@ -107,7 +115,7 @@ pub fn listings(wikitext: &str, kind: Kind) -> Vec<Listing> {
             website: venues::address(named.get("url").copied()),
             commons: field(&["image", "imagen"]),
             ..Listing::default()
-        }));
+        });
     }
     found
 }
@@ -128,7 +136,9 @@ pub fn districts(wikitext: &str, city: &str) -> Vec<String> {
 
 /// The paragraphs under a main heading, each with the subheading that it stands under.
 pub fn section(wikitext: &str, titles: &[&str]) -> Vec<(String, String)> {
-    let (mut found, mut is_within, mut heading) = (Vec::new(), false, String::new());
+    let mut found = Vec::new();
+    let mut is_within = false;
+    let mut heading = String::new();
     let text = without_comments(wikitext);
     for block in text
         .replace("\n=", "\n\n=")
@@ -139,14 +149,14 @@ pub fn section(wikitext: &str, titles: &[&str]) -> Vec<(String, String)> {
     {
         if block.starts_with("==") {
             heading = plain(block.trim_matches('='));
-            is_within = if block.starts_with("===") {
-                is_within
-            } else {
-                titles.contains(&folded(&heading).as_str())
-            };
+            if !block.starts_with("===") {
+                is_within = titles.contains(&folded(&heading).as_str());
+            }
         } else if is_within && !block.starts_with("{|") {
-            found
-                .extend(Some((heading.clone(), plain(block))).filter(|(_, text)| text.ends_with(['.', '!'])));
+            let paragraph = plain(block);
+            if paragraph.ends_with(['.', '!']) {
+                found.push((heading.clone(), paragraph));
+            }
         }
     }
     found

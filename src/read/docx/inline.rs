@@ -130,7 +130,9 @@ impl Inline<'_> {
     }
 
     fn point(self, target: Option<LinkTarget>, out: &mut Gathered) {
-        if let Some(target) = target.filter(|_| self.keep_links) {
+        if self.keep_links
+            && let Some(target) = target
+        {
             out.runs.push_plain(&links::point(&target));
         }
     }

@@ -114,7 +114,7 @@ impl Reader<'_, '_> {
             None if styles.list_place(node).is_some() => PartKind::Item,
             None => PartKind::Paragraph,
         };
-        let level = level.filter(|_| kind == PartKind::Heading);
+        let level = if kind == PartKind::Heading { level } else { None };
         self.builder.push_ranked(kind, level, &paragraph.text, Place::default());
         self.append_notes(&paragraph.notes);
         // Text boxes and charts hang from the paragraph that they are anchored to.
@@ -134,7 +134,8 @@ impl Reader<'_, '_> {
         if is_deleted && node.next_sibling_element().is_some_and(|next| next.tag_name() == node.tag_name()) {
             self.joined_to_next = std::mem::take(&mut paragraph.text);
         }
-        if let Some(place) = self.inline.styles.list_place(node).filter(|_| !is_deleted)
+        if !is_deleted
+            && let Some(place) = self.inline.styles.list_place(node)
             && let Some(label) = self.numbering.next_label(&place)
             && !paragraph.text.is_empty()
         {
@@ -189,7 +190,8 @@ impl Reader<'_, '_> {
             // One column is a frame around ordinary text.
             return self.blocks(table);
         }
-        let (mut rows, mut notes) = (Vec::<Row>::new(), Vec::new());
+        let mut rows = Vec::<Row>::new();
+        let mut notes = Vec::new();
         for node in nodes {
             let mut row = Row::default();
             if let Some(skipped @ 1..) = property(node, "gridBefore").and_then(|before| number(before, "val"))

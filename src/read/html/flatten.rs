@@ -140,7 +140,9 @@ impl Flattener {
             } else if context.depth < MAX_DEPTH {
                 self.element(node, context);
             } else {
-                node.descendants_it().for_each(|node| self.text_node(node, context));
+                for descendant in node.descendants_it() {
+                    self.text_node(descendant, context);
+                }
             }
         }
     }

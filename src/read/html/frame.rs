@@ -49,7 +49,10 @@ impl PageFrame {
 /// As in `2; url='/next'`.
 fn refresh_target(content: &str) -> Option<String> {
     let (delay, rest) = content.split_once([';', ','])?;
-    delay.trim().parse::<f32>().ok().filter(|seconds| *seconds <= LONGEST_DELAY_SECONDS)?;
+    let is_soon = delay.trim().parse::<f32>().is_ok_and(|seconds| seconds <= LONGEST_DELAY_SECONDS);
+    if !is_soon {
+        return None;
+    }
     let address = match rest.split_once('=') {
         Some((name, address)) if name.trim().eq_ignore_ascii_case("url") => address,
         _ => rest,

@@ -24,7 +24,10 @@ pub(super) fn text(math: NodeRef) -> String {
 }
 
 fn plain(node: NodeRef, depth: usize) -> Option<String> {
-    let name = node.node_name().filter(|_| depth < MAX_DEPTH)?;
+    if depth >= MAX_DEPTH {
+        return None;
+    }
+    let name = node.node_name()?;
     match &*name {
         "annotation" | "annotation-xml" | "mphantom" | "mprescripts" | "none" => return Some(String::new()),
         "mspace" => return Some(" ".to_owned()),
@@ -39,7 +42,9 @@ fn plain(node: NodeRef, depth: usize) -> Option<String> {
     let parts: Vec<String> = children.collect::<Option<_>>()?;
     let in_turn = || {
         let mut text = String::new();
-        parts.iter().for_each(|part| append(&mut text, part));
+        for part in &parts {
+            append(&mut text, part);
+        }
         text
     };
     let fence = |name, usual: &str| node.attr(name).map_or(usual.to_owned(), |fence| fence.to_string());

@@ -90,7 +90,10 @@ impl Stated {
     /// Reads the items that describe the page, and not the reviews or products nested in them.
     fn add_linked_data(&mut self, value: &Value) {
         if let Some(items) = value.as_array().or_else(|| value["@graph"].as_array()) {
-            return items.iter().for_each(|item| self.add_linked_data(item));
+            for item in items {
+                self.add_linked_data(item);
+            }
+            return;
         }
         let kind = value["@type"].to_string();
         if !["Article", "Posting", "Page", "Report", "Recipe"].iter().any(|name| kind.contains(name)) {

@@ -37,16 +37,20 @@ const INLINE: [&str; 6] = ["span", "font", "b", "i", "em", "strong"];
 pub(super) fn check_nesting(source: &str) -> Result<(), ReadError> {
     let (mut blocks, mut inline) = (0_usize, 0_usize);
     for tag in source.split('<').skip(1).filter_map(|rest| Some(rest.split_once('>')?.0)) {
+        if tag.ends_with('/') {
+            continue;
+        }
         // In a script, an end tag is written `<\/div>`.
         let rest = tag.trim_start_matches(['\\', '/']);
-        let name = rest.split_ascii_whitespace().next().filter(|_| !tag.ends_with('/')).unwrap_or_default();
+        let name = rest.split_ascii_whitespace().next().unwrap_or_default();
         let is = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
         let after = |depth: usize| if rest.len() < tag.len() { depth.saturating_sub(1) } else { depth + 1 };
-        match () {
-            () if is(&BLOCKS) => blocks = after(blocks),
-            () if is(&INLINE) => inline = after(inline),
-            () if is(&["p", "td", "th", "li", "dd"]) => inline = 0,
-            () => {}
+        if is(&BLOCKS) {
+            blocks = after(blocks);
+        } else if is(&INLINE) {
+            inline = after(inline);
+        } else if is(&["p", "td", "th", "li", "dd"]) {
+            inline = 0;
         }
         if blocks + inline > MAX_NESTING {
             return Err(ReadError::TooDeep(MAX_NESTING));
@@ -108,29 +112,27 @@ pub(super) fn read_with_links(source: &str) -> Document {
 
 /// Every block. Then, as code, each piece of JSON-LD, and the links by which something is booked.
 fn read_whole(source: &str) -> Document {
-    const BOOKING: [&str; 4] = ["reserv", "book", "resy.com", "opentable."];
-    let (dom, mut builder) = (parse(source, false), Builder::new(Format::Html));
+    let dom = parse(source, false);
+    let mut builder = Builder::new(Format::Html);
     let page = flatten(dom.root());
-    page.blocks.iter().for_each(|block| builder.push(block.kind, &block.text, Place::default()));
+    for block in &page.blocks {
+        builder.push(block.kind, &block.text, Place::default());
+    }
     for node in dom.root().descendants_it() {
-        let code = match () {
-            () if node.has_name("script") && attribute(node, "type") == "application/ld+json" => {
-                super::typography::squeeze(&node.text())
-            }
-            () if node.has_name("a")
-                && BOOKING.iter().any(|word| {
-                    attribute(node, "href").to_lowercase().replace("facebook", "").contains(word)
-                }) =>
-            {
-                attribute(node, "href")
-            }
-            () => continue,
-        };
-        builder.push(PartKind::Code, &code, Place::default());
+        if node.has_name("script") && attribute(node, "type") == "application/ld+json" {
+            builder.push(PartKind::Code, &super::typography::squeeze(&node.text()), Place::default());
+        } else if node.has_name("a") && is_booking_link(&attribute(node, "href")) {
+            builder.push(PartKind::Code, &attribute(node, "href"), Place::default());
+        }
     }
     let mut document = builder.finish();
     meta::fill(&mut document, dom.root(), &page);
     document
+}
+
+fn is_booking_link(address: &str) -> bool {
+    let address = address.to_lowercase().replace("facebook", "");
+    ["reserv", "book", "resy.com", "opentable."].iter().any(|word| address.contains(word))
 }
 
 /// Appends all the text of HTML that has no boilerplate to remove, such as a book's chapter.

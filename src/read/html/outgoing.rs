@@ -15,7 +15,8 @@ const NEIGHBOUR_CHARS: usize = 16;
 
 /// `text` is the page's main text. A link whose words are not in it is left out.
 pub(super) fn links(root: NodeRef<'_>, page: &Url, text: &str) -> Vec<Link> {
-    let (mut links, mut position) = (Vec::new(), 0);
+    let mut links = Vec::new();
+    let mut position = 0;
     let in_prose = root.descendants_it().filter(|node| node.has_name("a")).filter_map(Anchor::in_prose);
     for anchor in in_prose.take(MAX_TRIES) {
         let Some(found) = text[position..].find(&anchor.phrase) else { continue };

@@ -62,7 +62,10 @@ impl Presentation {
         }
         for (selectors, style) in sheet.split('}').filter_map(|rule| rule.split_once('{')) {
             let look = look_of(style);
-            for selector in selectors.split(',').filter(|_| look != Look::default() && !style.contains('{')) {
+            if look == Look::default() || style.contains('{') {
+                continue;
+            }
+            for selector in selectors.split(',') {
                 let class = selector.trim().trim_start_matches("span").strip_prefix('.');
                 if let Some(class) =
                     class.filter(|class| class.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)))

@@ -27,7 +27,10 @@ pub(super) fn site_of(root: NodeRef<'_>) -> Option<String> {
             levels_up.push(path.split('/').take_while(|step| *step == "..").count());
         }
     }
-    match levels_up.iter().max().filter(|_| levels_up.len() >= LEAST_LINKS)? {
+    if levels_up.len() < LEAST_LINKS {
+        return None;
+    }
+    match levels_up.iter().max()? {
         0 => Some("./".to_owned()),
         levels => Some("../".repeat(*levels)),
     }

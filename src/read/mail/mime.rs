@@ -41,7 +41,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Mailbox, ReadError> {
     let mut bytes = Cow::Borrowed(sniff::without_padding(bytes));
     // Old Mac programs end their lines with a carriage return alone.
     if !bytes.contains(&b'\n') {
-        bytes.to_mut().iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        for byte in bytes.to_mut().iter_mut().filter(|byte| **byte == b'\r') {
+            *byte = b'\n';
+        }
     }
     let bytes = &*bytes;
     let mut mailbox = Mailbox { messages: Vec::new(), unreadable: Vec::new() };
@@ -89,7 +91,9 @@ fn message(parsed: &mail_parser::Message, depth: u8) -> Message {
         let content_type = part
             .content_type()
             .map(|kind| format!("{}/{}", kind.ctype(), kind.subtype().unwrap_or_default()));
-        if let Some(inner) = part.message().filter(|_| depth < MAX_DEPTH) {
+        if depth < MAX_DEPTH
+            && let Some(inner) = part.message()
+        {
             message.forwarded.push(self::message(inner, depth + 1));
         } else if !content_type.as_ref().is_some_and(|kind| kind.ends_with("-signature")) {
             // The parser has turned text into UTF-8 by the charset that was declared for it.
@@ -114,7 +118,8 @@ fn unflowed(text: &str, part: &MessagePart) -> String {
         return text;
     }
     let drops_space = parameter("delsp") == "yes";
-    let (mut joined, mut open_depth) = (String::new(), None);
+    let mut joined = String::new();
+    let mut open_depth = None;
     for line in text.lines() {
         let words = line.trim_start_matches('>');
         let depth = line.len() - words.len();

@@ -37,7 +37,9 @@ fn message(saved: Outlook, depth: u8) -> Message {
         ..Message::default()
     };
     for attached in saved.attachments {
-        if let Some(Ok(inner)) = attached.as_message().filter(|_| depth < MAX_DEPTH) {
+        if depth < MAX_DEPTH
+            && let Some(Ok(inner)) = attached.as_message()
+        {
             message.forwarded.push(self::message(inner, depth + 1));
             continue;
         }

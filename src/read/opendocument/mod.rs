@@ -35,10 +35,13 @@ pub(super) fn check_unprotected(archive: &mut Archive) -> Result<(), ReadError> 
 
 pub(super) fn read(archive: &mut Archive, hint: &Hint, format: Format) -> Result<Document, ReadError> {
     check_unprotected(archive)?;
-    let (content, shared) = (archive.text(CONTENT)?, archive.text("styles.xml").unwrap_or_default());
-    let (content, shared) = (xml(&content)?, xml(&shared).ok());
+    let content = archive.text(CONTENT)?;
+    let shared = archive.text("styles.xml").unwrap_or_default();
+    let content = xml(&content)?;
+    let shared = xml(&shared).ok();
     let roots: Vec<Node> = shared.iter().chain([&content]).map(|tree| tree.root()).collect();
-    let (styles, objects) = (Styles::read(&roots), objects(archive, content.root()));
+    let styles = Styles::read(&roots);
+    let objects = objects(archive, content.root());
     let mut reader = Reader {
         builder: Builder::new(format),
         inline: Inline { styles: &styles, objects: &objects, keep_links: hint.keep_links },
@@ -93,7 +96,8 @@ impl Reader<'_> {
                 continue;
             }
             let title = children(page, "frame").find(|frame| attribute(*frame, "class") == Some("title"));
-            let words = title.map(|title| self.one_line(title, &mut Vec::new()).text).unwrap_or_default();
+            let words =
+                title.map(|title| self.inline.read_all(title, &mut Vec::new()).text).unwrap_or_default();
             slides::open(&mut self.builder, slide, &words);
             for shape in page.children().filter(|shape| Some(*shape) != title) {
                 if shape.tag_name().name() == "notes" {
@@ -149,7 +153,7 @@ impl Reader<'_> {
         } else if matches!(attribute(frame, "class"), Some("page-number" | "footer" | "header" | "date-time"))
         {
             self.blocks(frame, PartKind::Apparatus);
-        } else if let Some(text) = self.inline.of_frame(frame).filter(|_| is_on_its_own) {
+        } else if is_on_its_own && let Some(text) = self.inline.of_frame(frame) {
             self.builder.push(kind, &text, Place::default());
         } else {
             self.blocks(frame, kind);
@@ -191,10 +195,6 @@ impl Reader<'_> {
         }
     }
 
-    fn one_line(&self, container: Node, notes: &mut Vec<String>) -> inline::Paragraph {
-        self.inline.read_all(container, notes)
-    }
-
     fn table(&mut self, table: Node) {
         let is_own =
             |row: &Node| row.ancestors().find(|above| above.tag_name().name() == "table") == Some(table);
@@ -202,12 +202,14 @@ impl Reader<'_> {
         if nodes.iter().all(|row| row.children().filter(Node::is_element).count() < 2) {
             return self.blocks(table, PartKind::Paragraph);
         }
-        let (mut rows, mut notes) = (Vec::<Row>::new(), Vec::new());
+        let mut rows = Vec::<Row>::new();
+        let mut notes = Vec::new();
         for node in nodes {
             let mut row = Row::default();
-            let (mut is_bold, mut column) = (rows.is_empty(), 0);
+            let mut is_bold = rows.is_empty();
+            let mut column = 0;
             for cell in node.children().filter(Node::is_element) {
-                let content = self.one_line(cell, &mut notes);
+                let content = self.inline.read_all(cell, &mut notes);
                 is_bold &= content.is_bold;
                 for _ in 0..number(cell, "number-columns-repeated").unwrap_or(1).min(MAX_REPEATS) {
                     if cell.tag_name().name() == "table-cell" {

@@ -16,8 +16,8 @@ pub(in crate::read) struct Hyphens {
 
 impl Hyphens {
     pub fn seen_in<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
-        let (mut words, mut sample) =
-            (HashSet::<&str, foldhash::fast::RandomState>::default(), String::new());
+        let mut words = HashSet::<&str, foldhash::fast::RandomState>::default();
+        let mut sample = String::new();
         for line in lines {
             words.extend(line.split(|c| !is_in_word(c)));
             if sample.len() < SAMPLE_BYTES && line.len() > 40 {

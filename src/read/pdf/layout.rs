@@ -29,7 +29,10 @@ pub(super) fn lines(mut spans: Vec<Span>, rules: &Rules, hyphens: &Hyphens) -> V
 
 /// Spans that cross the gutter, such as a title or a wide table, cut the page into bands.
 fn order(spans: Vec<Span>, rules: &Rules, splits_left: usize, columns: &mut Vec<Vec<Span>>) {
-    let Some(gutter) = gutter(&spans).filter(|_| splits_left > 0) else {
+    if splits_left == 0 {
+        return columns.push(spans);
+    }
+    let Some(gutter) = gutter(&spans) else {
         return columns.push(spans);
     };
     let crosses = |span: &Span| span.left < gutter && span.right > gutter;

@@ -13,7 +13,10 @@ const MAX_NEIGHBOURS: usize = 128;
 pub(super) fn clean(letters: &mut Vec<Letter>, rules: &[Rule]) {
     drop_overprints(letters);
     drop_leaders(letters);
-    let mut by_height: Vec<usize> = (0..if rules.is_empty() { 0 } else { letters.len() }).collect();
+    if rules.is_empty() {
+        return;
+    }
+    let mut by_height: Vec<usize> = (0..letters.len()).collect();
     by_height.sort_by(|a, b| letters[*a].y.total_cmp(&letters[*b].y));
     let heights: Vec<f32> = by_height.iter().map(|index| letters[*index].y).collect();
     for rule in rules {
@@ -56,7 +59,9 @@ fn drop_overprints(letters: &mut Vec<Letter>) {
 fn drop_leaders(letters: &mut Vec<Letter>) {
     for run in letters.chunk_by_mut(|a, b| a.text == "." && b.text == "." && a.y == b.y) {
         if run.len() >= LEADER_DOTS {
-            run.iter_mut().for_each(|dot| dot.text.clear());
+            for dot in run {
+                dot.text.clear();
+            }
         }
     }
     letters.retain(|letter| !letter.text.is_empty());
@@ -79,7 +84,9 @@ fn strike_out(letters: &mut [Letter], along: &[usize], rule: &Rule, rules: &[Rul
         && !is_hatching
         && crossed.iter().any(|index| letters[*index].text.contains(char::is_alphanumeric));
     if is_struck {
-        crossed.iter().for_each(|index| letters[*index].text.clear());
+        for index in crossed {
+            letters[index].text.clear();
+        }
     }
     is_struck
 }
@@ -113,7 +120,9 @@ fn join_fraction(letters: &mut [Letter], along: &[usize], rule: &Rule) -> Option
     let words = |part: &[usize]| part.iter().map(|index| letters[*index].text.as_str()).collect::<String>();
     let text = fraction(&words(&above), &words(&below));
     let joined = Letter { text, left: rule.from, right: rule.to, follows_space: true, ..beside.clone() };
-    letters[first..=last].iter_mut().for_each(|letter| letter.text.clear());
+    for letter in &mut letters[first..=last] {
+        letter.text.clear();
+    }
     letters[first] = joined;
     Some(())
 }

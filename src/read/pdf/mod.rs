@@ -112,12 +112,16 @@ pub(super) fn of_recognised(pages: &[String]) -> Document {
         let blocks = text.split("\n\n").filter(|block| block.contains(char::is_alphanumeric));
         for block in blocks.map(str::trim) {
             let mut text = String::new();
-            block.lines().for_each(|line| hyphens.join(&mut text, &squeeze(line)));
+            for line in block.lines() {
+                hyphens.join(&mut text, &squeeze(line));
+            }
             let is_bare_line = !block.contains('\n') && width(&text) < 50 && !ends_in_punctuation(&text);
-            let kind = match is_bare_line {
-                true if margins::is_page_number(&text) => PartKind::Apparatus,
-                true if text.starts_with(char::is_uppercase) => PartKind::Heading,
-                _ => PartKind::Paragraph,
+            let kind = if is_bare_line && margins::is_page_number(&text) {
+                PartKind::Apparatus
+            } else if is_bare_line && text.starts_with(char::is_uppercase) {
+                PartKind::Heading
+            } else {
+                PartKind::Paragraph
             };
             paragraphs.push(Paragraph {
                 kind,

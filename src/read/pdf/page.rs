@@ -66,7 +66,9 @@ pub(super) fn read<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, keep_links
     }
     if is_right_to_left == Some(true) {
         // Seen in a mirror, its columns and cells follow each other as those of any other page do.
-        spans.iter_mut().for_each(|span| (span.left, span.right) = (-span.right, -span.left));
+        for span in &mut spans {
+            (span.left, span.right) = (-span.right, -span.left);
+        }
         rules = Rules::of(
             drawing.rules.iter().map(turn).map(|area| Rect::new(-area.x1, area.y0, -area.x0, area.y1)),
         );

@@ -54,16 +54,20 @@ pub struct Mark {
 
 pub fn draw(bytes: &[u8], wanted: &WantedPage) -> Result<PagePicture, ReadError> {
     let pdf = super::open(&Arc::new(bytes.to_vec()))?;
-    let (pages, cache) = (pdf.pages(), InterpreterCache::new());
+    let pages = pdf.pages();
+    let cache = InterpreterCache::new();
     let asked = wanted.page.clamp(1, pages.len().max(1)) - 1;
-    let (mut place, mut marks) = (asked, Vec::new());
+    let mut place = asked;
+    let mut marks = Vec::new();
     let last = if wanted.seeks_quote { asked + PAGES_AHEAD } else { asked };
     let mut most_found = 0;
     for (candidate, page) in pages.iter().enumerate().take(last + 1).skip(asked) {
         let letters = std::mem::take(&mut drawing::of_page(page, &cache).letters[0]);
         let found = quoted_letters(&letters, &wanted.quote);
         if found.len() > most_found {
-            (place, marks, most_found) = (candidate, lines_of(&found), found.len());
+            place = candidate;
+            marks = lines_of(&found);
+            most_found = found.len();
         }
         if 2 * most_found >= plain(&wanted.quote).len() {
             break;
@@ -98,7 +102,9 @@ fn quoted_letters<'a>(letters: &'a [Letter], quote: &str) -> Vec<&'a Letter> {
         owners.resize(page.len(), place);
     }
     let quote = plain(quote);
-    let (least, mut at, mut found) = (LEAST_RUN.min(quote.len()).max(1), 0, Vec::new());
+    let least = LEAST_RUN.min(quote.len()).max(1);
+    let mut at = 0;
+    let mut found = Vec::new();
     while at + least <= quote.len() {
         let run_from =
             |start: usize| page[start..].iter().zip(&quote[at..]).take_while(|(a, b)| a == b).count();

@@ -119,7 +119,8 @@ impl Output {
 
     /// With its number, but without a bullet.
     fn take_line(&mut self) -> String {
-        let (label, text) = (squeeze(&std::mem::take(&mut self.label)), self.runs.take());
+        let label = squeeze(&std::mem::take(&mut self.label));
+        let text = self.runs.take();
         let is_number = label.contains(char::is_alphanumeric) && label != "o";
         if is_number && !text.is_empty() { format!("{label} {text}") } else { text }
     }

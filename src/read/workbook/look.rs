@@ -1,7 +1,15 @@
 //! What a cell's font, or that of some of its characters, makes of its text.
 
+use crate::read::office::number_format::NumberFormat;
 use crate::read::runs::{Runs, Shift};
 use crate::read::symbols::Font;
+
+/// How a cell of an Excel workbook, old or new, is displayed.
+#[derive(Default)]
+pub(super) struct Style {
+    pub format: NumberFormat,
+    pub look: Look,
+}
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Look {

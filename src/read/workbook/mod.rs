@@ -71,10 +71,11 @@ impl Workbook {
         }
     }
 
-    fn add(&mut self, row: u32, column: u32, text: &str, is_bold: bool) -> Result<(), ReadError> {
-        let lines = text;
+    fn add(&mut self, row: u32, column: u32, lines: &str, is_bold: bool) -> Result<(), ReadError> {
         let mut text = String::new();
-        lines.lines().for_each(|line| super::tables::append_line(&mut text, &squeeze(line)));
+        for line in lines.lines() {
+            super::tables::append_line(&mut text, &squeeze(line));
+        }
         if text.is_empty() {
             return Ok(());
         } else if column >= MAX_COLUMNS {
@@ -104,7 +105,8 @@ impl Workbook {
     }
 
     fn end_sheet(&mut self, name: &str) -> Result<(), ReadError> {
-        let (mut cells, merges) = (std::mem::take(&mut self.cells), std::mem::take(&mut self.merges));
+        let mut cells = std::mem::take(&mut self.cells);
+        let merges = std::mem::take(&mut self.merges);
         cells.sort_by_key(|cell| (cell.row, cell.column));
         if std::mem::take(&mut self.is_too_wide) {
             self.builder

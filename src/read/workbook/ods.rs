@@ -17,7 +17,8 @@ use crate::read::{ReadError, marks};
 pub(super) fn read(content: impl Read, workbook: &mut Workbook) -> Result<(), ReadError> {
     let mut xml = quick_xml::Reader::from_reader(BufReader::new(content));
     xml.config_mut().expand_empty_elements = true;
-    let (mut reader, mut buffer) = (Reader::default(), Vec::new());
+    let mut reader = Reader::default();
+    let mut buffer = Vec::new();
     loop {
         buffer.clear();
         match xml.read_event_into(&mut buffer).map_err(ReadError::damaged)? {
@@ -165,7 +166,9 @@ impl Reader {
     fn end(&mut self, name: &str, workbook: &mut Workbook) -> Result<(), ReadError> {
         if matches!(name, "text-box" | "custom-shape") {
             self.remarks.extend(self.remark.take());
-        } else if let Some(remark) = self.remark.as_mut().filter(|_| name == "p") {
+        } else if name == "p"
+            && let Some(remark) = &mut self.remark
+        {
             remark.push(' ');
         }
         match name {
@@ -204,7 +207,8 @@ impl Reader {
     }
 
     fn end_cell(&mut self, is_visible: bool, workbook: &mut Workbook) {
-        let (cell, shown) = (std::mem::take(&mut self.cell), self.runs.take());
+        let cell = std::mem::take(&mut self.cell);
+        let shown = self.runs.take();
         let Look { is_struck, is_bold, .. } =
             std::mem::take(&mut self.open_looks).first().copied().unwrap_or_default();
         let text = match cell.date {

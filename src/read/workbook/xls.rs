@@ -6,7 +6,7 @@ use std::io::{Cursor, Read};
 
 use calamine::{Data, Reader, SheetType, SheetVisible, Xls, XlsError};
 
-use super::look::Look;
+use super::look::{Look, Style};
 use super::xls_text::{FormattedText, formatted_texts};
 use super::{Merge, Workbook};
 use crate::read::ReadError;
@@ -37,7 +37,8 @@ pub(super) fn read(bytes: &[u8], workbook: &mut Workbook) -> Result<(), ReadErro
         .and_then(|mut part| part.read_to_end(&mut stream))
         .map_err(ReadError::damaged)?;
     let styles = Styles::read(&stream);
-    let (is_1904, plain) = (file.has_1904_epoch(), Style::default());
+    let is_1904 = file.has_1904_epoch();
+    let plain = Style::default();
     for (sheet, start) in file.sheets_metadata().to_vec().into_iter().zip(&styles.sheet_starts) {
         if sheet.visible != SheetVisible::Visible {
             workbook.skip_hidden(&sheet.name);
@@ -107,12 +108,6 @@ fn records(mut stream: &[u8]) -> impl Iterator<Item = Record<'_>> {
 }
 
 #[derive(Default)]
-struct Style {
-    format: NumberFormat,
-    look: Look,
-}
-
-#[derive(Default)]
 struct Styles {
     styles: Vec<Style>,
     fonts: Vec<Look>,
@@ -123,12 +118,15 @@ struct Styles {
 
 impl Styles {
     fn read(stream: &[u8]) -> Self {
-        let (mut styles, mut codes) = (Self::default(), HashMap::new());
+        let mut styles = Self::default();
+        let mut codes = HashMap::new();
         for record in records(stream) {
             match record.kind {
                 FONT => {
                     // For historical reasons there is no font number 4.
-                    styles.fonts.extend((styles.fonts.len() == 4).then(Look::default));
+                    if styles.fonts.len() == 4 {
+                        styles.fonts.push(Look::default());
+                    }
                     styles.fonts.push(Look {
                         is_struck: record.word(2) & 0b1000 != 0,
                         is_bold: record.word(6) >= 600,

@@ -23,7 +23,9 @@ pub(super) struct FormattedText {
 impl FormattedText {
     /// The characters before its first run have the look of their `cell`.
     pub fn as_seen(&self, cell: Look, fonts: &[Look]) -> String {
-        let (mut written, mut look, mut start) = (Runs::default(), cell, 0);
+        let mut written = Runs::default();
+        let mut look = cell;
+        let mut start = 0;
         for run in &self.runs {
             let end = run.start.clamp(start, self.units.len());
             look.write(&String::from_utf16_lossy(&self.units[start..end]), &mut written);
@@ -54,7 +56,8 @@ impl Pieces<'_> {
     }
 
     fn text(&mut self) -> Option<FormattedText> {
-        let (length, mut flags) = (self.number(2)?, self.number(1)?);
+        let length = self.number(2)?;
+        let mut flags = self.number(1)?;
         let run_count = if flags & FORMATTED != 0 { self.number(2)? } else { 0 };
         let phonetic_bytes = if flags & PHONETIC != 0 { self.number(4)? } else { 0 };
         let mut text = FormattedText { units: Vec::new(), runs: Vec::new() };

@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
-use super::look::Look;
+use super::look::{Look, Style};
 use super::{Merge, Workbook, xlsx_text};
 use crate::read::archive::Archive;
 use crate::read::office::number_format::NumberFormat;
@@ -15,7 +15,8 @@ use crate::read::{ReadError, marks};
 type File<'a> = Xlsx<Cursor<&'a [u8]>>;
 
 pub(super) fn read(archive: &mut Archive, workbook: &mut Workbook) -> Result<(), ReadError> {
-    let (bytes, mut drawings) = (xlsx_text::flattened(archive.bytes)?, xlsx_text::drawings(archive));
+    let bytes = xlsx_text::flattened(archive.bytes)?;
+    let mut drawings = xlsx_text::drawings(archive);
     let mut file: File = Xlsx::new(Cursor::new(&*bytes)).map_err(unreadable)?;
     for sheet in file.sheets_metadata().to_vec() {
         if sheet.visible != SheetVisible::Visible {
@@ -32,12 +33,6 @@ pub(super) fn read(archive: &mut Archive, workbook: &mut Workbook) -> Result<(),
         }
     }
     Ok(())
-}
-
-#[derive(Default)]
-struct Style {
-    format: NumberFormat,
-    look: Look,
 }
 
 fn read_sheet(file: &mut File, name: &str, workbook: &mut Workbook) -> Result<(), ReadError> {

@@ -93,8 +93,8 @@ fn as_seen(formatted: &str) -> Option<String> {
 
 /// For each sheet by its name, the paragraphs of its text boxes, and a mark for each large picture.
 pub(super) fn drawings(archive: &mut Archive) -> HashMap<String, Vec<String>> {
-    let (listed, relationships) =
-        (archive.text(XLSX_ENTRY).unwrap_or_default(), Relationships::of(archive, XLSX_ENTRY));
+    let listed = archive.text(XLSX_ENTRY).unwrap_or_default();
+    let relationships = Relationships::of(archive, XLSX_ENTRY);
     let mut all = HashMap::new();
     let Ok(listed) = xml(&listed) else { return all };
     for sheet in elements(listed.root(), "sheet") {

@@ -50,7 +50,8 @@ pub(in crate::read::pdf) fn replace(spans: &[Span], rules: &Rules, hyphens: &Hyp
 fn extent(lines: &[Line], earliest: usize, first: usize) -> Range<usize> {
     let mut end = first + 1;
     // Where the labels begin, and where the cells after them do.
-    let (mut left, mut second) = (lines[first].left(), lines[first].cells[1].left);
+    let mut left = lines[first].left();
+    let mut second = lines[first].cells[1].left;
     let mut has_values = lines[first].has_values();
     for (index, line) in lines.iter().enumerate().skip(first + 1) {
         let step = line.step_from(&lines[index - 1]);

@@ -131,7 +131,8 @@ impl Columns {
     pub fn head(&self, lines: &[Line], rules: &Rules) -> Row {
         let line = &lines[0];
         let mut row = Row { cells: vec![Cell::default(); self.len()], ..Row::default() };
-        let (mut free_from, mut last_width) = (0, 1);
+        let mut free_from = 0;
+        let mut last_width = 1;
         for (index, cell) in line.cells.iter().enumerate() {
             let own = self.place_of(cell);
             let free_to =
@@ -147,7 +148,9 @@ impl Columns {
             last_width = last + 1 - first;
             let text = &mut row.cells[first].text;
             *text = if text.is_empty() { cell.text.clone() } else { format!("{text} {}", cell.text) };
-            row.cells[first + 1..=last].iter_mut().for_each(|cell| cell.is_covered = true);
+            for covered in &mut row.cells[first + 1..=last] {
+                covered.is_covered = true;
+            }
             free_from = last + 1;
         }
         row

@@ -46,7 +46,8 @@ struct Position {
 /// Each set of lines that touch each other, if it makes two rows and two columns.
 fn grids(rules: &Rules) -> Vec<Grid> {
     let meet = |a: &Rule, b: &Rule| a.covers(b.at) && b.covers(a.at);
-    let (mut level, mut upright) = (rules.level.clone(), rules.upright.clone());
+    let mut level = rules.level.clone();
+    let mut upright = rules.upright.clone();
     let mut grids = Vec::new();
     while let Some(first) = upright.pop() {
         let mut own = Rules { level: Vec::new(), upright: vec![first] };
@@ -113,7 +114,10 @@ impl Grid {
         let mut is_bold = vec![true; self.ys.len() - 1];
         let mut contents: BTreeMap<Position, Vec<Span>> = BTreeMap::new();
         for span in spans {
-            let origin = self.origin(self.cell_of(&span).filter(|_| span.row.is_none())?);
+            if span.row.is_some() {
+                return None;
+            }
+            let origin = self.origin(self.cell_of(&span)?);
             is_bold[origin.row] &= span.bold;
             contents.entry(origin).or_default().push(span);
         }
@@ -121,14 +125,16 @@ impl Grid {
         for (position, spans) in &contents {
             texts.insert(*position, cell_text(spans, hyphens)?);
         }
-        let (mut table, mut cells) = (Vec::new(), 0);
+        let mut table = Vec::new();
+        let mut cells = 0;
         for (row, is_bold) in is_bold.iter().enumerate() {
             let mut own = Row { is_head: table.is_empty() && *is_bold, ..Row::default() };
             for column in 0..self.xs.len() - 1 {
                 let origin = self.origin(Position { row, column });
+                let is_covered = origin.column != column;
                 let text =
-                    texts.get(&origin).filter(|_| origin.column == column).cloned().unwrap_or_default();
-                own.cells.push(tables::Cell { text, is_covered: origin.column != column });
+                    if is_covered { String::new() } else { texts.get(&origin).cloned().unwrap_or_default() };
+                own.cells.push(tables::Cell { text, is_covered });
                 cells += usize::from(origin == Position { row, column });
             }
             table.push(own);
