@@ -47,7 +47,8 @@ impl<'a> Archive<'a> {
         Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     }
 
-    /// Refuses a workbook that says that it unpacks to too much. One that lies meets the parser's deadline.
+    /// Refuses a workbook whose declared unpacked size is too large. If the declared size is false, the parser's
+    /// deadline stops the reading instead.
     pub fn check_streamed_size(&self) -> Result<(), ReadError> {
         match self.zip.decompressed_size() {
             Some(size) if size > MAX_STREAMED_BYTES as u128 => Err(ReadError::over_limit(MAX_STREAMED_BYTES)),
@@ -126,7 +127,7 @@ pub(super) fn child<'a, 'input>(parent: Node<'a, 'input>, name: &'static str) ->
     children(parent, name).next()
 }
 
-/// In any namespace.
+/// The value of the attribute that has this name, in any namespace.
 pub(super) fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
     node.attributes().find(|attribute| attribute.name() == name).map(|attribute| attribute.value())
 }

@@ -6,7 +6,8 @@ use super::tables::{self, CELL_SEPARATOR, Row};
 use super::{links, references};
 use crate::domain::{Document, Format, Location, Locator, Part, PartKind, shorten};
 
-/// A table's unit may be given in so many parts above it: "(in millions)", "(unaudited)", the date.
+/// How many parts above a table are searched for its unit, since "(in millions)" may be followed by "(unaudited)" and
+/// a date.
 const UNIT_REACH: usize = 3;
 
 pub(super) struct Builder {
@@ -41,7 +42,7 @@ impl Builder {
         self.push_ranked(kind, None, text, place);
     }
 
-    /// With a heading's level, or an item's number.
+    /// As `push`, with a `rank`: a heading's level, or a list item's number.
     pub fn push_ranked(&mut self, kind: PartKind, rank: Option<u32>, text: &str, place: Place) {
         let text = match kind {
             PartKind::Code => text.trim_end().trim_start_matches('\n'),
@@ -103,7 +104,8 @@ impl Builder {
         )
     }
 
-    /// The unit of the table that the text ends with, if a head with these columns only goes on with it.
+    /// The unit of the table just above, if its head has the same `columns`. The new head then only continues that
+    /// table, as after a page break.
     fn unit_of_same_table(&self, columns: &str) -> Option<&str> {
         let mut above = self.document.parts.iter().rev();
         let head = above.find(|part| !matches!(part.kind, PartKind::TableRow | PartKind::Apparatus))?;
@@ -111,11 +113,12 @@ impl Builder {
         if head.kind == PartKind::TableHead && rest == columns { tables::unit_in(first) } else { None }
     }
 
-    /// Appends another document, such as an attachment. `within` says where it lies, given a place in it.
+    /// Appends another document, such as an attachment. `within` turns a locator in that document into one in this.
     pub fn append(&mut self, inner: &Document, within: impl Fn(Locator) -> Locator) {
         for part in &inner.parts {
             let own = inner.locator_at(part.start).cloned().unwrap_or_default();
-            // Its lines are not this file's, but a sheet's rows still hold.
+            // The inner document's line numbers mean nothing in this file. For a sheet they are row numbers, which
+            // are kept.
             let place = Place { page: part.page, line: part.line.filter(|_| own.sheet.is_some()) };
             self.locate(within(own));
             self.push_ranked(part.kind, part.rank, &inner.text[part.range()], place);

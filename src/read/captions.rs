@@ -10,13 +10,13 @@ use super::place::Place;
 use super::strip_markup;
 use crate::domain::{Document, Format, Locator, PartKind};
 
-/// A chunk ends at a full stop after the first length, and at any line after the second.
+/// A chunk ends at the end of a sentence once it has the first length, and after any line once it has the second.
 const CHUNK_BYTES: [usize; 2] = [100, 220];
-/// In seconds. A chunk ends before a line that begins this long after the one before, so that its time holds for all
-/// of it.
+/// A longer pause between two lines, in seconds, starts a new chunk, so that a chunk's time is right for all its
+/// words.
 const LONGEST_PAUSE: u64 = 15;
 
-/// Not every `<` opens one: "under <5 mg" is said in captions too.
+/// A formatting tag or a timestamp. Not every `<` opens a tag: captions also say "under <5 mg".
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"</?[a-zA-Z][^<>]*>|<[0-9:.]+>|\{\\[^{}]*\}").expect("the pattern is valid")
 });

@@ -32,7 +32,7 @@ pub(super) enum Numerals {
 }
 
 impl Numerals {
-    /// By the first number that they give, which is how HTML and OpenDocument name them.
+    /// HTML and OpenDocument name a style of numerals by its first number: "a" for a, b, c, and "I" for I, II, III.
     pub fn like(first: &str) -> Self {
         match first {
             "a" => Self::Letters,

@@ -8,7 +8,7 @@ use super::tables::join_cells;
 use super::typography::{ends_sentence, squeeze};
 use crate::domain::{Document, Format, PartKind};
 
-/// Rarest in ordinary text last, since the last wins a tie.
+/// The last of these wins a tie, so those that are rarest in ordinary text come last.
 const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];
 const SAMPLE_ROWS: usize = 50;
 

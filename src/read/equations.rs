@@ -40,7 +40,7 @@ pub(super) fn append(text: &mut String, next: &str) {
     text.push_str(next);
 }
 
-/// In brackets, unless it is one number or one name, or has them already.
+/// Puts brackets round the text, unless it is one number or one name, or has them already.
 fn grouped(text: &str) -> String {
     let text = text.trim();
     let is_number = text.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | ','));

@@ -9,7 +9,7 @@ use crate::domain::{Document, Format};
 
 pub(super) struct FileFormat {
     pub format: Format,
-    /// As messages name it.
+    /// What messages to the user call the format.
     name: &'static str,
     pub reader: Reader,
 }

@@ -8,7 +8,7 @@ use zip::ZipArchive;
 
 use crate::domain::{Board, Departure, Timetable, Zone, folded, shorten};
 
-/// For one file of the feed, unpacked.
+/// The most that one file of the feed may unpack to.
 const MOST_BYTES: u64 = 4 << 30;
 const LONGEST_ROW: usize = 1 << 20;
 const DEPARTURES: usize = 8;
@@ -38,7 +38,7 @@ struct Trip {
     starts: Option<u32>,
     /// The sequence number of its last stop, from which nothing departs.
     last: u32,
-    /// A template's real starting times.
+    /// If `frequencies.txt` repeats the trip, as every ten minutes, these are the times at which each run starts.
     repeats: Vec<u32>,
 }
 
@@ -210,7 +210,8 @@ impl<R: Read + Seek> Feed<R> {
         Ok((running, dates.first().copied().zip(dates.last().copied())))
     }
 
-    /// By id: the board and the name of each stop that is meant. A whole name beats a part of one.
+    /// Finds the stops that each board asks for, and maps each stop's id to its boards and its name. A part of a name
+    /// counts only if no stop has the whole name.
     fn stops(&mut self, boards: &mut [Board]) -> Result<HashMap<String, Vec<(usize, String)>>, String> {
         let mut all = Vec::new();
         self.rows("stops", true, ["stop_id", "stop_name", "parent_station"], |[id, name, parent]| {
@@ -296,7 +297,7 @@ impl<R: Read + Seek> Feed<R> {
 struct Bounded<R> {
     file: R,
     read: u64,
-    /// Since its reader last had a whole row. A quoted cell may hold line breaks.
+    /// The bytes read since the last whole row. Line breaks cannot tell that, since a quoted cell may hold some.
     row: usize,
 }
 

@@ -17,7 +17,7 @@ const MAX_COLUMNS: usize = 40;
 /// A record with a longer value reads better as paragraphs.
 const MAX_CELL_BYTES: usize = 200;
 
-/// `None` if it is not valid.
+/// `None` if the text is not valid JSON or JSON lines.
 pub(super) fn read(text: &str) -> Option<Document> {
     let values: Vec<&RawValue> =
         serde_json::Deserializer::from_str(text).into_iter().collect::<Result<_, _>>().ok()?;
@@ -143,7 +143,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Its simple members come first, so that they stand together under its own heading.
+    /// An object's simple members are written before its nested ones, so that they stand together under its heading.
     fn object(&mut self, members: &[Member], path: &Path) {
         let mut nested = Vec::new();
         let mut is_open = false;

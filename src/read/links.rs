@@ -3,7 +3,7 @@
 
 use crate::domain::{Link, LinkTarget};
 
-/// Stands before a link's words.
+/// The character that marks where a link's words begin.
 pub(super) const OPEN: &str = "\u{fff9}";
 const TARGET: char = '\u{fffa}';
 const CLOSE: char = '\u{fffb}';

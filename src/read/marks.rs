@@ -11,7 +11,8 @@ pub(super) const PAGE: &str = "[page not read]";
 pub(super) const ATTACHMENT: &str = "[attachment not read]";
 pub(super) const SYMBOL: &str = "\u{fffd}";
 
-/// The marks that are reported by their places, with what to call them. The others' readers give the cause.
+/// The marks whose places the builder lists, each with the words for it. For any other mark, the reader that leaves
+/// it reports the cause.
 const LISTED: [(&str, &str); 5] = [
     (PICTURE, "pictures"),
     (EQUATION, "equations"),

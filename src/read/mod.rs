@@ -85,13 +85,16 @@ pub struct Hint {
     pub content_type: Option<String>,
     /// Give the whole text with its links and notes, as an audit needs it.
     pub keep_links: bool,
-    /// Of a page, give all the text and its linked data, as a page of prices or a venue's needs it.
+    /// For a web page, give all its text and its JSON-LD, not only its main text. Prices and a venue's details often
+    /// lie outside that.
     pub whole: bool,
-    /// Of a workbook, give each sheet as one part in CSV, as a file of prices, reviews or questions is read.
+    /// For a workbook, give each sheet as one part in CSV, which is how files of prices, reviews or questions are
+    /// read.
     pub sheets_as_csv: bool,
-    /// Of a PDF, give one page's [`PagePicture`] in JSON. Drawing a page is as risky as reading it, and so is done here too.
+    /// For a PDF, give one page's [`PagePicture`] in JSON instead of the text. Drawing a page is as risky as reading
+    /// it, so it runs in the same process that can be killed.
     pub picture: Option<WantedPage>,
-    /// How many messages it is attached within.
+    /// How deep the file lies among mail attachments: 0 for a file on its own, 1 for an attachment, and so on.
     pub depth: u8,
 }
 

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 const THOUGHT_TAGS: [&str; 3] = ["think", "thinking", "reasoning"];
-/// It bounds the work on a reply that is all braces.
+/// How many opening braces are tried, which bounds the work on a reply that is all braces.
 const MOST_OBJECTS: usize = 64;
 
 /// The reply's last object that is a `T`, or what is wrong with it. A draft among its thoughts never counts.
@@ -57,7 +57,7 @@ fn repaired(text: &str) -> Option<Value> {
     serde_json::from_str(&jsonrepair_rs::jsonrepair(object).ok()?).ok().filter(Value::is_object)
 }
 
-/// The likeliest last.
+/// The JSON objects in the text, with the one that is likeliest to be the reply last.
 fn objects(text: &str) -> Vec<Value> {
     let is_bare = text.trim_start().trim_start_matches("```json").trim_start().starts_with('{')
         && text.trim_end().trim_end_matches('`').trim_end().ends_with('}');
@@ -74,13 +74,15 @@ fn objects(text: &str) -> Vec<Value> {
     found
 }
 
-/// Whether it was not cut off. To repair such a reply would pass half of it off as all.
+/// Whether every brace and bracket is closed. Repairing a reply that was cut off would pass half of it off as the
+/// whole.
 fn is_closed(text: &str) -> bool {
     text.matches('{').count() <= text.matches('}').count()
         && text.matches('[').count() <= text.matches(']').count()
 }
 
-/// The opening tag is often part of the prompt's template, and so missing. Without a closing one it is all thought.
+/// The text after the last `</think>` or the like, since the opening tag is often in the prompt's template and so
+/// missing. Whatever follows a tag that is never closed is dropped too.
 fn without_thoughts(text: &str) -> &str {
     let ends =
         THOUGHT_TAGS.iter().filter_map(|tag| text.rfind(&format!("</{tag}>")).map(|at| at + tag.len() + 3));

@@ -64,12 +64,13 @@ fn append_slide(
     Ok(())
 }
 
-/// What the layout holds this shape's place for.
+/// The shape's placeholder type, such as `title` or `body`. `None` for a shape that the slide's layout does not
+/// provide.
 fn role<'a>(shape: Node<'a, '_>) -> Option<&'a str> {
     Some(elements(shape, "ph").next()?.attribute("type").unwrap_or("body"))
 }
 
-/// Where a shape that has something to read lies.
+/// Where the shape lies on its slide. `None` if it holds neither text nor a graphic.
 fn area(shape: Node) -> Option<slides::Area> {
     shape.descendants().find(|node| matches!(node.tag_name().name(), "t" | "graphic"))?;
     let placement = elements(shape, "xfrm").next()?;

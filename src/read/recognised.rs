@@ -3,10 +3,12 @@
 use super::{marks, pdf};
 use crate::domain::{Document, Format};
 
-/// Out of 100. A figure that tesseract is less sure of is likelier to mislead than to help.
+/// Tesseract's confidence runs from 0 to 100. A figure that it is less sure of than this is likelier to mislead than
+/// to help.
 const LEAST_FIGURE_CONFIDENCE: f32 = 60.0;
 const LEAST_WORD_CONFIDENCE: f32 = 25.0;
-/// In a photograph it finds specks of text, and is sure of few of them.
+/// A word with this confidence counts as sure. In a photograph, tesseract takes specks for words, but is sure of few
+/// of them.
 const SURE: f32 = 80.0;
 
 struct Word<'a> {

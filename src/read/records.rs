@@ -32,7 +32,8 @@ pub(super) fn without_remarks(text: &str) -> String {
     lines.flat_map(|line| [if is_remark(line) { "" } else { line }, "\n"]).collect()
 }
 
-/// Other members are the user's own, such as expected answers, but a slip for one of `known` would lose its value.
+/// Refuses a member whose name looks like a misspelling of one of `known`, since its value would be lost. Other
+/// unknown members are allowed, as users keep their own there, such as expected answers.
 pub fn check_members(record: &Value, known: &[&str]) -> Result<(), String> {
     let names = record.as_object().into_iter().flat_map(|members| members.keys().map(String::as_str));
     let lacking = known.iter().copied().filter(|name| name.len() > 2 && record.get(name).is_none());
@@ -66,7 +67,7 @@ fn record(line: &str) -> Result<Value, String> {
         _ if line.starts_with('{') => {
             serde_json::from_str(line).map(lower_names).map_err(|error| invalid(&error))
         }
-        // A spreadsheet's cell.
+        // A spreadsheet saves a line of text in quotation marks, and doubles those within it.
         Some(cell) if !cell.replace("\"\"", "").contains('"') => Ok(cell.replace("\"\"", "\"").into()),
         _ => Ok(line.into()),
     }

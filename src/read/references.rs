@@ -58,7 +58,7 @@ pub(super) fn mark(document: &mut Document) {
     }
 }
 
-/// If the part names a reference list, how much of what follows must look like citations.
+/// If the part could head a reference list, the percentage of the parts after it that must look like citations.
 /// "References" also heads chapters on programming languages, though never in a wiki.
 fn list_heading(part: &Part, text: &str) -> Option<usize> {
     let may_head = matches!(part.kind, PartKind::Heading | PartKind::Paragraph)

@@ -11,12 +11,13 @@ use crate::domain::{DateError, PartialDate, folded, near_miss, shorten};
 
 /// A header may lie below this many rows of titles and notes.
 pub const MOST_TITLE_ROWS: usize = 20;
-/// Shorter names are one letter away from too many other words.
+/// Misspellings are looked for only in names of at least this length. Shorter ones are one letter away from too many
+/// other words.
 const SHORTEST_SLIP: usize = 5;
 const LONGEST_NAME: usize = 200;
 const MOST_VALUES: usize = 2_000_000;
 
-/// A record, with a cell for each column that was asked for. One that it lacks is empty.
+/// A record, with a cell for each column that was asked for. The cell is empty if the file lacks the column.
 #[derive(Debug, PartialEq)]
 pub struct Row<const N: usize> {
     pub line: usize,
@@ -24,7 +25,7 @@ pub struct Row<const N: usize> {
 }
 
 pub struct Table<const N: usize> {
-    /// Each column's name as the file has it. That of one which it lacks is empty.
+    /// Each column's name as the file spells it, or an empty string if the file lacks the column.
     pub head: [String; N],
     pub rows: Vec<Row<N>>,
 }
@@ -70,7 +71,8 @@ fn missing(names: &str) -> String {
     format!("it has no column named {}", names.join(" or "))
 }
 
-/// A column that is passed over for a slip in its name would change the result without a word.
+/// Refuses a header that is one letter away from a missing column's name. Ignoring that column would silently change
+/// the result.
 fn check_spelling<const N: usize>(head: &[String], columns: [&str; N]) -> Result<(), String> {
     let used = columns.map(|names| place(head, names));
     let unused: Vec<String> =
@@ -168,7 +170,7 @@ fn of_lines<const N: usize>(text: &str, columns: [&str; N]) -> Result<Found<N>, 
     Ok((head.clone(), body))
 }
 
-/// The mark before a column's decimals, if any of its numbers tells.
+/// Whether a column writes its decimals after `.` or `,`, if any of its numbers shows that, as "12,50" does.
 pub fn decimal_mark<'a>(cells: impl IntoIterator<Item = &'a str>) -> Option<char> {
     cells.into_iter().find_map(|cell| {
         let digits = cell.trim_end_matches(|c: char| !c.is_ascii_digit());
@@ -177,7 +179,7 @@ pub fn decimal_mark<'a>(cells: impl IntoIterator<Item = &'a str>) -> Option<char
     })
 }
 
-/// `cell` with a fourth decimal if it has three, which would be read as thousands.
+/// Pads three decimals to four, so that they are not read as thousands: with the mark `.`, "1.250" becomes "1.2500".
 pub fn with_plain_decimals(cell: &str, mark: Option<char>) -> String {
     let (number, unit) = cell.split_at(cell.trim_end_matches(|c: char| !c.is_ascii_digit()).len());
     match mark.and_then(|mark| number.split_once(mark)) {

@@ -4,7 +4,8 @@ use super::builder::Builder;
 use super::place::Place;
 use crate::domain::{Locator, PartKind};
 
-/// A title of so many words, or with a figure, states something. It is then quotable, which a heading is not.
+/// A title of at least this many words, or of four with a figure, is a statement. It is repeated as a paragraph,
+/// since a heading cannot be quoted.
 const STATEMENT_WORDS: usize = 6;
 
 /// A slide without a title gets a stand-in, or its text would lie under the title of the slide before.

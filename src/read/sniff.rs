@@ -14,7 +14,7 @@ pub(super) fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
 }
 
-/// Whether tesseract can open it.
+/// Whether the file is a picture of a kind that tesseract can open.
 pub fn is_picture(bytes: &[u8]) -> bool {
     use infer::image::{is_bmp, is_gif, is_jpeg, is_png, is_tiff, is_webp};
     // A text may begin with "BM" or "GIF" too.
@@ -28,7 +28,7 @@ pub(super) fn has_stream(bytes: &[u8], name: &str) -> bool {
         && cfb::CompoundFile::open(Cursor::new(bytes)).is_ok_and(|file| file.is_stream(name))
 }
 
-/// From the first byte that is neither a byte order mark nor white space.
+/// The bytes without a byte order mark or white space at their start.
 pub(super) fn without_padding(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(UTF8_MARK).unwrap_or(bytes).trim_ascii_start()
 }
@@ -40,7 +40,8 @@ fn is_binary(bytes: &[u8]) -> bool {
     encoding_rs::Encoding::for_bom(bytes).is_none() && controls > 2 && controls * 50 > head.len()
 }
 
-/// Names what a file is, if no reader has taken it and it is no text either.
+/// Fails if the file is not text, with an error that says what it looks like. It is called once no binary format has
+/// matched.
 pub(super) fn check_text(bytes: &[u8]) -> Result<(), ReadError> {
     if bytes.starts_with(b"%!PS") {
         return Err(ReadError::unsupported("a PostScript file"));

@@ -9,7 +9,7 @@ pub(super) enum Font {
     Ordinary,
     Symbol,
     Wingdings,
-    /// One of pictures for which we have no table.
+    /// A font of pictures, such as Webdings, for which we have no table.
     Unknown,
 }
 
@@ -67,7 +67,7 @@ fn symbol(code: u8) -> char {
     }
 }
 
-/// Those that carry meaning in forms and lists.
+/// Only the Wingdings that carry meaning in forms and lists are known: ticks, boxes, arrows and bullets.
 fn wingding(code: u8) -> char {
     match code {
         0xfc => '✓',

@@ -201,11 +201,12 @@ pub(super) fn lay_out(rows: &[Row]) -> Vec<Line> {
     lines
 }
 
-/// How many of the first `rows` name the columns. Below a table's top, only the file's own word counts.
+/// How many of the first `rows` name the columns. At a table's top that is also guessed from the cells; further down,
+/// the file must mark the row as a head.
 pub(super) fn head_rows(rows: &[Row], is_top: bool) -> usize {
-    // A head is never quoted, so one with nothing below it would be lost.
+    // A head is quoted only with a row, so a head with no rows below it would be lost.
     let Some((first, below)) = rows.split_first().filter(|(_, below)| !below.is_empty()) else { return 0 };
-    // A name and its figure are often bold too, and so is a total.
+    // Bold rows are marked as heads, but a total, or a label with its figure, is often bold too.
     let may_have_figures = is_top && first.filled().count() > 2;
     let is_declared = first.is_head && !first.is_lone_label() && (may_have_figures || !first.has_figures());
     let is_head = is_declared || (is_top && names_columns(first, below));

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{strip_markup, venues};
 use crate::domain::{Listing, Point, folded};
 
-/// The names of a kind of listing.
+/// The name of a kind of listing, in English and in Spanish.
 pub type Kind = [&'static str; 2];
 pub const SLEEP: Kind = ["sleep", "dormir"];
 pub const EAT: Kind = ["eat", "comer"];
@@ -40,7 +40,7 @@ fn parameters(text: &str) -> Option<(Vec<&str>, &str)> {
     Some((found, &text[at..]))
 }
 
-/// Without markup. A link leaves its words, and a sum such as `{{EUR|12}}` its amount.
+/// The text without its markup. A link leaves its words, and a sum such as `{{EUR|12}}` becomes "12 EUR".
 fn plain(mut text: &str) -> String {
     let mut words = String::new();
     while let Some(at) = text.find(['{', '[']) {

@@ -19,7 +19,7 @@ pub(super) struct Inline<'a> {
 
 pub(super) struct Paragraph {
     pub text: String,
-    /// All of it is.
+    /// Whether all of its text is bold.
     pub is_bold: bool,
     /// The names of the notes that it refers to.
     pub notes: Vec<String>,
@@ -92,7 +92,7 @@ impl Inline<'_> {
                     let address = self.relationships.target(node, "id");
                     self.link(node, address.map(|address| LinkTarget::Address(address.to_owned())), out);
                 }
-                // The last is the reading that is printed above Japanese characters.
+                // `rt` is the pronunciation that is printed above Japanese characters.
                 "pPr" | "rPr" | "sdtPr" | "rt" => {}
                 _ => self.children(node, out),
             }
@@ -103,7 +103,8 @@ impl Inline<'_> {
         let shift = match self.styles.of_run(run, "vertAlign") {
             Some("superscript") => Shift::Raised,
             Some("subscript") => Shift::Lowered,
-            // In half points. Whole lines are sometimes nudged, to sit level with a picture.
+            // The rise is in half points. Only short runs count, since whole lines are sometimes nudged to sit level
+            // with a picture.
             _ => match self.styles.of_run(run, "position").and_then(|rise| rise.parse::<i32>().ok()) {
                 Some(3..) if text.len() <= 6 => Shift::Raised,
                 Some(..=-3) if text.len() <= 6 => Shift::Lowered,

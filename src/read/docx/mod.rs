@@ -79,7 +79,7 @@ struct Reader<'a, 'bytes> {
     builder: Builder,
     inline: Inline<'a>,
     numbering: Numbering,
-    /// Those that have not been referred to yet.
+    /// The footnotes and endnotes that the text has not referred to yet, by their names.
     notes: HashMap<String, String>,
     /// The text of paragraphs whose ends were deleted, so that they go on in the next.
     joined_to_next: String,
@@ -121,7 +121,7 @@ impl Reader<'_, '_> {
         self.blocks(node);
     }
 
-    /// With the number that Word shows before it, since other clauses refer to it by that.
+    /// Reads a paragraph, and puts before it the number that Word shows, since other clauses refer to it by that.
     fn numbered(&mut self, node: Node) -> Paragraph {
         let mut paragraph = self.inline.read(node);
         let mark = child(node, "pPr").and_then(|properties| child(properties, "rPr"));

@@ -11,7 +11,8 @@ use crate::read::counters::{Counters, LEVELS, Numerals};
 #[derive(Default)]
 pub(super) struct Numbering {
     lists: HashMap<String, List>,
-    /// By definition. Lists that share one go on counting where the other stopped.
+    /// Keyed by the id of a list's definition, since lists that share a definition go on counting where the other
+    /// stopped.
     counters: HashMap<String, Counters>,
 }
 
@@ -23,7 +24,7 @@ struct List {
 #[derive(Clone, Default)]
 struct Level {
     start: u32,
-    /// The list begins anew here, until that has been done once.
+    /// The list overrides this level's start, so its next item restarts the count. The flag is then cleared.
     restarts: bool,
     /// `None` for bullets.
     numerals: Option<Numerals>,

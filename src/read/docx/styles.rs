@@ -7,9 +7,9 @@ use roxmltree::Node;
 use crate::domain::PartKind;
 use crate::read::archive::{attribute, child, elements};
 
-/// Styles may be based on each other in a circle.
+/// How far up a style's ancestors are followed, since styles may be based on each other in a circle.
 const MAX_GENERATIONS: usize = 10;
-/// Those that change what a text says or what kind of part it is. `rFonts` stands for its font's name.
+/// The properties that change what a text says or what kind of part it is. Of `rFonts`, only the font's name is kept.
 const PROPERTIES: [&str; 10] =
     ["numId", "ilvl", "outlineLvl", "b", "strike", "dstrike", "vanish", "vertAlign", "position", "rFonts"];
 
@@ -26,7 +26,8 @@ struct Style {
 /// Where a paragraph stands in a list.
 pub(super) struct ListPlace {
     pub list: String,
-    /// From 0. If it is not given, the list knows it by the style.
+    /// The depth in the list, from 0. If it is not given, it is that of the list's level which names the paragraph's
+    /// style.
     pub level: Option<usize>,
     pub style: Option<String>,
 }
@@ -95,7 +96,7 @@ impl Styles {
         }
     }
 
-    /// From 1.
+    /// The paragraph's level as a heading, from 1. `None` for body text.
     pub fn outline_level(&self, paragraph: Node) -> Option<u32> {
         match self.of_paragraph(paragraph, "outlineLvl").and_then(|level| level.parse::<u32>().ok()) {
             // Word calls body text level 9.
@@ -114,7 +115,7 @@ fn style_id<'a>(paragraph: Node<'a, '_>) -> Option<&'a str> {
     value(child(child(paragraph, "pPr")?, "pStyle")?)
 }
 
-/// A switch that has no value is on, and gives an empty one.
+/// A property's value. A switch without one, such as `<w:b/>`, gives an empty string, which counts as on.
 fn property<'a>(properties: Node<'a, '_>, name: &'static str) -> Option<&'a str> {
     match name {
         "numId" | "ilvl" => value(child(child(properties, "numPr")?, name)?),

@@ -33,7 +33,8 @@ pub(super) fn article(root: NodeRef, shown_width: usize) -> Option<String> {
     (is_longer && super::check_nesting(&longest).is_ok()).then_some(longest)
 }
 
-/// The longest text under one of the names. A list gives all of its items', as an article kept in paragraphs does.
+/// The longest text under one of `BODY_NAMES`, as HTML. The texts of a list's items are joined, since an article may
+/// be kept as a list of paragraphs.
 fn body_in(value: &Value) -> String {
     match value {
         Value::Array(items) => items.iter().map(body_in).collect(),
@@ -50,7 +51,7 @@ fn body_in(value: &Value) -> String {
     }
 }
 
-/// Nothing, unless it is prose.
+/// The text as HTML, or an empty string if it has neither markup nor a full sentence.
 fn as_html(text: &str) -> String {
     if text.contains("</") {
         format!("<div>{text}</div>")

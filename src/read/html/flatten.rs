@@ -304,7 +304,8 @@ impl Flattener {
                 self.children(node, context);
                 self.text(&links::close(&LinkTarget::Address(address)), context);
             }
-            // A short link within the page is a note's mark if its text is one, and else its way back.
+            // A short link within the page is a note's mark, such as "[3]", or else the arrow that leads back from
+            // the note, which is dropped.
             Some(name) if words.len() < 8 => {
                 if words.contains(char::is_alphanumeric) {
                     self.text(&links::point(&LinkTarget::Note(name.to_owned())), context);

@@ -1,4 +1,5 @@
-//! What surrounds the text of a nearly empty page, which tells a wall or a signpost from a page that is merely short.
+//! What surrounds the text of a nearly empty page. It tells a page that blocks the reader, or only forwards to
+//! another, from one that is merely short.
 
 use super::{attribute, check_nesting, parse};
 
@@ -12,17 +13,18 @@ pub struct PageFrame {
     pub has_content_markup: bool,
     pub has_list: bool,
     pub has_script: bool,
-    /// Of all the text in its body, scripts and styles aside.
+    /// The length of all the text in its body, without scripts, styles and white space.
     pub text_bytes: usize,
     /// The address that a `<meta http-equiv=refresh>` sends the reader on to.
     pub forwards_to: Option<String>,
 }
 
 impl PageFrame {
-    /// Walls and signposts are small, and they are read outside the parser's own process.
+    /// Pages that block or forward are small. The limit matters because this parsing has no child process to protect
+    /// it.
     pub const MAX_BYTES: usize = 512 << 10;
 
-    /// `None` for what is too large to be a wall.
+    /// `None` if the page is too large or too deeply nested to be such a page.
     pub fn of(bytes: &[u8]) -> Option<Self> {
         if bytes.len() > Self::MAX_BYTES {
             return None;
@@ -46,7 +48,7 @@ impl PageFrame {
     }
 }
 
-/// As in `2; url='/next'`.
+/// The address in a refresh tag's content, such as `2; url='/next'`, unless the delay is long.
 fn refresh_target(content: &str) -> Option<String> {
     let (delay, rest) = content.split_once([';', ','])?;
     let is_soon = delay.trim().parse::<f32>().is_ok_and(|seconds| seconds <= LONGEST_DELAY_SECONDS);

@@ -194,7 +194,7 @@ fn hides(name: &str, value: &str) -> bool {
     }
 }
 
-/// `is_panel` says whether it is hidden only until the reader opens it.
+/// `is_panel` says whether the element is hidden only until the reader opens it, as a tab is.
 pub(super) fn label(element: &Element, is_panel: impl Fn() -> bool) -> Label {
     let says = |name, words: &[&str]| {
         element.attr(name).is_some_and(|value| value.split(' ').any(|word| words.contains(&word)))

@@ -8,7 +8,8 @@ use crate::read::typography::squeeze;
 
 const MAX_DEPTH: usize = 50;
 
-/// Its plain form; or, if it has none, what its author typed; or else a mark.
+/// The equation on one line. If it cannot be written so, as a matrix cannot, this gives the source that its author
+/// typed, or else a mark.
 pub(super) fn text(math: NodeRef) -> String {
     let typed = || {
         let annotation =

@@ -33,7 +33,8 @@ const BLOCKS: [&str; 6] = ["div", "section", "blockquote", "ul", "ol", "table"];
 /// Left open, these end with their paragraph, cell or item.
 const INLINE: [&str; 6] = ["span", "font", "b", "i", "em", "strong"];
 
-/// A rough count, made before parsing. Whatever it misses meets the parser's deadline.
+/// Refuses a page that is nested too deeply, by a rough count of its tags before parsing. The parser's deadline stops
+/// any that this misses.
 pub(super) fn check_nesting(source: &str) -> Result<(), ReadError> {
     let (mut blocks, mut inline) = (0_usize, 0_usize);
     for tag in source.split('<').skip(1).filter_map(|rest| Some(rest.split_once('>')?.0)) {
@@ -75,7 +76,8 @@ fn read(source: &str) -> Document {
     read_at(source, None)
 }
 
-/// `address` is that of a page on the web.
+/// Reads the main text. If the page came from the web, `address` is given, and the links in its prose are resolved
+/// against it.
 fn read_at(source: &str, address: Option<url::Url>) -> Document {
     let is_xhtml = source.trim_start().starts_with("<?xml");
     let dom = parse(source, is_xhtml);
@@ -110,7 +112,7 @@ pub(super) fn read_with_links(source: &str) -> Document {
     builder.finish()
 }
 
-/// Every block. Then, as code, each piece of JSON-LD, and the links by which something is booked.
+/// Reads every block of the page. Each piece of JSON-LD and each booking link follows as a part of kind `Code`.
 fn read_whole(source: &str) -> Document {
     let dom = parse(source, false);
     let mut builder = Builder::new(Format::Html);

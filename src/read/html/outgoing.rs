@@ -8,9 +8,9 @@ use crate::domain::{Link, LinkTarget};
 use crate::read::typography::squeeze;
 
 const MAX_LINKS: usize = 200;
-/// So many anchors are looked for, which bounds the work on a page of little else.
+/// How many anchors are searched for in the text, which bounds the work on a page that is mostly links.
 const MAX_TRIES: usize = 600;
-/// Of the text beside a link, which tells it from a menu's item with the same words.
+/// How much of the text beside a link is matched with it, to tell it from a menu's item with the same words.
 const NEIGHBOUR_CHARS: usize = 16;
 
 /// `text` is the page's main text. A link whose words are not in it is left out.

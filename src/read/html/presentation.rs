@@ -20,9 +20,10 @@ pub(super) struct Look {
 
 #[derive(Default)]
 pub(super) struct Presentation {
-    /// By class. Only rules whose selector is one class are obeyed, since others hold only in some places.
+    /// The look of each CSS class. Only rules whose selector is one class are obeyed, since others hold only in some
+    /// places.
     looks: HashMap<String, Look>,
-    /// The ids of the panels that a control opens. A tab's has the tab's words.
+    /// The ids of the panels that a control opens, each with the control's words if that is a tab.
     panels: HashMap<String, Option<String>>,
     /// The ids that links within the page lead to.
     pub link_targets: HashSet<String>,
@@ -107,7 +108,7 @@ impl Presentation {
         look
     }
 
-    /// Whether it is hidden only until the reader opens it.
+    /// Whether the element is hidden only until the reader opens it, as a tab or an accordion is.
     pub fn is_panel(&self, element: &Element) -> bool {
         element.attrs.iter().any(|attribute| match &*attribute.name.local {
             "role" => matches!(&*attribute.value, "tabpanel" | "region"),

@@ -1,7 +1,8 @@
 //! Chooses the blocks that are a page's main text.
 //!
-//! Regions that call themselves furniture go first. Then the search narrows from the whole page to
-//! the smallest region that still holds most of the prose. Last, links and stray lines go.
+//! Regions that are labelled as furniture (menus, adverts, sidebars and the like) are dropped first. Then the
+//! search narrows from the whole page to the smallest region that still holds most of the prose. Last, lists of
+//! links and stray lines are dropped.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -13,7 +14,7 @@ use crate::read::typography::ends_in_punctuation;
 
 /// Whatever holds more of the prose than this is not furniture, whatever it is called.
 const MAX_FURNITURE_SHARE: f64 = 0.6;
-/// The share of the prose that backs a region's claim to be the article.
+/// A region that is marked as the article, or has the headline, is believed only if it holds this share of the prose.
 const MIN_ARTICLE_SHARE: f64 = 0.3;
 /// With less prose than this beside them, comments are a discussion, and the point of the page.
 const MIN_ARTICLE_WEIGHT: f64 = 300.0;
@@ -140,7 +141,7 @@ fn furniture(page: &Page) -> Vec<bool> {
         }
         _ => None,
     };
-    // A word that would remove most of the prose means something else on this site.
+    // A class word such as "widget" that would remove most of the prose means something else on this site.
     let mut removals: HashMap<&str, (usize, f64)> = HashMap::new();
     for (index, region) in page.regions.iter().enumerate() {
         if let Some(word) = word_of(index) {

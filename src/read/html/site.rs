@@ -5,7 +5,7 @@ use url::Url;
 
 use super::attribute;
 
-/// A page of a manual links to its neighbours at least so often.
+/// A page counts as part of a manual only if it has at least this many links to the files around it.
 const LEAST_LINKS: usize = 2;
 
 /// The host that the page names as its own. Or, if it links to the files around it, the way up to their top folder,

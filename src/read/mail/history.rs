@@ -26,7 +26,8 @@ impl History {
             let introduces =
                 piece.is_quoted && (piece.text.ends_with(':') || piece.kind == PartKind::TableHead);
             if is_own.get(index + 1) == Some(&true) && piece.is_quoted && piece.text.ends_with('?') {
-                // An answer between the lines means nothing without its question.
+                // A reply that is written right below a quoted question means nothing without it, so the question is
+                // kept.
                 (piece.kind, piece.is_quoted) = (PartKind::Term, false);
                 kept.push(piece);
             } else if piece.kind == PartKind::TableHead && is_new[index..].contains(&true)
@@ -36,7 +37,7 @@ impl History {
             }
         }
         let pieces = kept;
-        // As one text, since a reply may join or split the paragraphs.
+        // The words are remembered as one text, since a reply may join or split the paragraphs.
         let all: Vec<&str> = pieces.iter().flat_map(|piece| words(&piece.text)).collect();
         self.0.extend(all.windows(RUN).map(hash));
         self.0.extend(pieces.iter().map(|piece| hash(&words(&piece.text))));

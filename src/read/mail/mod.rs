@@ -21,7 +21,7 @@ const MAX_DEPTH: u8 = 4;
 /// A smaller picture within a message is a logo in its signature.
 const LEAST_PICTURE_BYTES: usize = 20_000;
 
-/// What both formats come to.
+/// A message, whether it was read from MIME or from Outlook's format.
 #[derive(Default)]
 struct Message {
     sender: Person,

@@ -46,7 +46,7 @@ pub(in crate::read) fn append(chart: Node, builder: &mut Builder) {
     builder.push_table(rows);
 }
 
-/// By their index, as the chart shows them.
+/// A series' values or categories by their index, each formatted as the chart shows it.
 fn points(data: Node) -> BTreeMap<usize, String> {
     // Categories may have several levels, the narrowest first. A wider one is given only where it begins.
     let mut levels = elements(data, "lvl").map(points_at_one_level);

@@ -15,15 +15,15 @@ use super::place::Place;
 use super::typography::squeeze;
 use crate::domain::{Document, PartKind};
 
-/// In Office's unit of length, of which a centimetre has 360,000. A smaller picture is a logo or an icon.
+/// A width and a height in Office's unit, of which a centimetre has 360,000. A smaller picture is a logo or an icon.
 const LEAST_PICTURE: [usize; 2] = [2_000_000, 700_000];
 
 /// What the ids in one entry of the archive stand for.
 #[derive(Default)]
 pub(super) struct Relationships {
-    /// Another entry, or an outside address.
+    /// For each id, the name of another entry or an outside address.
     targets: HashMap<String, String>,
-    /// By the last word of their type, such as `notesSlide`.
+    /// The same targets by the last word of their type, such as `notesSlide`.
     by_kind: HashMap<String, String>,
 }
 

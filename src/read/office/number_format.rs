@@ -31,8 +31,8 @@ impl NumberFormat {
         let options = FormatOptions { date_system, ..FormatOptions::default() };
         // Past 15 digits, the library's arithmetic overflows.
         let Some(format) = self.0.as_ref().filter(|_| value.abs() < 1e15) else { return general(value) };
-        // It cuts whole numbers off when it scales them to thousands, and rounds 1.255 down since that is stored as
-        // 1.25499. A hair more, which no format shows, mends both.
+        // The library truncates whole numbers when it scales them to thousands, and rounds 1.255 down since that is
+        // stored as 1.25499. Adding an amount too small for any format to show mends both.
         let is_exact = format.is_date_format() || (format.has_condition() && value.abs() < 1e3);
         let hair = if is_exact { 0.0 } else { (value * 1e-15).clamp(-1e-3, 1e-3) };
         match format.try_format(value + hair, &options).map(|shown| squeeze(&shown)) {

@@ -21,7 +21,7 @@ pub(super) struct Inline<'a> {
 
 pub(super) struct Paragraph {
     pub text: String,
-    /// All of it is.
+    /// Whether all of its text is bold.
     pub is_bold: bool,
 }
 
@@ -144,7 +144,7 @@ fn equation(object: &str) -> Option<String> {
     is_equation.then(|| html::strip_markup(&object.replace("<math:", "<").replace("</math:", "</")))
 }
 
-/// For a frame that holds neither text nor an equation.
+/// The mark for a frame that holds an object or a large picture. A small picture is a logo, and gets none.
 fn mark_for(frame: Node) -> Option<&'static str> {
     let centimetres = |name| {
         let length = attribute(frame, name)?;

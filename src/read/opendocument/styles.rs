@@ -7,7 +7,7 @@ use roxmltree::Node;
 use crate::read::archive::{attribute, elements};
 use crate::read::runs::Shift;
 
-/// Styles may be based on each other in a circle.
+/// How far up a style's ancestors are followed, since styles may be based on each other in a circle.
 const MAX_GENERATIONS: usize = 10;
 const PROPERTIES: [&str; 7] = [
     "text-line-through-style",

@@ -14,14 +14,14 @@ use crate::read::typography::squeeze;
 const HIDDEN: u32 = 1 << 1;
 const PASSWORD: u32 = 1 << 13;
 const PUSH_BUTTON: u32 = 1 << 16;
-/// Fields may be each other's parents.
+/// How far up a field's parents are followed, since they may form a circle.
 const MAX_GENERATIONS: usize = 10;
 
 #[derive(Default)]
 pub(super) struct Annotations {
     values: Vec<Value>,
     struck: Vec<Rect>,
-    /// Each has an address for its text.
+    /// The clickable areas. The `text` of each is the address that it leads to.
     links: Vec<Value>,
 }
 

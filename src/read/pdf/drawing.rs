@@ -46,7 +46,7 @@ impl Letter {
 #[derive(Default)]
 pub(super) struct Drawing {
     pub bounds: Rect,
-    /// By the number of quarter turns that they are rotated.
+    /// The letters, grouped by how many quarter turns they are rotated. The first group is ordinary, level text.
     pub letters: [Vec<Letter>; 4],
     /// Level and upright lines.
     pub rules: Vec<Rect>,
@@ -56,9 +56,9 @@ pub(super) struct Drawing {
     /// Glyphs whose font does not say which letters they are.
     pub unmapped: usize,
     space_pending: bool,
-    /// What drawing is confined to. A shape other than a box counts as empty.
+    /// The open clipping areas, to which drawing is confined. A shape other than a box counts as empty.
     clips: Vec<Rect>,
-    /// Within a group, what is drawn may be transparent.
+    /// How many transparency groups are open. A box that is drawn within one may not hide what is under it.
     open_groups: usize,
     /// For each open piece of marked content, the text that it says its glyphs stand for.
     marked: Vec<Option<Replacement>>,

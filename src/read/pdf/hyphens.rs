@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::domain::Lang;
 use crate::read::typography::is_unspaced;
 
-/// How much of a document its language is told by.
+/// How much of a document's text is used to tell its language.
 const SAMPLE_BYTES: usize = 4_000;
 
 /// How a document spells its words in the middle of a line.

@@ -9,7 +9,8 @@ use crate::read::tables::is_figure;
 
 /// Each side of a gutter must have this many lines of prose.
 const MIN_COLUMN_LINES: usize = 3;
-/// Where lines cross the gutter as often as once in so many lines of text, they part the rows of a table.
+/// If a drawn line crosses the gutter at least once in this many lines of text, the text is a table and not two
+/// columns.
 const LINES_PER_RULE: usize = 12;
 const MAX_SPLITS: usize = 3;
 /// How many left edges are tried as the gutter.
@@ -82,7 +83,8 @@ fn is_labels_and_figures(band: &[Span], gutter: f32) -> bool {
     labelled > 2 * running_on && labelled * 2 >= prose_on_right
 }
 
-/// The x that has the most prose on its emptier side. A table's cells are too short to count.
+/// The x of the gap between two columns: that which leaves the most prose on its emptier side. A table's cells are
+/// too short to count.
 fn gutter(spans: &[Span]) -> Option<f32> {
     let prose: Vec<&Span> = spans.iter().filter(|span| is_prose(span)).collect();
     let mut edges: Vec<i32> = prose.iter().map(|span| span.left as i32).collect();

@@ -4,7 +4,7 @@ use super::drawing::Letter;
 use super::rules::{Rule, between};
 use crate::read::equations::fraction;
 
-/// So many full stops in a row lead the eye to a figure or a page number.
+/// This many full stops in a row are a leader, as in "Tolls.....12", and are dropped.
 const LEADER_DOTS: usize = 5;
 /// How many letters at much the same x are compared with each, which bounds the time.
 const MAX_NEIGHBOURS: usize = 128;
@@ -91,8 +91,8 @@ fn strike_out(letters: &mut [Letter], along: &[usize], rule: &Rule, rules: &[Rul
     is_struck
 }
 
-/// A numerator and a denominator are drawn one after the other, centred on a line as wide as the wider, beside
-/// other text. A sum under a line in a table is none of those.
+/// Rewrites a stacked fraction as "3/4". Its two parts are drawn one after the other, are centred on a line as wide
+/// as the wider, and stand beside other text. That tells it from a sum under a line in a table.
 fn join_fraction(letters: &mut [Letter], along: &[usize], rule: &Rule) -> Option<()> {
     let within = |low: f32, high: f32| -> Vec<usize> {
         let is_within =

@@ -7,7 +7,7 @@ const LEAST_NUMBERS: usize = 3;
 /// In points. Numbers are set flush on one side, and so differ by a digit or two on the other.
 const SAME_PLACE: f32 = 8.0;
 
-/// Moves them to each page's asides.
+/// Moves the line numbers out of each page's text and into its asides.
 pub(super) fn take(pages: &mut [Sheet]) {
     let columns: Vec<Vec<Vec<usize>>> = pages.iter().map(|page| counting_columns(&page.spans)).collect();
     // A table's rows may be numbered too, so the numbers must somewhere stand beside sentences that run on.

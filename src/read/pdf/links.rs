@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::drawing::Letter;
 use crate::domain::{Document, Link, LinkTarget};
 
-/// So many letters before a link tell it from the same words elsewhere on its page.
+/// How many letters before a link are matched with it, to tell it from the same words elsewhere on its page.
 const CONTEXT: usize = 16;
 
 pub(super) struct Clickable {
@@ -73,7 +73,7 @@ pub(super) fn add(document: &mut Document, pages: Vec<Vec<Clickable>>) {
     document.links.dedup_by(|next, first| next.start < first.end);
 }
 
-/// With those of the last paragraph of the page before, which may run on.
+/// The letters of a page, after those of the last paragraph of the page before, which may run on into it.
 fn letters_of(document: &Document, page: u32) -> Vec<Placed> {
     let first =
         document.parts.iter().position(|part| part.page >= Some(page)).unwrap_or(document.parts.len());

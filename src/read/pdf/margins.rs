@@ -6,7 +6,7 @@ use super::lines::{join_row, rows};
 use super::page::Sheet;
 use super::spans::Span;
 
-/// How many lines at each end of a page may be running text.
+/// How many lines at each end of a page may be a running header or footer.
 const DEPTH: usize = 3;
 
 #[derive(Default)]
@@ -27,7 +27,7 @@ struct Candidate {
     has_columns: bool,
 }
 
-/// Removes each page's running text, and returns it.
+/// Removes each page's running header, running footer and page number, and returns them.
 pub(super) fn take(pages: &mut [Sheet]) -> Vec<Margins> {
     let mut edges = Vec::new();
     for page in pages.iter_mut() {

@@ -29,9 +29,9 @@ const LEAST_PICTURE: [f64; 2] = [160.0, 55.0];
 pub(super) struct Sheet {
     pub spans: Vec<Span>,
     pub rules: Rules,
-    /// From its top to its bottom.
+    /// The range of y from the page's top to its bottom.
     pub extent: std::ops::Range<f32>,
-    /// Stamps and axis labels.
+    /// Text that stands outside the flow of the page: stamps, axis labels and line numbers.
     pub asides: Vec<String>,
     /// It shows something that OCR might read, and hardly any text.
     pub is_scan: bool,

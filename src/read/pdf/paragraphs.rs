@@ -71,7 +71,8 @@ fn commonest(weighted: impl Iterator<Item = (f32, usize)>) -> Option<f32> {
     weights.into_iter().max_by_key(|&(_, weight)| weight).map(|(tenths, _)| tenths as f32 / 10.0)
 }
 
-/// Measured where a line runs on into the next, since only those are surely one paragraph.
+/// The usual distance between lines, in ems. It is measured where a sentence runs on into the next line, since only
+/// those lines are surely one paragraph.
 fn leading(lines: &[Line]) -> f32 {
     let running_on = lines.windows(2).filter(|pair| {
         !pair[1].opens_column
@@ -91,7 +92,8 @@ fn is_full(line: &Line) -> bool {
     line.column_right - line.span.right < line.span.size * 4.0
 }
 
-/// Also a row that lines up with no other. Loosely justified prose has wide gaps too, but it fills its line with words.
+/// Whether the line is a row of a table that was found, or looks like a row on its own. Loosely justified prose has
+/// wide gaps too, but it fills its line with words.
 fn is_table_row(line: &Line) -> bool {
     let span = &line.span;
     let inked = width(&span.text) as f32 * span.size * 0.45;

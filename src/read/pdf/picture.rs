@@ -12,19 +12,19 @@ use super::drawing::{self, Letter};
 use crate::domain::folded;
 use crate::read::ReadError;
 
-/// In pixels, of the page's longer side.
+/// The length in pixels at which the page's longer side is drawn.
 const LONGER_SIDE: f32 = 1_600.0;
 /// A shorter run of letters is on most pages by chance.
 const LEAST_RUN: usize = 14;
-/// A quote knows the page on which its paragraph starts, and may itself stand so many further on.
+/// A quote records the page on which its paragraph starts, so its words may stand up to this many pages further on.
 const PAGES_AHEAD: usize = 2;
-/// Of a letter's size, above and below its baseline.
+/// How far a highlight reaches above and below the baseline, as a share of the letter's size.
 const ASCENT: f32 = 0.88;
 const DESCENT: f32 = 0.26;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WantedPage {
-    /// From 1.
+    /// The page's number, from 1.
     pub page: usize,
     pub quote: String,
     /// If the quote is not on that page but on one just after it, that one is drawn.

@@ -23,7 +23,7 @@ impl Rule {
     }
 }
 
-/// Each list is in the order of `at`.
+/// A page's horizontal (`level`) and vertical (`upright`) lines. Each list is sorted by `at`.
 #[derive(Default)]
 pub(super) struct Rules {
     pub level: Vec<Rule>,

@@ -24,7 +24,7 @@ pub(super) struct Span {
     pub y: f32,
     pub size: f32,
     pub bold: bool,
-    /// It is a finished head or row of a table, and joins nothing else.
+    /// Set if the span is a whole head or row of a table, or a picture's mark. Such a span is joined to nothing else.
     pub row: Option<PartKind>,
 }
 

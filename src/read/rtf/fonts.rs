@@ -9,7 +9,7 @@ use crate::read::symbols::{self, Font};
 #[derive(Default)]
 pub(super) struct Fonts {
     pub default: i32,
-    /// The document's, for the fonts that name none.
+    /// The document's own encoding, which holds for the fonts that name none.
     encoding: Option<&'static Encoding>,
     encodings: HashMap<i32, &'static Encoding>,
     names: HashMap<i32, String>,

@@ -15,7 +15,7 @@ pub(super) struct Output {
     pub label: String,
     pub note: Runs,
     pub heading_level: Option<u32>,
-    /// Those of the open paragraph or table, which follow it.
+    /// The footnotes of the open paragraph or table, which are written after it.
     notes: Vec<String>,
     note_count: usize,
     is_in_table: bool,
@@ -117,7 +117,7 @@ impl Output {
         self.notes.push(text);
     }
 
-    /// With its number, but without a bullet.
+    /// Takes the line so far. A list item's number is put before it, and a bullet is dropped.
     fn take_line(&mut self) -> String {
         let label = squeeze(&std::mem::take(&mut self.label));
         let text = self.runs.take();

@@ -20,7 +20,7 @@ const MAX_MERGED_ROWS: u32 = 10_000;
 /// The filled cells of one row.
 type Cells<'a> = &'a [Cell];
 
-/// `cells` are in order.
+/// Appends one sheet. Its `cells` must be sorted by row, and then by column.
 pub(super) fn append(
     name: &str,
     remarks: &[String],

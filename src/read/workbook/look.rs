@@ -26,7 +26,8 @@ impl Look {
         }
     }
 
-    /// Text that has this look throughout.
+    /// What is seen of a text that has this look throughout: nothing if it is struck out, and symbols if its font
+    /// draws them.
     pub fn shown(self, text: String) -> String {
         match self.font {
             _ if self.is_struck => String::new(),

@@ -18,7 +18,7 @@ use crate::domain::{Document, Format, Locator, PartKind};
 
 /// The entry that makes an archive an Excel workbook.
 pub(super) const XLSX_ENTRY: &str = "xl/workbook.xml";
-/// Filled cells, in all the sheets together.
+/// The most filled cells that a workbook may have, in all its sheets together.
 const MAX_CELLS: usize = 2_000_000;
 const MAX_COLUMNS: u32 = 1_000;
 
@@ -148,7 +148,7 @@ fn csv_of(cells: &[Cell]) -> Result<String, ReadError> {
     Ok(text)
 }
 
-/// A, B, … Z, AA.
+/// A column's name as a spreadsheet shows it: 0 is A, 25 is Z and 26 is AA.
 fn column_name(column: u32) -> String {
     let last = char::from(b'A' + (column % 26) as u8);
     if column < 26 { last.to_string() } else { format!("{}{last}", column_name(column / 26 - 1)) }

@@ -43,7 +43,7 @@ struct OpenCell {
     repeats: u32,
     columns: u32,
     rows: u32,
-    /// For a program that writes no text into its cells.
+    /// The stored value, which is used only if the cell has no displayed text, since some programs write none.
     value: Option<String>,
     date: Option<String>,
     has_formula: bool,
@@ -75,7 +75,7 @@ struct Reader {
     remarks: Vec<String>,
     cell: OpenCell,
     runs: Runs,
-    /// Of the open cell, paragraph and spans.
+    /// The looks of the open cell, paragraph and spans, the outermost first.
     open_looks: Vec<Look>,
     /// How many comments and drawings are open. Their text is not the cell's.
     muted: usize,

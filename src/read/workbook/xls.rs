@@ -96,7 +96,7 @@ impl Record<'_> {
     }
 }
 
-/// Those of one part of the stream: the workbook's own, or a sheet's.
+/// The records up to the end of one part of the stream, which is the workbook's own part or a sheet's.
 fn records(mut stream: &[u8]) -> impl Iterator<Item = Record<'_>> {
     std::iter::from_fn(move || {
         let (header, rest) = stream.split_at_checked(4)?;
@@ -162,7 +162,7 @@ struct StoredCell {
     shared_text: Option<usize>,
 }
 
-/// By row and column.
+/// The style and shared text of each of a sheet's cells, by its row and column.
 fn styles_of_cells(sheet: &[u8]) -> HashMap<(u32, u32), StoredCell> {
     let mut styles = HashMap::new();
     for record in records(sheet) {

@@ -78,7 +78,8 @@ impl Pieces<'_> {
     }
 }
 
-/// By their numbers in the table, whose `records` are given.
+/// The texts that change font within them, by their numbers in the table of shared texts. `records` are that table's
+/// records.
 pub(super) fn formatted_texts(records: &[&[u8]]) -> HashMap<usize, FormattedText> {
     let mut pieces = Pieces { open: &[], later: records.iter() };
     // The table opens with two counts.

@@ -18,7 +18,7 @@ use crate::read::typography::ends_sentence;
 const MAX_STEP: f32 = 3.6;
 /// In ems: the lines of one cell lie no further apart.
 const WRAP_STEP: f32 = 1.45;
-/// Lines in a row that have one cell only, within a table.
+/// A table ends after this many lines in succession that have only one cell.
 const MAX_LONE_LINES: usize = 6;
 const MAX_HEAD_LINES: usize = 8;
 

@@ -17,13 +17,13 @@ struct Column {
 }
 
 impl Column {
-    /// Below zero, it is the distance between them.
+    /// How far the column overlaps that range. If they are apart, it is minus the distance between them.
     fn overlap(&self, left: f32, right: f32) -> f32 {
         self.right.min(right) - self.left.max(left)
     }
 }
 
-/// From left to right. There are at least two.
+/// A table's columns from left to right. There are at least two.
 pub(super) struct Columns(Vec<Column>);
 
 impl Columns {
@@ -71,7 +71,8 @@ impl Columns {
         true
     }
 
-    /// A centred dash and a figure set flush right do not overlap, yet no line has both.
+    /// Merges two close columns if no line has a cell in both. A centred dash and a figure set flush right do not
+    /// overlap, and so first look like two columns.
     fn join_halves(&mut self, lines: &[Line]) {
         for index in (1..self.len()).rev() {
             let (first, second) = (self.0[index - 1], self.0[index]);
@@ -96,7 +97,7 @@ impl Columns {
         (self.0[0].left, self.0[self.len() - 1].right)
     }
 
-    /// How much room the labels have left beside this one.
+    /// The room between the end of this label and the start of the second column.
     pub fn room_after(&self, label: &Span) -> f32 {
         self.0[1].left - label.right
     }
@@ -127,7 +128,8 @@ impl Columns {
         row
     }
 
-    /// The first of `lines`, which are the rest of the head, with each cell over all the columns that it names.
+    /// Makes a row of the first of `lines`, in which each cell spans all the columns that it names. The other `lines`
+    /// are the rest of the head, below it.
     pub fn head(&self, lines: &[Line], rules: &Rules) -> Row {
         let line = &lines[0];
         let mut row = Row { cells: vec![Cell::default(); self.len()], ..Row::default() };

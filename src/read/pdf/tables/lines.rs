@@ -53,7 +53,7 @@ impl<'a> Line<'a> {
         Some(Self { spans, cells, y, size })
     }
 
-    /// It is a row of a table that was found before, or a mark.
+    /// Whether the line is already a row of a table that was found before, or a picture's mark.
     pub fn is_finished(&self) -> bool {
         self.spans.iter().any(|span| span.row.is_some())
     }
