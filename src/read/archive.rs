@@ -38,14 +38,17 @@ impl<'a> Archive<'a> {
         // The size an entry declares may be a lie, so count what comes out.
         let mut bytes = Vec::new();
         entry.take(self.allowance as u64 + 1).read_to_end(&mut bytes).map_err(ReadError::damaged)?;
-        let remaining = self.allowance.checked_sub(bytes.len());
-        self.allowance = remaining.unwrap_or(0);
-        remaining.ok_or_else(|| ReadError::over_limit(MAX_EXPANDED_BYTES))?;
+        if bytes.len() > self.allowance {
+            self.allowance = 0;
+            return Err(ReadError::over_limit(MAX_EXPANDED_BYTES));
+        }
+        self.allowance -= bytes.len();
         // XML in these archives is UTF-8, or UTF-16 with a byte order mark, which `decode` obeys.
         Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     }
 
-    /// Refuses a workbook that says that it unpacks to too much. One that lies meets the parser's deadline.
+    /// Refuses a workbook whose declared unpacked size is too large. If the declared size is false, the parser's
+    /// deadline stops the reading instead.
     pub fn check_streamed_size(&self) -> Result<(), ReadError> {
         match self.zip.decompressed_size() {
             Some(size) if size > MAX_STREAMED_BYTES as u128 => Err(ReadError::over_limit(MAX_STREAMED_BYTES)),
@@ -124,7 +127,7 @@ pub(super) fn child<'a, 'input>(parent: Node<'a, 'input>, name: &'static str) ->
     children(parent, name).next()
 }
 
-/// In any namespace.
+/// The value of the attribute that has this name, in any namespace.
 pub(super) fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
     node.attributes().find(|attribute| attribute.name() == name).map(|attribute| attribute.value())
 }

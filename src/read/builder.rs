@@ -1,29 +1,14 @@
 //! Assembles a document part by part, so that offsets are right by construction.
 
 use super::marks::{self, Omissions};
+use super::place::Place;
 use super::tables::{self, CELL_SEPARATOR, Row};
 use super::{links, references};
 use crate::domain::{Document, Format, Location, Locator, Part, PartKind, shorten};
 
-/// A table's unit may be given in so many parts above it: "(in millions)", "(unaudited)", the date.
+/// How many parts above a table are searched for its unit, since "(in millions)" may be followed by "(unaudited)" and
+/// a date.
 const UNIT_REACH: usize = 3;
-
-/// Where in the original a part starts.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Place {
-    page: Option<u32>,
-    line: Option<u32>,
-}
-
-impl Place {
-    pub fn page(page: u32) -> Self {
-        Self { page: Some(page), line: None }
-    }
-
-    pub fn line(line: u32) -> Self {
-        Self { page: None, line: Some(line) }
-    }
-}
 
 pub(super) struct Builder {
     document: Document,
@@ -57,7 +42,7 @@ impl Builder {
         self.push_ranked(kind, None, text, place);
     }
 
-    /// With a heading's level, or an item's number.
+    /// As `push`, with a `rank`: a heading's level, or a list item's number.
     pub fn push_ranked(&mut self, kind: PartKind, rank: Option<u32>, text: &str, place: Place) {
         let text = match kind {
             PartKind::Code => text.trim_end().trim_start_matches('\n'),
@@ -103,8 +88,10 @@ impl Builder {
         let stated = above.find_map(|(distance, part)| {
             let text = &self.document.text[part.range()];
             // A long paragraph gives the unit only at its end, and right above the table.
-            let unit = tables::unit_in(&text[text.floor_char_boundary(text.len().saturating_sub(200))..]);
-            unit.filter(|_| distance == 0 || text.len() <= 200)
+            if distance > 0 && text.len() > 200 {
+                return None;
+            }
+            tables::unit_in(&text[text.floor_char_boundary(text.len().saturating_sub(200))..])
         });
         let (first, rest) = head.split_once(CELL_SEPARATOR)?;
         let unit = stated.or_else(|| self.unit_of_same_table(rest))?;
@@ -117,19 +104,21 @@ impl Builder {
         )
     }
 
-    /// The unit of the table that the text ends with, if a head with these columns only goes on with it.
+    /// The unit of the table just above, if its head has the same `columns`. The new head then only continues that
+    /// table, as after a page break.
     fn unit_of_same_table(&self, columns: &str) -> Option<&str> {
         let mut above = self.document.parts.iter().rev();
         let head = above.find(|part| !matches!(part.kind, PartKind::TableRow | PartKind::Apparatus))?;
         let (first, rest) = self.document.text[head.range()].split_once(CELL_SEPARATOR)?;
-        tables::unit_in(first).filter(|_| head.kind == PartKind::TableHead && rest == columns)
+        if head.kind == PartKind::TableHead && rest == columns { tables::unit_in(first) } else { None }
     }
 
-    /// Appends another document, such as an attachment. `within` says where it lies, given a place in it.
+    /// Appends another document, such as an attachment. `within` turns a locator in that document into one in this.
     pub fn append(&mut self, inner: &Document, within: impl Fn(Locator) -> Locator) {
         for part in &inner.parts {
             let own = inner.locator_at(part.start).cloned().unwrap_or_default();
-            // Its lines are not this file's, but a sheet's rows still hold.
+            // The inner document's line numbers mean nothing in this file. For a sheet they are row numbers, which
+            // are kept.
             let place = Place { page: part.page, line: part.line.filter(|_| own.sheet.is_some()) };
             self.locate(within(own));
             self.push_ranked(part.kind, part.rank, &inner.text[part.range()], place);
@@ -166,26 +155,4 @@ fn place_in_words(document: &Document, heading: Option<usize>, place: Place) -> 
 pub(super) fn opening_heading(document: &Document) -> Option<String> {
     let first = document.parts.first()?;
     (first.kind == PartKind::Heading).then(|| document.text[first.range()].to_owned())
-}
-
-/// Turns byte offsets into line numbers, in linear time as long as the offsets rise.
-#[derive(Clone)]
-pub(super) struct LineCounter<'a> {
-    text: &'a [u8],
-    offset: usize,
-    line: u32,
-}
-
-impl<'a> LineCounter<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text: text.as_bytes(), offset: 0, line: 1 }
-    }
-
-    pub fn line_at(&mut self, offset: usize) -> u32 {
-        if let Some(passed) = self.text.get(self.offset..offset) {
-            self.line += passed.iter().filter(|&&byte| byte == b'\n').count() as u32;
-            self.offset = offset;
-        }
-        self.line
-    }
 }

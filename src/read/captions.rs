@@ -5,17 +5,18 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::builder::{Builder, Place};
+use super::builder::Builder;
+use super::place::Place;
 use super::strip_markup;
 use crate::domain::{Document, Format, Locator, PartKind};
 
-/// A chunk ends at a full stop after the first length, and at any line after the second.
+/// A chunk ends at the end of a sentence once it has the first length, and after any line once it has the second.
 const CHUNK_BYTES: [usize; 2] = [100, 220];
-/// In seconds. A chunk ends before a line that begins this long after the one before, so that its time holds for all
-/// of it.
+/// A longer pause between two lines, in seconds, starts a new chunk, so that a chunk's time is right for all its
+/// words.
 const LONGEST_PAUSE: u64 = 15;
 
-/// Not every `<` opens one: "under <5 mg" is said in captions too.
+/// A formatting tag or a timestamp. Not every `<` opens a tag: captions also say "under <5 mg".
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"</?[a-zA-Z][^<>]*>|<[0-9:.]+>|\{\\[^{}]*\}").expect("the pattern is valid")
 });
@@ -118,7 +119,9 @@ fn xml(text: &str) -> Option<Vec<Cue>> {
 }
 
 fn vtt(text: &str) -> Vec<Cue> {
-    let (mut cues, mut second, mut speaker) = (Vec::new(), None, None);
+    let mut cues = Vec::new();
+    let mut second = None;
+    let mut speaker = None;
     let mut lines = text.lines().peekable();
     while let Some(line) = lines.next() {
         if let Some(start) = start_of(line) {
@@ -162,9 +165,9 @@ mod tests {
             r#"{"events": [{"tStartMs": 0}, {"tStartMs": 65000, "segs": [{"utf8": "the"}, {"utf8": " bed"}]}, {"tStartMs": 66000, "segs": [{"utf8": "[Music]"}]}, {"tStartMs": 67000, "segs": [{"utf8": "isn't soft"}]}]}"#,
             r#"<transcript><text start="65.2">the bed</text><text start="67">isn&amp;#39;t soft</text><text start="70"/></transcript>"#,
         ];
-        kinds
-            .iter()
-            .for_each(|text| assert_eq!(transcript(text).unwrap().text, "1:05\n\nthe bed isn't soft"));
+        for text in kinds {
+            assert_eq!(transcript(text).unwrap().text, "1:05\n\nthe bed isn't soft");
+        }
         assert!(transcript("WEBVTT").is_none() && transcript("").is_none());
     }
 

@@ -30,18 +30,21 @@ mod notebook;
 mod office;
 mod opendocument;
 mod pdf;
+mod place;
 mod pptx;
 #[cfg(test)]
 mod properties;
 pub mod recognised;
 mod records;
 mod references;
+mod remedies;
 mod rtf;
 mod runs;
 pub mod sheet;
 mod slides;
 mod sniff;
 mod symbols;
+mod syntax;
 mod tables;
 mod text;
 mod typography;
@@ -60,8 +63,9 @@ pub use pdf::picture::{PagePicture, WantedPage};
 pub use records::{check_members, check_size, records, structured};
 pub use references::{ListName, list_name};
 use serde::{Deserialize, Serialize};
-pub use sniff::{is_picture, is_workbook};
+pub use sniff::is_picture;
 pub use text::plain;
+pub use workbook::is_workbook;
 
 use crate::domain::{Document, Format, decode_declared};
 
@@ -81,13 +85,16 @@ pub struct Hint {
     pub content_type: Option<String>,
     /// Give the whole text with its links and notes, as an audit needs it.
     pub keep_links: bool,
-    /// Of a page, give all the text and its linked data, as a page of prices or a venue's needs it.
+    /// For a web page, give all its text and its JSON-LD, not only its main text. Prices and a venue's details often
+    /// lie outside that.
     pub whole: bool,
-    /// Of a workbook, give each sheet as one part in CSV, as a file of prices, reviews or questions is read.
+    /// For a workbook, give each sheet as one part in CSV, which is how files of prices, reviews or questions are
+    /// read.
     pub sheets_as_csv: bool,
-    /// Of a PDF, give one page's [`PagePicture`] in JSON. Drawing a page is as risky as reading it, and so is done here too.
+    /// For a PDF, give one page's [`PagePicture`] in JSON instead of the text. Drawing a page is as risky as reading
+    /// it, so it runs in the same process that can be killed.
     pub picture: Option<WantedPage>,
-    /// How many messages it is attached within.
+    /// How deep the file lies among mail attachments: 0 for a file on its own, 1 for an attachment, and so on.
     pub depth: u8,
 }
 
@@ -137,7 +144,7 @@ fn read_text(text: &str, hint: &Hint) -> Result<Document, ReadError> {
     if text.trim().is_empty() {
         return Err(ReadError::Empty);
     }
-    let format = sniff::syntax(text, hint)?;
+    let format = syntax::format_of(text, hint)?;
     // Markdown that was pasted has no file name, and may open with a tag, as for a logo.
     let is_pasted_markdown =
         text.trim_start().starts_with("<img") && ["](", "[^", "\n#"].iter().any(|sign| text.contains(sign));

@@ -3,12 +3,13 @@
 use roxmltree::Node;
 
 use super::archive::{Archive, attribute, child, children, elements, number, xml};
-use super::builder::{Builder, Place};
+use super::builder::Builder;
 use super::counters::{Counters, Numerals};
 use super::office::{self, Relationships, equation};
+use super::place::Place;
 use super::runs::{Runs, Shift};
 use super::symbols::{self, Font};
-use super::tables::Row;
+use super::tables::{Row, append_line};
 use super::{Hint, ReadError, marks, slides};
 use crate::domain::{Document, Format, PartKind};
 
@@ -63,12 +64,13 @@ fn append_slide(
     Ok(())
 }
 
-/// What the layout holds this shape's place for.
+/// The shape's placeholder type, such as `title` or `body`. `None` for a shape that the slide's layout does not
+/// provide.
 fn role<'a>(shape: Node<'a, '_>) -> Option<&'a str> {
     Some(elements(shape, "ph").next()?.attribute("type").unwrap_or("body"))
 }
 
-/// Where a shape that has something to read lies.
+/// Where the shape lies on its slide. `None` if it holds neither text nor a graphic.
 fn area(shape: Node) -> Option<slides::Area> {
     shape.descendants().find(|node| matches!(node.tag_name().name(), "t" | "graphic"))?;
     let placement = elements(shape, "xfrm").next()?;
@@ -88,7 +90,10 @@ impl Shapes<'_, '_, '_> {
     fn append(&mut self, parent: Node) {
         let mut nodes: Vec<Node> = parent.children().filter(Node::is_element).collect();
         if matches!(parent.tag_name().name(), "spTree" | "grpSp") {
-            nodes = slides::in_reading_order(nodes, |shape| area(*shape).filter(|_| role(*shape).is_none()));
+            nodes = slides::in_reading_order(
+                nodes,
+                |shape| if role(*shape).is_none() { area(*shape) } else { None },
+            );
         }
         for node in nodes {
             match node.tag_name().name() {
@@ -171,7 +176,9 @@ fn table(table: Node) -> Vec<Row> {
 
 fn one_line(shape: Node) -> String {
     let mut text = String::new();
-    elements(shape, "p").for_each(|line| super::tables::append_line(&mut text, &text_of(line)));
+    for line in elements(shape, "p") {
+        append_line(&mut text, &text_of(line));
+    }
     text
 }
 
@@ -181,7 +188,11 @@ pub(super) fn text_of(paragraph: Node) -> String {
         match node.tag_name().name() {
             "r" | "fld" => append_run(node, &mut runs),
             "br" => runs.push_gap(),
-            _ => elements(node, "oMath").for_each(|math| runs.push_equation(&equation::text(math))),
+            _ => {
+                for math in elements(node, "oMath") {
+                    runs.push_equation(&equation::text(math));
+                }
+            }
         }
     }
     runs.take()

@@ -32,7 +32,8 @@ pub(super) fn without_remarks(text: &str) -> String {
     lines.flat_map(|line| [if is_remark(line) { "" } else { line }, "\n"]).collect()
 }
 
-/// Other members are the user's own, such as expected answers, but a slip for one of `known` would lose its value.
+/// Refuses a member whose name looks like a misspelling of one of `known`, since its value would be lost. Other
+/// unknown members are allowed, as users keep their own there, such as expected answers.
 pub fn check_members(record: &Value, known: &[&str]) -> Result<(), String> {
     let names = record.as_object().into_iter().flat_map(|members| members.keys().map(String::as_str));
     let lacking = known.iter().copied().filter(|name| name.len() > 2 && record.get(name).is_none());
@@ -41,15 +42,18 @@ pub fn check_members(record: &Value, known: &[&str]) -> Result<(), String> {
 }
 
 pub(super) fn invalid(error: &serde_json::Error) -> String {
-    match error.to_string().starts_with("recursion limit") {
-        true => "it is nested more than 128 deep".to_owned(),
-        false => format!("it is not valid JSON (at column {})", error.column()),
+    if error.to_string().starts_with("recursion limit") {
+        "it is nested more than 128 deep".to_owned()
+    } else {
+        format!("it is not valid JSON (at column {})", error.column())
     }
 }
 
 /// Refuses JSON or CSV with over `most` values, each of which takes many times its text's memory.
 pub fn check_size(text: &str, most: usize) -> Result<(), String> {
-    let (mut is_quoted, mut is_escaped, mut values) = (false, false, 0);
+    let mut is_quoted = false;
+    let mut is_escaped = false;
+    let mut values = 0;
     for byte in text.bytes() {
         is_quoted ^= byte == b'"' && !is_escaped;
         is_escaped = byte == b'\\' && !is_escaped;
@@ -63,7 +67,7 @@ fn record(line: &str) -> Result<Value, String> {
         _ if line.starts_with('{') => {
             serde_json::from_str(line).map(lower_names).map_err(|error| invalid(&error))
         }
-        // A spreadsheet's cell.
+        // A spreadsheet saves a line of text in quotation marks, and doubles those within it.
         Some(cell) if !cell.replace("\"\"", "").contains('"') => Ok(cell.replace("\"\"", "\"").into()),
         _ => Ok(line.into()),
     }

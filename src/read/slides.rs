@@ -1,9 +1,11 @@
 //! How a slide of either presentation format begins.
 
-use super::builder::{Builder, Place};
+use super::builder::Builder;
+use super::place::Place;
 use crate::domain::{Locator, PartKind};
 
-/// A title of so many words, or with a figure, states something. It is then quotable, which a heading is not.
+/// A title of at least this many words, or of four with a figure, is a statement. It is repeated as a paragraph,
+/// since a heading cannot be quoted.
 const STATEMENT_WORDS: usize = 6;
 
 /// A slide without a title gets a stand-in, or its text would lie under the title of the slide before.
@@ -55,7 +57,8 @@ pub(super) fn in_reading_order<T>(shapes: Vec<T>, area: impl Fn(&T) -> Option<Ar
 
 /// Puts what lies before the widest gap, across or down, before what lies after it, and so on within each half.
 fn cut_at_widest_gap<T>(shapes: &mut [T], area: &dyn Fn(&T) -> Area) {
-    let (mut widest, mut cut) = (f64::MIN, None);
+    let mut widest = f64::MIN;
+    let mut cut = None;
     for axis in [0, 1] {
         shapes.sort_by(|a, b| area(a)[axis].start.total_cmp(&area(b)[axis].start));
         let mut end = f64::MIN;

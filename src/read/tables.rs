@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::builder::Place;
+use super::place::Place;
 use crate::domain::{PartKind, PartialDate};
 
 /// What joins the cells of a table row.
@@ -103,7 +103,8 @@ pub(super) struct Line {
 
 /// Joins cells into a row. Empty cells keep their place, except at the end.
 pub(super) fn join_cells<'a>(cells: impl IntoIterator<Item = &'a str>) -> String {
-    let (mut row, mut used) = (String::new(), 0);
+    let mut row = String::new();
+    let mut used = 0;
     for (column, cell) in cells.into_iter().enumerate() {
         if column > 0 {
             row += CELL_SEPARATOR;
@@ -136,11 +137,13 @@ pub(super) fn name_groups(rows: &mut [Row]) {
     let mut group = None;
     for (index, row) in rows.iter().enumerate() {
         if row.is_lone_label() {
-            group = Some(index).filter(|_| row.text(0).len() <= MAX_REPEATED_BYTES);
-        } else if let Some(group) = group.filter(|_| !row.text(0).is_empty()) {
+            group = (row.text(0).len() <= MAX_REPEATED_BYTES).then_some(index);
+        } else if let Some(group) = group
+            && !row.text(0).is_empty()
+        {
             groups_with.entry(row.text(0).to_owned()).or_default().insert(group);
         }
-        group_of.push(group.filter(|_| !row.is_lone_label()));
+        group_of.push(if row.is_lone_label() { None } else { group });
     }
     for (index, group) in group_of.into_iter().enumerate() {
         if let Some(group) = group
@@ -198,11 +201,12 @@ pub(super) fn lay_out(rows: &[Row]) -> Vec<Line> {
     lines
 }
 
-/// How many of the first `rows` name the columns. Below a table's top, only the file's own word counts.
+/// How many of the first `rows` name the columns. At a table's top that is also guessed from the cells; further down,
+/// the file must mark the row as a head.
 pub(super) fn head_rows(rows: &[Row], is_top: bool) -> usize {
-    // A head is never quoted, so one with nothing below it would be lost.
+    // A head is quoted only with a row, so a head with no rows below it would be lost.
     let Some((first, below)) = rows.split_first().filter(|(_, below)| !below.is_empty()) else { return 0 };
-    // A name and its figure are often bold too, and so is a total.
+    // Bold rows are marked as heads, but a total, or a label with its figure, is often bold too.
     let may_have_figures = is_top && first.filled().count() > 2;
     let is_declared = first.is_head && !first.is_lone_label() && (may_have_figures || !first.has_figures());
     let is_head = is_declared || (is_top && names_columns(first, below));

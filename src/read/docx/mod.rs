@@ -12,8 +12,9 @@ use roxmltree::Node;
 use styles::{Styles, is_on, value};
 
 use super::archive::{Archive, attribute, child, elements, number, xml};
-use super::builder::{Builder, Place};
+use super::builder::Builder;
 use super::office::{self, Relationships};
+use super::place::Place;
 use super::tables::{Row, append_line};
 use super::typography::may_be_heading;
 use super::{Hint, ReadError, links, marks, metadata};
@@ -78,7 +79,7 @@ struct Reader<'a, 'bytes> {
     builder: Builder,
     inline: Inline<'a>,
     numbering: Numbering,
-    /// Those that have not been referred to yet.
+    /// The footnotes and endnotes that the text has not referred to yet, by their names.
     notes: HashMap<String, String>,
     /// The text of paragraphs whose ends were deleted, so that they go on in the next.
     joined_to_next: String,
@@ -113,14 +114,14 @@ impl Reader<'_, '_> {
             None if styles.list_place(node).is_some() => PartKind::Item,
             None => PartKind::Paragraph,
         };
-        let level = level.filter(|_| kind == PartKind::Heading);
+        let level = if kind == PartKind::Heading { level } else { None };
         self.builder.push_ranked(kind, level, &paragraph.text, Place::default());
         self.append_notes(&paragraph.notes);
         // Text boxes and charts hang from the paragraph that they are anchored to.
         self.blocks(node);
     }
 
-    /// With the number that Word shows before it, since other clauses refer to it by that.
+    /// Reads a paragraph, and puts before it the number that Word shows, since other clauses refer to it by that.
     fn numbered(&mut self, node: Node) -> Paragraph {
         let mut paragraph = self.inline.read(node);
         let mark = child(node, "pPr").and_then(|properties| child(properties, "rPr"));
@@ -133,7 +134,8 @@ impl Reader<'_, '_> {
         if is_deleted && node.next_sibling_element().is_some_and(|next| next.tag_name() == node.tag_name()) {
             self.joined_to_next = std::mem::take(&mut paragraph.text);
         }
-        if let Some(place) = self.inline.styles.list_place(node).filter(|_| !is_deleted)
+        if !is_deleted
+            && let Some(place) = self.inline.styles.list_place(node)
             && let Some(label) = self.numbering.next_label(&place)
             && !paragraph.text.is_empty()
         {
@@ -188,7 +190,8 @@ impl Reader<'_, '_> {
             // One column is a frame around ordinary text.
             return self.blocks(table);
         }
-        let (mut rows, mut notes) = (Vec::<Row>::new(), Vec::new());
+        let mut rows = Vec::<Row>::new();
+        let mut notes = Vec::new();
         for node in nodes {
             let mut row = Row::default();
             if let Some(skipped @ 1..) = property(node, "gridBefore").and_then(|before| number(before, "val"))

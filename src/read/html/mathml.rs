@@ -8,7 +8,8 @@ use crate::read::typography::squeeze;
 
 const MAX_DEPTH: usize = 50;
 
-/// Its plain form; or, if it has none, what its author typed; or else a mark.
+/// The equation on one line. If it cannot be written so, as a matrix cannot, this gives the source that its author
+/// typed, or else a mark.
 pub(super) fn text(math: NodeRef) -> String {
     let typed = || {
         let annotation =
@@ -24,7 +25,10 @@ pub(super) fn text(math: NodeRef) -> String {
 }
 
 fn plain(node: NodeRef, depth: usize) -> Option<String> {
-    let name = node.node_name().filter(|_| depth < MAX_DEPTH)?;
+    if depth >= MAX_DEPTH {
+        return None;
+    }
+    let name = node.node_name()?;
     match &*name {
         "annotation" | "annotation-xml" | "mphantom" | "mprescripts" | "none" => return Some(String::new()),
         "mspace" => return Some(" ".to_owned()),
@@ -39,7 +43,9 @@ fn plain(node: NodeRef, depth: usize) -> Option<String> {
     let parts: Vec<String> = children.collect::<Option<_>>()?;
     let in_turn = || {
         let mut text = String::new();
-        parts.iter().for_each(|part| append(&mut text, part));
+        for part in &parts {
+            append(&mut text, part);
+        }
         text
     };
     let fence = |name, usual: &str| node.attr(name).map_or(usual.to_owned(), |fence| fence.to_string());

@@ -19,7 +19,8 @@ pub(super) use flatten::Block;
 use flatten::{flatten, flatten_with_links};
 pub use frame::PageFrame;
 
-use super::builder::{Builder, LineCounter, Place};
+use super::builder::Builder;
+use super::place::{LineCounter, Place};
 use super::{Hint, ReadError, metadata};
 use crate::domain::{Document, Format, PartKind};
 
@@ -32,20 +33,25 @@ const BLOCKS: [&str; 6] = ["div", "section", "blockquote", "ul", "ol", "table"];
 /// Left open, these end with their paragraph, cell or item.
 const INLINE: [&str; 6] = ["span", "font", "b", "i", "em", "strong"];
 
-/// A rough count, made before parsing. Whatever it misses meets the parser's deadline.
+/// Refuses a page that is nested too deeply, by a rough count of its tags before parsing. The parser's deadline stops
+/// any that this misses.
 pub(super) fn check_nesting(source: &str) -> Result<(), ReadError> {
     let (mut blocks, mut inline) = (0_usize, 0_usize);
     for tag in source.split('<').skip(1).filter_map(|rest| Some(rest.split_once('>')?.0)) {
+        if tag.ends_with('/') {
+            continue;
+        }
         // In a script, an end tag is written `<\/div>`.
         let rest = tag.trim_start_matches(['\\', '/']);
-        let name = rest.split_ascii_whitespace().next().filter(|_| !tag.ends_with('/')).unwrap_or_default();
+        let name = rest.split_ascii_whitespace().next().unwrap_or_default();
         let is = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
         let after = |depth: usize| if rest.len() < tag.len() { depth.saturating_sub(1) } else { depth + 1 };
-        match () {
-            () if is(&BLOCKS) => blocks = after(blocks),
-            () if is(&INLINE) => inline = after(inline),
-            () if is(&["p", "td", "th", "li", "dd"]) => inline = 0,
-            () => {}
+        if is(&BLOCKS) {
+            blocks = after(blocks);
+        } else if is(&INLINE) {
+            inline = after(inline);
+        } else if is(&["p", "td", "th", "li", "dd"]) {
+            inline = 0;
         }
         if blocks + inline > MAX_NESTING {
             return Err(ReadError::TooDeep(MAX_NESTING));
@@ -70,7 +76,8 @@ fn read(source: &str) -> Document {
     read_at(source, None)
 }
 
-/// `address` is that of a page on the web.
+/// Reads the main text. If the page came from the web, `address` is given, and the links in its prose are resolved
+/// against it.
 fn read_at(source: &str, address: Option<url::Url>) -> Document {
     let is_xhtml = source.trim_start().starts_with("<?xml");
     let dom = parse(source, is_xhtml);
@@ -105,31 +112,29 @@ pub(super) fn read_with_links(source: &str) -> Document {
     builder.finish()
 }
 
-/// Every block. Then, as code, each piece of JSON-LD, and the links by which something is booked.
+/// Reads every block of the page. Each piece of JSON-LD and each booking link follows as a part of kind `Code`.
 fn read_whole(source: &str) -> Document {
-    const BOOKING: [&str; 4] = ["reserv", "book", "resy.com", "opentable."];
-    let (dom, mut builder) = (parse(source, false), Builder::new(Format::Html));
+    let dom = parse(source, false);
+    let mut builder = Builder::new(Format::Html);
     let page = flatten(dom.root());
-    page.blocks.iter().for_each(|block| builder.push(block.kind, &block.text, Place::default()));
+    for block in &page.blocks {
+        builder.push(block.kind, &block.text, Place::default());
+    }
     for node in dom.root().descendants_it() {
-        let code = match () {
-            () if node.has_name("script") && attribute(node, "type") == "application/ld+json" => {
-                super::typography::squeeze(&node.text())
-            }
-            () if node.has_name("a")
-                && BOOKING.iter().any(|word| {
-                    attribute(node, "href").to_lowercase().replace("facebook", "").contains(word)
-                }) =>
-            {
-                attribute(node, "href")
-            }
-            () => continue,
-        };
-        builder.push(PartKind::Code, &code, Place::default());
+        if node.has_name("script") && attribute(node, "type") == "application/ld+json" {
+            builder.push(PartKind::Code, &super::typography::squeeze(&node.text()), Place::default());
+        } else if node.has_name("a") && is_booking_link(&attribute(node, "href")) {
+            builder.push(PartKind::Code, &attribute(node, "href"), Place::default());
+        }
     }
     let mut document = builder.finish();
     meta::fill(&mut document, dom.root(), &page);
     document
+}
+
+fn is_booking_link(address: &str) -> bool {
+    let address = address.to_lowercase().replace("facebook", "");
+    ["reserv", "book", "resy.com", "opentable."].iter().any(|word| address.contains(word))
 }
 
 /// Appends all the text of HTML that has no boilerplate to remove, such as a book's chapter.

@@ -10,7 +10,8 @@ use chrono::{DateTime, FixedOffset};
 use history::History;
 pub(super) use mime::is_mime;
 
-use super::builder::{Builder, Place};
+use super::builder::Builder;
+use super::place::Place;
 use super::typography::squeeze;
 use super::{Hint, ReadError, marks, metadata, parse};
 use crate::domain::{Document, Format, Locator, PartKind, sha256_hex};
@@ -20,7 +21,7 @@ const MAX_DEPTH: u8 = 4;
 /// A smaller picture within a message is a logo in its signature.
 const LEAST_PICTURE_BYTES: usize = 20_000;
 
-/// What both formats come to.
+/// A message, whether it was read from MIME or from Outlook's format.
 #[derive(Default)]
 struct Message {
     sender: Person,

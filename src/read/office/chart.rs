@@ -8,8 +8,9 @@ use super::number_format::NumberFormat;
 use super::words_in;
 use crate::domain::PartKind;
 use crate::read::archive::{child, element_text, elements, number};
-use crate::read::builder::{Builder, Place};
+use crate::read::builder::Builder;
 use crate::read::marks;
+use crate::read::place::Place;
 use crate::read::tables::Row;
 
 /// A column for each series, and a row for each category.
@@ -45,7 +46,7 @@ pub(in crate::read) fn append(chart: Node, builder: &mut Builder) {
     builder.push_table(rows);
 }
 
-/// By their index, as the chart shows them.
+/// A series' values or categories by their index, each formatted as the chart shows it.
 fn points(data: Node) -> BTreeMap<usize, String> {
     // Categories may have several levels, the narrowest first. A wider one is given only where it begins.
     let mut levels = elements(data, "lvl").map(points_at_one_level);

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::domain::Lang;
 use crate::read::typography::is_unspaced;
 
-/// How much of a document its language is told by.
+/// How much of a document's text is used to tell its language.
 const SAMPLE_BYTES: usize = 4_000;
 
 /// How a document spells its words in the middle of a line.
@@ -16,8 +16,8 @@ pub(in crate::read) struct Hyphens {
 
 impl Hyphens {
     pub fn seen_in<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
-        let (mut words, mut sample) =
-            (HashSet::<&str, foldhash::fast::RandomState>::default(), String::new());
+        let mut words = HashSet::<&str, foldhash::fast::RandomState>::default();
+        let mut sample = String::new();
         for line in lines {
             words.extend(line.split(|c| !is_in_word(c)));
             if sample.len() < SAMPLE_BYTES && line.len() > 40 {

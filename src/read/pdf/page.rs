@@ -29,9 +29,9 @@ const LEAST_PICTURE: [f64; 2] = [160.0, 55.0];
 pub(super) struct Sheet {
     pub spans: Vec<Span>,
     pub rules: Rules,
-    /// From its top to its bottom.
+    /// The range of y from the page's top to its bottom.
     pub extent: std::ops::Range<f32>,
-    /// Stamps and axis labels.
+    /// Text that stands outside the flow of the page: stamps, axis labels and line numbers.
     pub asides: Vec<String>,
     /// It shows something that OCR might read, and hardly any text.
     pub is_scan: bool,
@@ -66,7 +66,9 @@ pub(super) fn read<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, keep_links
     }
     if is_right_to_left == Some(true) {
         // Seen in a mirror, its columns and cells follow each other as those of any other page do.
-        spans.iter_mut().for_each(|span| (span.left, span.right) = (-span.right, -span.left));
+        for span in &mut spans {
+            (span.left, span.right) = (-span.right, -span.left);
+        }
         rules = Rules::of(
             drawing.rules.iter().map(turn).map(|area| Rect::new(-area.x1, area.y0, -area.x0, area.y1)),
         );

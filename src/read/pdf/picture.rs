@@ -12,19 +12,19 @@ use super::drawing::{self, Letter};
 use crate::domain::folded;
 use crate::read::ReadError;
 
-/// In pixels, of the page's longer side.
+/// The length in pixels at which the page's longer side is drawn.
 const LONGER_SIDE: f32 = 1_600.0;
 /// A shorter run of letters is on most pages by chance.
 const LEAST_RUN: usize = 14;
-/// A quote knows the page on which its paragraph starts, and may itself stand so many further on.
+/// A quote records the page on which its paragraph starts, so its words may stand up to this many pages further on.
 const PAGES_AHEAD: usize = 2;
-/// Of a letter's size, above and below its baseline.
+/// How far a highlight reaches above and below the baseline, as a share of the letter's size.
 const ASCENT: f32 = 0.88;
 const DESCENT: f32 = 0.26;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WantedPage {
-    /// From 1.
+    /// The page's number, from 1.
     pub page: usize,
     pub quote: String,
     /// If the quote is not on that page but on one just after it, that one is drawn.
@@ -54,16 +54,20 @@ pub struct Mark {
 
 pub fn draw(bytes: &[u8], wanted: &WantedPage) -> Result<PagePicture, ReadError> {
     let pdf = super::open(&Arc::new(bytes.to_vec()))?;
-    let (pages, cache) = (pdf.pages(), InterpreterCache::new());
+    let pages = pdf.pages();
+    let cache = InterpreterCache::new();
     let asked = wanted.page.clamp(1, pages.len().max(1)) - 1;
-    let (mut place, mut marks) = (asked, Vec::new());
+    let mut place = asked;
+    let mut marks = Vec::new();
     let last = if wanted.seeks_quote { asked + PAGES_AHEAD } else { asked };
     let mut most_found = 0;
     for (candidate, page) in pages.iter().enumerate().take(last + 1).skip(asked) {
         let letters = std::mem::take(&mut drawing::of_page(page, &cache).letters[0]);
         let found = quoted_letters(&letters, &wanted.quote);
         if found.len() > most_found {
-            (place, marks, most_found) = (candidate, lines_of(&found), found.len());
+            place = candidate;
+            marks = lines_of(&found);
+            most_found = found.len();
         }
         if 2 * most_found >= plain(&wanted.quote).len() {
             break;
@@ -98,7 +102,9 @@ fn quoted_letters<'a>(letters: &'a [Letter], quote: &str) -> Vec<&'a Letter> {
         owners.resize(page.len(), place);
     }
     let quote = plain(quote);
-    let (least, mut at, mut found) = (LEAST_RUN.min(quote.len()).max(1), 0, Vec::new());
+    let least = LEAST_RUN.min(quote.len()).max(1);
+    let mut at = 0;
+    let mut found = Vec::new();
     while at + least <= quote.len() {
         let run_from =
             |start: usize| page[start..].iter().zip(&quote[at..]).take_while(|(a, b)| a == b).count();

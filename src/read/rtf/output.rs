@@ -1,8 +1,9 @@
 //! Gathers an RTF document's text into paragraphs and tables.
 
 use crate::domain::{Format, LinkTarget, PartKind};
-use crate::read::builder::{Builder, Place};
+use crate::read::builder::Builder;
 use crate::read::links;
+use crate::read::place::Place;
 use crate::read::runs::{Runs, Shift};
 use crate::read::tables::{Row, append_line};
 use crate::read::typography::{may_be_heading, squeeze};
@@ -14,7 +15,7 @@ pub(super) struct Output {
     pub label: String,
     pub note: Runs,
     pub heading_level: Option<u32>,
-    /// Those of the open paragraph or table, which follow it.
+    /// The footnotes of the open paragraph or table, which are written after it.
     notes: Vec<String>,
     note_count: usize,
     is_in_table: bool,
@@ -116,9 +117,10 @@ impl Output {
         self.notes.push(text);
     }
 
-    /// With its number, but without a bullet.
+    /// Takes the line so far. A list item's number is put before it, and a bullet is dropped.
     fn take_line(&mut self) -> String {
-        let (label, text) = (squeeze(&std::mem::take(&mut self.label)), self.runs.take());
+        let label = squeeze(&std::mem::take(&mut self.label));
+        let text = self.runs.take();
         let is_number = label.contains(char::is_alphanumeric) && label != "o";
         if is_number && !text.is_empty() { format!("{label} {text}") } else { text }
     }

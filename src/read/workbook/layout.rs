@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::{Cell, Merge, column_name};
 use crate::domain::{Locator, PartKind};
-use crate::read::builder::{Builder, Place};
+use crate::read::builder::Builder;
+use crate::read::place::Place;
 use crate::read::tables::{self, Row};
 use crate::read::typography::{ends_sentence, width};
 
@@ -19,7 +20,7 @@ const MAX_MERGED_ROWS: u32 = 10_000;
 /// The filled cells of one row.
 type Cells<'a> = &'a [Cell];
 
-/// `cells` are in order.
+/// Appends one sheet. Its `cells` must be sorted by row, and then by column.
 pub(super) fn append(
     name: &str,
     remarks: &[String],

@@ -9,15 +9,16 @@ mod xlsx;
 mod xlsx_text;
 
 use super::archive::Archive;
-use super::builder::{Builder, Place};
+use super::builder::Builder;
 use super::office::number_format::NumberFormat;
+use super::place::Place;
 use super::typography::squeeze;
-use super::{Hint, ReadError, marks, office, opendocument};
+use super::{Hint, ReadError, marks, office, opendocument, sniff};
 use crate::domain::{Document, Format, Locator, PartKind};
 
 /// The entry that makes an archive an Excel workbook.
 pub(super) const XLSX_ENTRY: &str = "xl/workbook.xml";
-/// Filled cells, in all the sheets together.
+/// The most filled cells that a workbook may have, in all its sheets together.
 const MAX_CELLS: usize = 2_000_000;
 const MAX_COLUMNS: u32 = 1_000;
 
@@ -70,10 +71,11 @@ impl Workbook {
         }
     }
 
-    fn add(&mut self, row: u32, column: u32, text: &str, is_bold: bool) -> Result<(), ReadError> {
-        let lines = text;
+    fn add(&mut self, row: u32, column: u32, lines: &str, is_bold: bool) -> Result<(), ReadError> {
         let mut text = String::new();
-        lines.lines().for_each(|line| super::tables::append_line(&mut text, &squeeze(line)));
+        for line in lines.lines() {
+            super::tables::append_line(&mut text, &squeeze(line));
+        }
         if text.is_empty() {
             return Ok(());
         } else if column >= MAX_COLUMNS {
@@ -103,7 +105,8 @@ impl Workbook {
     }
 
     fn end_sheet(&mut self, name: &str) -> Result<(), ReadError> {
-        let (mut cells, merges) = (std::mem::take(&mut self.cells), std::mem::take(&mut self.merges));
+        let mut cells = std::mem::take(&mut self.cells);
+        let merges = std::mem::take(&mut self.merges);
         cells.sort_by_key(|cell| (cell.row, cell.column));
         if std::mem::take(&mut self.is_too_wide) {
             self.builder
@@ -145,10 +148,17 @@ fn csv_of(cells: &[Cell]) -> Result<String, ReadError> {
     Ok(text)
 }
 
-/// A, B, … Z, AA.
+/// A column's name as a spreadsheet shows it: 0 is A, 25 is Z and 26 is AA.
 fn column_name(column: u32) -> String {
     let last = char::from(b'A' + (column % 26) as u8);
     if column < 26 { last.to_string() } else { format!("{}{last}", column_name(column / 26 - 1)) }
+}
+
+/// Whether the file is XLSX, XLS or ODS.
+pub fn is_workbook(bytes: &[u8]) -> bool {
+    let is_one =
+        |mut archive: Archive| archive.has(XLSX_ENTRY) || opendocument::is_kind(&mut archive, "spreadsheet");
+    sniff::has_stream(bytes, "Workbook") || (sniff::is_zip(bytes) && Archive::open(bytes).is_ok_and(is_one))
 }
 
 pub(super) fn read_xlsx(archive: &mut Archive, hint: &Hint) -> Result<Document, ReadError> {

@@ -8,7 +8,7 @@ use super::wrapping;
 use crate::domain::PartKind;
 use crate::read::metadata::has_year;
 use crate::read::pdf::hyphens::Hyphens;
-use crate::read::pdf::layout::rows;
+use crate::read::pdf::lines::rows;
 use crate::read::pdf::rules::{Rules, between};
 use crate::read::pdf::spans::Span;
 use crate::read::tables::{self, Row};
@@ -18,7 +18,7 @@ use crate::read::typography::ends_sentence;
 const MAX_STEP: f32 = 3.6;
 /// In ems: the lines of one cell lie no further apart.
 const WRAP_STEP: f32 = 1.45;
-/// Lines in a row that have one cell only, within a table.
+/// A table ends after this many lines in succession that have only one cell.
 const MAX_LONE_LINES: usize = 6;
 const MAX_HEAD_LINES: usize = 8;
 
@@ -50,7 +50,8 @@ pub(in crate::read::pdf) fn replace(spans: &[Span], rules: &Rules, hyphens: &Hyp
 fn extent(lines: &[Line], earliest: usize, first: usize) -> Range<usize> {
     let mut end = first + 1;
     // Where the labels begin, and where the cells after them do.
-    let (mut left, mut second) = (lines[first].left(), lines[first].cells[1].left);
+    let mut left = lines[first].left();
+    let mut second = lines[first].cells[1].left;
     let mut has_values = lines[first].has_values();
     for (index, line) in lines.iter().enumerate().skip(first + 1) {
         let step = line.step_from(&lines[index - 1]);
