@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::candidate::Candidate;
 use super::chunk::Passage;
 use super::cutting::{self, Cut, Piece};
 use crate::domain::{Lang, PartKind, Source};
@@ -216,11 +217,11 @@ impl Corpus {
         &self.sources[*source].text()[range.clone()]
     }
 
-    pub fn sentence(&self, candidate: &super::Candidate) -> &str {
+    pub fn sentence(&self, candidate: &Candidate) -> &str {
         self.text_of(candidate.sentence)
     }
 
-    pub fn quote(&self, candidate: &super::Candidate) -> Option<crate::domain::Quote> {
+    pub fn quote(&self, candidate: &Candidate) -> Option<crate::domain::Quote> {
         self.sources[candidate.source].quote(self.sentences[candidate.sentence].range.clone())
     }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use super::corpus::Corpus;
-use super::passages::Models;
+use super::models::Models;
 use super::question::Question;
 use crate::config::Retrieval;
 use crate::domain::{Embedding, FolderSearch, Origin};

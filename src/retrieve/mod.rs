@@ -4,12 +4,14 @@
 //! then the sentences, which decide the words of a passage that come first.
 
 pub mod abbreviations;
+mod candidate;
 pub mod chunk;
 pub mod collocations;
 pub mod copies;
 pub mod corpus;
 pub mod cutting;
 pub mod dense;
+mod figures;
 pub mod given_names;
 mod hop;
 mod keyword;
@@ -17,6 +19,7 @@ pub mod long_request;
 pub mod lookup;
 pub mod matching;
 pub mod measure;
+mod models;
 pub mod named;
 pub mod parts;
 mod passages;
@@ -31,17 +34,24 @@ mod tests;
 pub mod threads;
 mod voices;
 
+pub use candidate::Candidate;
 pub use copies::{Terms, originals};
 pub use corpus::Corpus;
 pub use keyword::idf;
 pub use lookup::{Lookup, index_terms, spellings};
-pub use passages::{Models, Scored};
+pub use models::Models;
+pub use passages::Scored;
 pub use question::Question;
-pub use rank::{Candidate, Ranked};
+pub use rank::Ranked;
 pub use voices::voices;
 
 use crate::config::Strategy;
 use crate::domain::{FolderSearch, ModelFamily, Source};
+
+/// More than any report uses. It bounds the work on a huge corpus.
+const MAX_PASSAGES: usize = 2_000;
+/// The passages of so many sentences are sure to reach the reranker.
+const BEST_SENTENCES: usize = 3;
 
 /// The models that suit a question of these sources. Those of the index come first, since it has their vectors.
 pub fn family_for(
@@ -106,8 +116,3 @@ fn ranked_passages(
     let with_best_sentences: Vec<usize> = best.map(|best| corpus.sentences[best.sentence].passage).collect();
     passages::rank_passages(corpus, &with_best_sentences, ranked.question, folder, strategy, models)
 }
-
-/// More than any report uses. It bounds the work on a huge corpus.
-const MAX_PASSAGES: usize = 2_000;
-/// The passages of so many sentences are sure to reach the reranker.
-const BEST_SENTENCES: usize = 3;

@@ -5,29 +5,11 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use super::corpus::Corpus;
+use super::models::Models;
 use super::question::Question;
 use super::{dense, keyword};
 use crate::config::{Retrieval, Strategy};
-use crate::domain::{Embedding, FolderSearch, ModelFamily};
-use crate::text::Scorer;
-
-/// The local models, as one question uses them.
-pub struct Models<'a> {
-    pub scorer: &'a dyn Scorer,
-    pub family: ModelFamily,
-    /// Whether nobody waits for the work any more.
-    pub cancelled: &'a (dyn Fn() -> bool + Sync),
-}
-
-impl Models<'_> {
-    pub fn embed(&self, text: &str) -> Option<Embedding> {
-        if (self.cancelled)() { None } else { self.scorer.embed(self.family, text) }
-    }
-
-    pub fn relevance(&self, question: &str, passage: &str) -> Option<f32> {
-        if (self.cancelled)() { None } else { self.scorer.relevance(self.family, question, passage) }
-    }
-}
+use crate::domain::{FolderSearch, ModelFamily};
 
 /// A passage, with what each stage made of it.
 #[derive(Debug, Clone, Copy)]

@@ -1,5 +1,6 @@
 //! Ranks sentences by how much of a question they cover, alone and with what surrounds them.
 
+use super::candidate::Candidate;
 use super::corpus::{Corpus, Sentence, Text, Word, WordId};
 use super::keyword::idf;
 use super::matching::{TermMatches, matches};
@@ -10,46 +11,6 @@ use crate::config::{QuestionKind, Ranking};
 use crate::domain::{FolderSearch, PartKind};
 use crate::text::lexicon::{Lexicon, Plain};
 use crate::text::words;
-
-/// A quotable sentence that has something of the question.
-#[derive(Debug, Clone, Copy)]
-pub struct Candidate {
-    pub sentence: usize,
-    /// Its place in the corpus's sources.
-    pub source: usize,
-    /// For ordering.
-    pub score: f32,
-    /// How surely it is on the question at all, whatever else was found.
-    pub support: f32,
-    /// How near its passage is to the question in meaning, if that is known.
-    pub similarity: Option<f32>,
-    /// The reranker's logit for its passage, if it was asked.
-    pub passage_relevance: Option<f32>,
-    /// The same for the sentence itself.
-    pub relevance: Option<f32>,
-    /// The span model's margin for its best answer, if it was asked.
-    pub answers: Option<f32>,
-}
-
-impl Candidate {
-    /// With no score yet.
-    pub fn new(sentence: usize, source: usize) -> Self {
-        Self {
-            sentence,
-            source,
-            score: 0.0,
-            support: 0.0,
-            similarity: None,
-            passage_relevance: None,
-            relevance: None,
-            answers: None,
-        }
-    }
-
-    pub fn raised(self, by: f32) -> Self {
-        Self { score: self.score + by, ..self }
-    }
-}
 
 fn union(found: &[TermMatches]) -> TermMatches {
     found.iter().fold(TermMatches::default(), |all, found| all | *found)

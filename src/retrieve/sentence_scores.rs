@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::passages::{Models, Scored};
+use super::models::Models;
+use super::passages::Scored;
 use super::{Candidate, Ranked, standalone};
 use crate::config::{QuestionKind, Reranking, Retrieval};
 use crate::domain::{Lang, ModelFamily};

@@ -2,7 +2,7 @@
 
 use super::super::words;
 use super::number::{self, Number};
-use super::tokens::Reader;
+use super::reader::Reader;
 use super::vocabulary::{Conversion, Unit};
 use super::{Dimension, Quantity};
 
@@ -83,7 +83,7 @@ fn single(reader: &Reader, at: usize) -> Option<Amount> {
     if let Some((&by, end)) = reader.phrase(number.end, &vocabulary.money_scales) {
         let currency_follows = matches!(reader.phrase(end, &vocabulary.units), Some((Unit::Money(_), _)));
         // "5m users" and "10k runners", but not "5m wide" or "5 m".
-        let counts = reader.attached(number.end) && reader.is_content(end) && is_plural(reader, end);
+        let counts = reader.attached(number.end) && reader.is_content(end) && reader.is_plural(end);
         if sign.is_some() || currency_follows || counts {
             number = number.scaled(by, end);
         }
@@ -145,13 +145,7 @@ fn counted_noun(reader: &Reader, at: usize, single: bool) -> Option<usize> {
             || (at > start && joined(at - 1))
             || (reader.is_content(at) && number::read(reader, at).is_none())
     };
-    (start..=start + MOST_ADJECTIVES).take_while(in_phrase).find(|&at| is_plural(reader, at))
-}
-
-pub fn is_plural(reader: &Reader, at: usize) -> bool {
-    let (grammar, word) = (&reader.vocabulary.grammar, reader.word(at));
-    let ends_so = grammar.plural_endings.iter().any(|ending| word.ends_with(ending)) && !word.ends_with("ss");
-    (ends_so && word.len() > 2) || grammar.plurals.has(word) || grammar.people.has(word)
+    (start..=start + MOST_ADJECTIVES).take_while(in_phrase).find(|&at| reader.is_plural(at))
 }
 
 fn noun_term(reader: &Reader, at: usize) -> String {

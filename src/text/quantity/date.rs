@@ -1,8 +1,8 @@
 //! Reads a date or a period, at the precision of a year, a month or a day.
 
 use super::number::{self, integer};
-use super::tokens::Reader;
-use super::{Dimension, Quantity, amount};
+use super::reader::Reader;
+use super::{Dimension, Quantity};
 
 /// Less than a day, in years. It keeps the end of one period apart from the start of the next.
 pub const INSTANT: f64 = 1e-4;
@@ -166,7 +166,7 @@ fn years(reader: &Reader, at: usize) -> Option<(Quantity, usize)> {
     let led = grammar.before_years.has(reader.before(at, 1));
     let unit = reader.phrase(end, &vocabulary.units).is_some() && !(led && reader.capitalised(end));
     let measures = unit || reader.phrase(end, &vocabulary.scales).is_some();
-    let counts = !led && reader.is_content(end) && !reader.capitalised(end) && amount::is_plural(reader, end);
+    let counts = !led && reader.is_content(end) && !reader.capitalised(end) && reader.is_plural(end);
     let is_year = !measures && !counts && (start == at || last.is_some());
     is_year.then(|| (period(first.into(), last.unwrap_or(first).into()), end))
 }

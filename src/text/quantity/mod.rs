@@ -3,6 +3,7 @@
 mod amount;
 mod date;
 mod number;
+mod reader;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -10,7 +11,7 @@ mod vocabulary;
 
 use std::ops::Range;
 
-use self::tokens::Reader;
+use self::reader::Reader;
 use crate::domain::Lang;
 
 /// How far an approximation may be off, as a share of its value.

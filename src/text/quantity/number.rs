@@ -1,6 +1,6 @@
 //! Reads one number, in digits or in words, with its scale.
 
-use super::tokens::Reader;
+use super::reader::Reader;
 
 /// Trailing zeros may be rounding, but "300" never stands for 340: at most this share of the value.
 const ROUNDING: f64 = 0.05;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use url::Url;
 
-use super::marks;
+use super::notation::{self, BRACKETS, RAISED};
 use crate::domain::{Document, Format, LinkTarget, Part, PartKind};
 use crate::read::{is_only_marks, list_name};
 use crate::text::addresses;
@@ -68,6 +68,24 @@ impl Block {
         })
     }
 
+    /// The labels that it cites in brackets, as footnotes, or by raised digits.
+    pub fn cited_labels(&self) -> Vec<String> {
+        let text = self.words_outside_links();
+        let mut all: Vec<String> =
+            BRACKETS.captures_iter(&text).filter_map(|found| notation::labels(&found[1])).flatten().collect();
+        for found in RAISED.find_iter(&text) {
+            if notation::is_a_raised_mark(&text[..found.start()]) {
+                all.extend(notation::labels(&notation::lowered(found.as_str())).unwrap_or_default());
+            }
+        }
+        for link in &self.links {
+            if let Target::Note(name) = &link.target {
+                all.push(name.clone());
+            }
+        }
+        all
+    }
+
     /// Its text with a space in place of each link.
     pub fn words_outside_links(&self) -> String {
         let (mut words, mut end) = (String::new(), 0);
@@ -88,7 +106,7 @@ pub fn of(document: &Document) -> Vec<Block> {
         // On a page, a footnote's number stands apart from its words. The page's own number has nothing after it.
         let is_followed =
             document.parts.get(index + 1).is_some_and(|next| next.page == part.page && part.page.is_some());
-        if let Ok(number) = marks::lowered(text).parse::<u8>()
+        if let Ok(number) = notation::lowered(text).parse::<u8>()
             && is_followed
             && part.kind != PartKind::Apparatus
         {
@@ -217,14 +235,14 @@ fn take_label(text: &str, block: &mut Block) -> Option<usize> {
             (vec![name.as_str().to_lowercase()], LabelKind::Note)
         }
         (Some(inside), _) => {
-            (marks::labels(inside.as_str()).filter(|labels| !labels.is_empty())?, LabelKind::Bracketed)
+            (notation::labels(inside.as_str()).filter(|labels| !labels.is_empty())?, LabelKind::Bracketed)
         }
         // After a list's own number, another is the start of the text.
         (_, Some(number)) if block.label_kind.is_none() => {
             (vec![number.as_str().to_owned()], LabelKind::Numbered)
         }
         (_, Some(_)) => return None,
-        _ => (vec![marks::lowered(&found["raised"])], LabelKind::Bracketed),
+        _ => (vec![notation::lowered(&found["raised"])], LabelKind::Bracketed),
     };
     if block.label_kind == Some(LabelKind::Numbered) {
         block.labels.clear();

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Reference;
-use super::blocks::{Block, Kind, LabelKind, Target};
-use super::marks;
+use super::blocks::{Block, Kind, LabelKind, Link, Target};
+use super::notation::ENDS_IN_POINTER;
 use crate::domain::{Lang, folded};
 use crate::read::{ListName, list_name};
 use crate::text::lexicon::Lexicon;
@@ -62,7 +62,7 @@ pub struct Entries {
 
 impl Entries {
     pub fn of(blocks: &[Block], lang: Lang) -> Self {
-        let cited: HashSet<String> = blocks.iter().flat_map(marks::cited_labels).collect();
+        let cited: HashSet<String> = blocks.iter().flat_map(Block::cited_labels).collect();
         let (mut entries, mut heading) = (Self::default(), None);
         for (place, block) in blocks.iter().enumerate() {
             if block.kind == Kind::Heading {
@@ -72,7 +72,7 @@ impl Entries {
             }
         }
         let citing = |(place, block): &(usize, &Block)| {
-            !entries.bare.contains(place) && !marks::cited_labels(block).is_empty()
+            !entries.bare.contains(place) && !block.cited_labels().is_empty()
         };
         let citing: Vec<usize> = blocks.iter().enumerate().filter(citing).map(|(place, _)| place).collect();
         let first_entry = entries.all.iter().find(|entry| !entry.is_a_claim).map(|entry| entry.place);
@@ -118,7 +118,7 @@ impl Entries {
         let opens_with_title = block.links.first().is_some_and(|first| first.range.start == 0);
         let is_listed = is_listed && !is_after_pointer(block);
         let is_a_title = ends_in_address || opens_with_title || (!has_address && !block.labels.is_empty());
-        let cites_another = !marks::cited_labels(block).is_empty() && words::split(&block.text).count() > 3;
+        let cites_another = !block.cited_labels().is_empty() && words::split(&block.text).count() > 3;
         let is_a_claim = cites_another || (is_sentence && !(is_listed && is_a_title));
         let is_entry = match block.label_kind {
             Some(LabelKind::Note) => true,
@@ -220,13 +220,12 @@ fn references(block: &Block, label: &str) -> Vec<Reference> {
 
 /// "It froze in 1963. See …" says something before it gives its source.
 fn is_after_pointer(block: &Block) -> bool {
-    block.links.first().is_some_and(|link| marks::ENDS_IN_POINTER.is_match(&block.text[..link.range.start]))
+    block.links.first().is_some_and(|link| ENDS_IN_POINTER.is_match(&block.text[..link.range.start]))
 }
 
 /// Whether its words read as a sentence, and not as authors, a title and a date.
 fn is_a_sentence(block: &Block, lang: Lang) -> bool {
-    let is_in_words =
-        |link: &super::blocks::Link| matches!(link.target, Target::Linked(_)) && link.range.start > 0;
+    let is_in_words = |link: &Link| matches!(link.target, Target::Linked(_)) && link.range.start > 0;
     let text =
         if block.links.iter().all(is_in_words) { block.text.clone() } else { block.words_outside_links() };
     let all: Vec<&str> = words::split(&text).map(|word| &text[word]).collect();

@@ -8,27 +8,16 @@ use regex::Regex;
 use super::Reference;
 use super::blocks::{Block, Target};
 use super::entries::Entries;
+use super::notation::{
+    BRACKETS, ENDS_IN_POINTER, IS_POINTER, PREFIX, RAISED, RAISED_DIGITS, is_a_raised_mark, labels, lowered,
+    pattern,
+};
 use crate::domain::Lang;
 use crate::text::lexicon::Lexicon;
 
-/// The most references that one mark such as `[1-9]` can stand for.
-const LONGEST_RUN: u32 = 50;
-const RAISED_DIGITS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
-/// Words that only introduce a citation, or stand for one.
-const POINTERS: &str = r"sources?|see(?: also)?|cf\.?|via|link|here|refs?\.?|fuentes?|véase|quellen?|vgl\.|fontes?|来源|出处|出典|参见";
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
-
-static BRACKETS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\[?[\[【［]([^\[\]【】［］]{1,200})[\]】］]\]?"));
 static BRACKETED_RUN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\[([0-9]{1,3})\] ?[–-] ?\[([0-9]{1,3})\]"));
 static PARENTHESES: LazyLock<Regex> = LazyLock::new(|| pattern(r"[(（]([^()（）]{1,300})[)）]"));
-static PREFIX: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)^(?:cite|citation|web|source|ref|page|file|fuente|quelle)s?\.?[: ]\s*"));
-static RAISED: LazyLock<Regex> = LazyLock::new(|| pattern(r"[⁰¹²³⁴⁵⁶⁷⁸⁹]+(?:[,⁻] ?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)*"));
 static AFTER_STOP: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"(?:(?:\p{L}{2}|[%)”"]|\b[12][0-9]{3})[.!?]["”]?|\p{L}{2},)([0-9]{1,3}(?:[,–-][0-9]{1,3})*)(?:\s|$)"#,
@@ -48,13 +37,6 @@ static RESIDUE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r":contentReference\[oaicite:[0-9]+\]\{index=[0-9]+\}|\p{Co}?cite\p{Co}?(?:turn[0-9]+[a-z]+[0-9]+\p{Co}?)+",
     )
-});
-static IS_POINTER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!(r"(?i)^(?:{POINTERS}|and|[^\p{{L}}\p{{N}}])*$")));
-pub(super) static ENDS_IN_POINTER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(
-        r"(?i)(?:(?:^|[.!?。] ?)(?<pointer>(?:{POINTERS})\s*[:：]?\s*)|(?<according>according to ))$"
-    ))
 });
 
 pub struct Marked {
@@ -76,58 +58,6 @@ struct Mark {
     range: Range<usize>,
     references: Vec<Reference>,
     is_aside: bool,
-}
-
-pub fn lowered(raised: &str) -> String {
-    let digit = |c: char| RAISED_DIGITS.chars().position(|own| own == c);
-    raised
-        .chars()
-        .map(|c| digit(c).map_or(c.to_string(), |digit| digit.to_string()))
-        .collect::<String>()
-        .replace('⁻', "-")
-}
-
-/// The labels in a mark such as `[^a]`, `[1, 4-6]`, `[cite: 2]` or `【3†source】`, given without its brackets.
-pub fn labels(inside: &str) -> Option<Vec<String>> {
-    if inside.starts_with('^') {
-        return Some(vec![inside.to_lowercase()]);
-    } else if inside == "cite_start" || inside == "cite_end" {
-        return Some(Vec::new());
-    }
-    let run = |item: &str| {
-        let item = PREFIX.replace(item.trim(), "");
-        let (first, last) = item.split_once(['-', '–']).unwrap_or((&item, &item));
-        let (first, last) = (first.trim().parse::<u32>().ok()?, last.trim().parse::<u32>().ok()?);
-        (first > 0 && last < 1000).then(|| (first..=last.min(first + LONGEST_RUN)).map(|n| n.to_string()))
-    };
-    // What follows the numbers, as in `[2, p. 14]`, is a locator.
-    let numbers: Vec<String> = inside.split([',', ';', '†', '，']).map_while(run).flatten().collect();
-    (!numbers.is_empty()).then_some(numbers)
-}
-
-/// The labels that it cites in brackets, as footnotes, or by raised digits.
-pub fn cited_labels(block: &Block) -> Vec<String> {
-    let text = block.words_outside_links();
-    let mut all: Vec<String> =
-        BRACKETS.captures_iter(&text).filter_map(|found| labels(&found[1])).flatten().collect();
-    for found in RAISED.find_iter(&text).filter(|found| is_a_raised_mark(&text[..found.start()])) {
-        all.extend(labels(&lowered(found.as_str())).unwrap_or_default());
-    }
-    all.extend(
-        block
-            .links
-            .iter()
-            .filter_map(|link| if let Target::Note(name) = &link.target { Some(name.clone()) } else { None }),
-    );
-    all
-}
-
-/// A raised number after a word is a citation. After a digit or a unit, as in 10⁶ and km², it is an exponent.
-fn is_a_raised_mark(before: &str) -> bool {
-    let stem = before.rsplit(' ').next().unwrap_or_default();
-    let is_word = stem.chars().count() > 2 && stem.chars().all(char::is_alphabetic);
-    let is_year = stem.len() == 4 && stem.starts_with(['1', '2']) && stem.parse::<u16>().is_ok();
-    is_word || is_year || stem.ends_with(['.', ',', ';', ')', '”', '"', '%', '。', '，'])
 }
 
 pub fn take_out(block: &Block, place: usize, entries: &Entries) -> Marked {

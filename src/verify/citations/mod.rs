@@ -4,6 +4,7 @@ mod blocks;
 mod claims;
 mod entries;
 mod marks;
+mod notation;
 #[cfg(test)]
 mod tests;
 
