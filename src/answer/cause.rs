@@ -6,12 +6,12 @@ use crate::retrieve::{Candidate, Ranked};
 use crate::text::lexicon::Lexicon;
 use crate::text::words;
 
-/// A cause is told by this many of its words, at most.
+/// A cause's name has at most this many words.
 const LONGEST_NAME: usize = 9;
 
 /// One answer to a why-question, and the sentences that give it, the best first.
 pub struct Explanation {
-    /// In the words of the first sentence.
+    /// The cause, as the first of those sentences words it.
     pub name: String,
     pub given_by: Vec<Candidate>,
     terms: BTreeSet<String>,

@@ -8,14 +8,14 @@ use crate::text::lexicon::Lexicon;
 use crate::text::words;
 
 const MAX_TERM_WORDS: usize = 3;
-/// As in "X, for a work in any form, means".
+/// How far "means" may stand after a quoted term, as in: "X", for a work in any form, means…
 const MAX_WORDS_BEFORE_MEANS: usize = 9;
 
 /// How surely a sentence's form shows a definition.
 const STATED: f32 = 1.0;
 const UNDER_ITS_HEADING: f32 = 0.6;
 const CALLED_SOMETHING: f32 = 0.5;
-/// What the best rank adds to those.
+/// What is added to those for the best-ranked sentence. Others get a share of it, by their score.
 const RANK_WORTH: f32 = 0.4;
 
 /// The terms of the words that the question wants defined.

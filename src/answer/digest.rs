@@ -12,12 +12,12 @@ use crate::text::sentences::Ending;
 const HAS_A_FIGURE: f32 = 0.35;
 const OPENS_ITS_SECTION: f32 = 0.2;
 const UNDER_MAIN_POINTS: f32 = 0.7;
-/// Taken from it.
+/// These are taken from a sentence's centrality.
 const LEANS_ON_ANOTHER: f32 = 0.5;
 const IS_AN_ASIDE: f32 = 0.2;
 const SAME_SECTION: f32 = 0.25;
 const SAME_STRETCH: f32 = 0.1;
-/// A text is taken to have so many stretches, each of which should be heard.
+/// A text is divided into this many equal stretches, so that the summary can draw on all of them.
 const STRETCHES: usize = 5;
 const MAX_SENTENCE_BYTES: usize = 420;
 /// The share of its terms that a sentence may have in common with one that is chosen.

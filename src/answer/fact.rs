@@ -19,10 +19,11 @@ use crate::text::{Scorer, words};
 const PROBABILITY_WORTH: f32 = 20.0;
 const MARGIN_WORTH: f32 = 0.5;
 const ONLY_FIGURE_WORTH: f32 = 8.5;
-/// For the share of its score by which the sentence is ahead of the next, up to a clear lead.
+/// Multiplies the sentence's lead over the runner-up, as a share of its own score. The lead is capped at
+/// `CLEAR_LEAD`.
 const LEAD_WORTH: f32 = 30.0;
 const CLEAR_LEAD: f32 = 0.5;
-/// Below either, no confidence is enough.
+/// A span below either of these is not taken as sure, however high its confidence.
 const LEAST_PROBABILITY: f32 = 0.5;
 const LEAST_MARGIN: f32 = 2.0;
 /// The coverage from which a sentence lacks only light words of the question.
@@ -92,7 +93,8 @@ impl Answer {
 }
 
 impl Ranked<'_> {
-    /// The best of `pool` from each voice, the best first. A copy is heard only where it differs.
+    /// The best candidate of `pool` from each independent voice, the best first. A copy of a source is included
+    /// only if its sentence differs from its original's.
     pub fn best_of_each_voice(
         &self,
         pool: impl Iterator<Item = Candidate>,
@@ -155,7 +157,8 @@ impl Ranked<'_> {
         voices.par_iter().filter_map(|candidate| self.answer(candidate, model, rules)).collect()
     }
 
-    /// The words of scope that stand nearest to `figure`.
+    /// The phrase nearest to `figure` that says how much it covers, such as "old town", unless the question has it
+    /// too.
     fn scope(&self, text: &str, figure: &Quantity, lang: Lang) -> Option<String> {
         let asked = words::lower(&self.question.text);
         let distance = |place: &Range<usize>| place.start.abs_diff(figure.range.start);

@@ -14,7 +14,7 @@ use crate::text::lexicon::{Lexicon, Plain};
 use crate::text::sentences::Ending;
 use crate::text::words;
 
-/// A longer one is an index or a log.
+/// A list with more items than this is an index or a log, not an answer.
 const MAX_ITEMS: usize = 40;
 /// So many lists are shown to the reranker.
 const JUDGED: usize = 5;
@@ -31,7 +31,7 @@ struct List {
     source: usize,
     /// The sentence that announces it.
     lead_in: usize,
-    /// The part that each item, term or row is.
+    /// The index in the document's parts of each item, term or row.
     items: Vec<usize>,
 }
 

@@ -7,7 +7,7 @@ use crate::retrieve::{Candidate, Ranked};
 use crate::text::lexicon::{Lexicon, Plain};
 use crate::text::words;
 
-/// In words.
+/// A question of at least this many words may describe its subject in a clause.
 const LONG_QUESTION: usize = 14;
 /// A sentence's subject ends within so many words.
 const SUBJECT_WORDS: usize = 6;
@@ -82,8 +82,8 @@ impl Ranked<'_> {
             && best.is_some_and(|best| corpus.passages[best.passage].sentences.clone().any(is_row))
     }
 
-    /// Whether it describes its subject in a clause, as in "the poet who wrote it". The words that answer are then
-    /// often only that subject's name, or are about somebody else.
+    /// Whether the question describes its subject in a clause, as in "the poet who wrote it". The words that answer
+    /// are then often only that subject's name, or are about somebody else.
     pub fn describes_its_subject(&self) -> bool {
         let text = &self.question.text;
         let all: Vec<&str> = words::split(text).map(|word| &text[word]).collect();

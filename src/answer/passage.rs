@@ -49,8 +49,9 @@ impl Picker<'_> {
         self.add_sentences(claims, self.ranked.corpus.passages[passage].sentences.clone());
     }
 
-    /// The same, but for paragraphs that only happen to stand next to the answer. They would be padding, and
-    /// may be none of the reader's business. The paragraph of the sentence `best` is shown whatever its words.
+    /// Like [`Self::add_passage`], but leaves out the paragraphs that only happen to stand next to the answer. They
+    /// would be padding, and may be none of the reader's business. The paragraph of the sentence `best` is shown
+    /// whatever its words.
     pub fn add_what_bears(
         &mut self,
         claims: &mut Vec<Claim>,
@@ -60,7 +61,8 @@ impl Picker<'_> {
     ) {
         let (ranked, corpus) = (self.ranked, self.ranked.corpus);
         let entry = &corpus.passages[passage];
-        // Readers do not mark where a definition ends, so a term vouches for less than a heading does.
+        // The file readers do not mark where a definition ends, so for a question of fact a matching term, unlike a
+        // matching heading, is no reason to quote the whole passage.
         let is_fact = ranked.question.kind == QuestionKind::Fact;
         let is_headed = corpus.sentences[entry.sentences.clone()].iter().any(|sentence| {
             let labels =

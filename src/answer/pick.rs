@@ -8,7 +8,7 @@ use crate::retrieve::standalone::{self, Excerpt, LONGEST_EXCERPT};
 use crate::retrieve::{Candidate, Ranked};
 use crate::text::sentences::Ending;
 
-/// Enough citations for one sentence.
+/// At most this many other sources are cited for having the very same sentence.
 const MOST_ECHOES: usize = 5;
 
 pub struct Picker<'a> {
@@ -117,7 +117,7 @@ impl<'a> Picker<'a> {
         }
     }
 
-    /// Those that something has been quoted from.
+    /// The passages that something has been quoted from.
     pub fn quoted_passages(&self) -> HashSet<usize> {
         self.used.iter().map(|sentence| self.ranked.corpus.sentences[*sentence].passage).collect()
     }

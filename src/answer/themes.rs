@@ -7,14 +7,14 @@ use crate::domain::{Claim, shorten};
 use crate::retrieve::Corpus;
 use crate::text::lexicon::Lexicon;
 
-/// The mean cosine with a theme's documents from which another joins it.
+/// A document joins a theme if its mean cosine with the theme's documents is at least this.
 const ALIKE: f32 = 0.12;
 /// A document is known by so many of its terms.
 const TERMS: usize = 60;
 const NAME_WORDS: usize = 3;
 const MAX_DOCUMENTS: usize = 40;
 const MAX_THEMES: usize = 10;
-/// The bytes that all the documents share, though each has one sentence at least.
+/// The summary's size in bytes, divided among the documents. Each still gets at least one sentence.
 const ROOM: usize = 2_400;
 
 /// Terms and their weights, as a vector of length 1.

@@ -14,7 +14,7 @@ const JUDGED: usize = 3;
 const NEAR: f32 = 0.75;
 /// They must be within this of the most relevant, by the reranker's logit.
 const LOGIT_BEHIND: f32 = 2.5;
-/// From this probability, a sentence speaks against the verdict of another.
+/// If another sentence gives the opposite answer with this probability, there is no verdict.
 const DOUBT: f32 = 0.7;
 
 pub struct YesOrNo {
@@ -106,7 +106,8 @@ pub fn statement(question: &Question) -> Option<String> {
     Some(rest.join(" ") + ".")
 }
 
-/// How many of the words after the auxiliary `verb` are its subject. The model bears with a slip.
+/// How many of the words after the auxiliary `verb` are its subject. This is a guess, since the inference model
+/// copes with a misplaced verb.
 fn subject_length(verb: &str, rest: &[&str], lexicon: &Lexicon) -> usize {
     let requests = &lexicon.requests;
     if requests.subjects.has(&words::lower(rest[0])) {

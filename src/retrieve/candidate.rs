@@ -6,7 +6,7 @@ pub struct Candidate {
     pub sentence: usize,
     /// Its place in the corpus's sources.
     pub source: usize,
-    /// For ordering.
+    /// Orders the candidates. `rank.rs` explains how it is made.
     pub score: f32,
     /// How surely it is on the question at all, whatever else was found.
     pub support: f32,
@@ -14,14 +14,13 @@ pub struct Candidate {
     pub similarity: Option<f32>,
     /// The reranker's logit for its passage, if it was asked.
     pub passage_relevance: Option<f32>,
-    /// The same for the sentence itself.
+    /// The reranker's logit for the sentence itself, if it was asked.
     pub relevance: Option<f32>,
     /// The span model's margin for its best answer, if it was asked.
     pub answers: Option<f32>,
 }
 
 impl Candidate {
-    /// With no score yet.
     pub fn new(sentence: usize, source: usize) -> Self {
         Self {
             sentence,

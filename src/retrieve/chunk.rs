@@ -13,12 +13,12 @@ const MAX_BYTES: usize = 1_300;
 const MAX_PART_BYTES: usize = 1_000;
 /// In a PDF, so much of a page's top says what the page is: "Consolidated balance sheets (in millions)".
 const PAGE_TOP_BYTES: usize = 140;
-/// Of each heading, for a model.
+/// A model is shown at most this much of each heading.
 const MAX_HEADING_CHARS: usize = 140;
 /// A heading of unknown level, such as a line in bold, lies below all the others.
 const LOWEST_LEVEL: u32 = 9;
 
-/// The one unit of evidence. All its ranges are bytes of its document's text.
+/// A few sentences of a document, which are ranked together. All its ranges are bytes of its document's text.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Passage {
     pub range: Range<usize>,
@@ -30,7 +30,7 @@ pub struct Passage {
     pub lead: Option<Range<usize>>,
 }
 
-/// Of two that are joined, the passage has the later kind.
+/// The order matters: a passage that joins parts of two kinds takes the one that is listed later.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum PassageKind {
     Prose,
@@ -53,7 +53,7 @@ impl Passage {
         lines
     }
 
-    /// As a model is to read it.
+    /// The passage after its title, headings and lead, so that a model can tell what it is about.
     pub fn with_context(&self, document: &Document) -> String {
         let mut text = String::new();
         for line in self.context(document) {
@@ -64,7 +64,7 @@ impl Passage {
     }
 }
 
-/// In order. Every part lies in one or more of them, apart from headings and apparatus.
+/// The document's passages, in order. Every part lies in one or more of them, apart from headings and apparatus.
 pub fn chunk(document: &Document, lang: Lang) -> Vec<Passage> {
     let mut chunker = Chunker {
         document,

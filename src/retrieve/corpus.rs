@@ -76,7 +76,7 @@ pub struct Sentence {
     pub quotable: bool,
 }
 
-/// A passage of one of the sources.
+/// A passage as the corpus keeps it, with the indexes of its source and its sentences.
 pub struct Entry {
     pub source: usize,
     pub passage: Passage,
@@ -107,7 +107,7 @@ impl Corpus {
     /// Stops early, with what it has, once `cancelled` says so.
     pub fn new(sources: &[Arc<Source>], cancelled: &dyn Fn() -> bool) -> Self {
         let mut corpus = Self::default();
-        // Cutting takes most of the time. A few at a time, since what it gives is large.
+        // Cutting takes most of the time, so it runs in parallel. Its results are large, so it runs in batches.
         for some in sources.chunks(CUT_AT_ONCE).take_while(|_| !cancelled()) {
             let cuts: Vec<Cut<'_>> = some.par_iter().map(|source| Cut::of(source.document())).collect();
             cuts.into_iter().for_each(|cut| corpus.add(cut));

@@ -124,7 +124,8 @@ fn prose(document: &Document) -> &str {
     paragraph.and_then(|part| document.text.get(part.start..)).unwrap_or(&document.text)
 }
 
-/// `alone` if it is all that its document says, which people often leave without a full stop.
+/// Whether the sentence is whole enough to quote. `alone` means that it is all that its document says, and people
+/// often leave such a line without a full stop.
 fn is_statement(sentence: &str, ending: Ending, kind: PartKind, alone: bool, is_note: bool) -> bool {
     let length: usize = words::split(sentence)
         .take(LONGEST_NEEDED)

@@ -41,7 +41,8 @@ pub fn take_as_given(question: &mut Question, sources: &[Arc<Source>]) {
     }
 }
 
-/// Its last words, in lower case. There are none unless all the sources are files.
+/// The words at the end of the path that all the sources share, in lower case. There are none unless all the
+/// sources are files.
 fn shared_path(sources: &[Arc<Source>]) -> Vec<String> {
     let Some(first) =
         sources.first().filter(|_| sources.iter().all(|source| *source.origin() == Origin::File))

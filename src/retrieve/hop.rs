@@ -32,8 +32,9 @@ impl Ranked<'_> {
         self.hop(first?, rules.hop_gain)
     }
 
-    /// The sentence that adds most of the question to `first`, from a source whose title `first` or
-    /// the question names, or which itself names the source of `first`. With it comes the share that it adds.
+    /// The sentence that adds most of the question to `first`, from a source whose title `first` or the question
+    /// names, or which itself names the source of `first`. The share of the question that it adds is returned with
+    /// it.
     pub fn hop(&self, first: &Candidate, least_gain: f32) -> Option<(Candidate, f32)> {
         let corpus = self.corpus;
         let near = self.surroundings(first);

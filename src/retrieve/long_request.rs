@@ -25,7 +25,7 @@ static NUMBER: LazyLock<Regex> =
 
 #[derive(Default)]
 pub struct LongRequest {
-    /// As they were typed.
+    /// The things that it asks for, in the user's own words.
     pub parts: Vec<String>,
     /// Its sentences that say how to answer.
     pub constraints: Vec<String>,
@@ -39,7 +39,8 @@ struct Paragraph {
 }
 
 impl LongRequest {
-    /// It has no parts unless it asks for at least two things, in more than a run of short questions.
+    /// The result has no parts unless the text asks for at least two things. A few questions in a row give none
+    /// either, since [`parts`] cuts those.
     pub fn read(text: &str, lang: Lang, this_year: i32) -> Self {
         let mut request = Self::default();
         let paragraphs = paragraphs(text);
@@ -158,7 +159,7 @@ fn listed(sentence: &str, lang: Lang) -> Vec<String> {
     pieces.map(|piece| trimmed(piece).to_owned()).filter(|piece| !piece.is_empty()).collect()
 }
 
-/// Without what only joins it to the items beside it.
+/// A list's item without its joining "and" and its closing punctuation.
 fn trimmed(item: &str) -> &str {
     let mut item = item.trim();
     for joiner in ["and", "y", "und", "et"] {

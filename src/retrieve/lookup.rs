@@ -39,7 +39,7 @@ pub fn spellings(word: &str, langs: &BTreeSet<Lang>) -> BTreeSet<String> {
 #[derive(Debug, Clone, Serialize)]
 pub struct Lookup {
     pub words: Vec<SearchWord>,
-    /// With it, the search is also by meaning, and keeps to any file that it names.
+    /// If the question is given, the index also searches by meaning, and keeps to any file that the question names.
     pub question: Option<Question>,
     /// The most files to return for their words.
     pub limit: usize,

@@ -14,7 +14,7 @@ const SHARED_LETTERS: usize = 5;
 #[derive(Debug, Clone, Copy, Default)]
 pub struct TermMatches {
     pub exact: u128,
-    /// As a synonym, a word of the same family, or part of a compound.
+    /// The words that it has only as a synonym, as a word of the same family, or as part of a compound.
     pub fuzzy: u128,
 }
 

@@ -53,7 +53,7 @@ impl Measure {
     }
 }
 
-/// As in "3.8".
+/// Whether the text has something like a version number, such as "3.8".
 pub fn has_version(text: &str) -> bool {
     text.as_bytes()
         .windows(3)

@@ -48,12 +48,12 @@ pub use voices::voices;
 use crate::config::Strategy;
 use crate::domain::{FolderSearch, ModelFamily, Source};
 
-/// More than any report uses. It bounds the work on a huge corpus.
+/// This is more passages than any report uses. It bounds the work on a huge corpus.
 const MAX_PASSAGES: usize = 2_000;
-/// The passages of so many sentences are sure to reach the reranker.
+/// The passages of this many of the best sentences are sure to reach the reranker.
 const BEST_SENTENCES: usize = 3;
 
-/// The models that suit a question of these sources. Those of the index come first, since it has their vectors.
+/// The family of models that suits the question and its sources. If the index has vectors, their family is kept.
 pub fn family_for(
     question: &Question,
     sources: &[std::sync::Arc<Source>],
@@ -64,8 +64,8 @@ pub fn family_for(
     folder.family.unwrap_or_else(|| ModelFamily::suiting(question.lang, texts))
 }
 
-/// The one way from a question to its evidence. `folder` is what the index knows, if the sources are the best
-/// files of a folder.
+/// Ranks the corpus's passages and sentences for a question. `folder` is what the index knows, if the sources are
+/// the best files of a folder.
 pub fn retrieve<'a>(
     corpus: &'a Corpus,
     question: &'a Question,

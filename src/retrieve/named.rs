@@ -96,7 +96,7 @@ fn is_telling(word: &str, lexicon: &Lexicon) -> bool {
     word.chars().count() > 2 && word.contains(char::is_alphabetic) && !lexicon.stop.has(word)
 }
 
-/// In lower case. "GPL-3" and "GPLv3" both give "gpl" and "3".
+/// Splits a name into lower-case words, with any version apart. "GPL-3" and "GPLv3" both give "gpl" and "3".
 fn name_words(text: &str) -> Vec<String> {
     let mut all = Vec::new();
     for word in text.to_lowercase().split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {

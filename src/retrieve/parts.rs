@@ -11,12 +11,12 @@ const PRONOUNS: [&str; 3] = ["it", "its", "them"];
 
 #[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Part {
-    /// As it was typed.
+    /// This part's clause in the user's own words, written as a question.
     pub title: String,
     pub question: Question,
 }
 
-/// There are none unless it has at least two.
+/// Cuts `whole` into its parts. The list is empty if it asks only one thing, or more than `MAX_PARTS`.
 pub fn parts(whole: &Question, this_year: i32) -> Vec<Part> {
     let (text, lexicon) = (&whole.text, Lexicon::of(whole.lang));
     let asking: Vec<Range<usize>> = sentences(text, whole.lang);
@@ -77,7 +77,7 @@ fn clauses<'a>(sentence: &'a str, lexicon: &Lexicon) -> Vec<&'a str> {
     clauses
 }
 
-/// The last run of the words that say what it is about.
+/// The question's last run of topic words: "Varde Bridge" in "How long is the Varde Bridge?"
 pub(super) fn subject(question: &Question) -> String {
     let topic = question.topic();
     let all: Vec<&str> = words::split(&question.text).map(|word| &question.text[word]).collect();

@@ -16,7 +16,7 @@ use crate::domain::{FolderSearch, ModelFamily};
 pub struct Scored {
     /// Its place in the corpus's passages.
     pub passage: usize,
-    /// BM25.
+    /// Its BM25 score.
     pub keyword: f32,
     /// The cosine of its vector and the question's.
     pub dense: Option<f32>,
@@ -28,7 +28,7 @@ pub struct Scored {
     pub score: f32,
 }
 
-/// Those that have anything of the question, the best first. Without models the order is BM25's.
+/// The passages that match the question by words or by meaning, the best first. Without models the order is BM25's.
 ///
 /// `with_best_sentences` are the passages of the sentences that have most of the question, the best first.
 pub fn rank_passages(
@@ -67,7 +67,7 @@ pub fn rank_passages(
     ranked
 }
 
-/// Leaves the passages in their fused order.
+/// Fuses the ranks by keywords and by meaning (reciprocal rank fusion), and sorts the passages by the result.
 fn fuse(ranked: &mut [Scored], with_best_sentences: &[usize], rules: &Retrieval) {
     let share = |rank: usize| (rules.fusion_k + 1.0) / (rules.fusion_k + 1.0 + rank as f32);
     ranked.sort_by(|a, b| b.dense.unwrap_or(-1.0).total_cmp(&a.dense.unwrap_or(-1.0)));
@@ -117,7 +117,8 @@ fn rerank(
     }
 }
 
-/// The places of the best. One source cannot take them all while others are near, since a second voice matters.
+/// The indexes of the passages to rerank. One source gets at most half of them while others rank near, so that a
+/// second source can confirm or dispute it.
 fn worth_reranking(ranked: &[Scored], corpus: &Corpus, family: ModelFamily, rules: &Retrieval) -> Vec<usize> {
     let most = family.affordable(rules.reranked);
     let mut taken_from: HashMap<usize, usize> = HashMap::new();

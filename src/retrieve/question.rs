@@ -9,11 +9,11 @@ use crate::domain::{Lang, ModelFamily};
 use crate::text::lexicon::{Lexicon, Plain};
 use crate::text::{Need, language, words};
 
-/// As many as a ranking can tell apart.
+/// Matches are kept in a `u128`, with one bit for each word of the question.
 pub const MAX_WORDS: usize = 128;
 /// The words of so many earlier questions are searched for too.
 const REMEMBERED_QUESTIONS: usize = 2;
-/// A subject is handed on through so many questions at most.
+/// A follow-up looks back through at most this many questions for its subject.
 const MAX_CHAIN: usize = 12;
 const MAX_FACETS: usize = 4;
 const MAX_OPTION_WORDS: usize = 2;
@@ -133,7 +133,8 @@ impl Question {
         }
     }
 
-    /// Makes it a follow-up to `earlier`, the latest first. Gives the question whose subject it took on, if it did.
+    /// Makes this a follow-up to the `earlier` questions, which come latest first. If it takes on their subject,
+    /// the latest one's text is returned.
     pub fn follow_all(&mut self, earlier: &[String], likely: Option<Lang>, this_year: i32) -> Option<String> {
         self.earlier = earlier.iter().take(REMEMBERED_QUESTIONS).cloned().collect();
         let mut subject: Option<Self> = None;
@@ -233,7 +234,7 @@ impl Question {
         if self.given.is_empty() { passage } else { format!("{}: {passage}", self.given.join(" ")) }
     }
 
-    /// Its own text, as it was meant.
+    /// The question's text with its typing mistakes repaired.
     pub fn respelt(&self) -> String {
         with_respellings(&self.text, &self.respellings)
     }
@@ -292,7 +293,8 @@ impl Question {
         (1..=MAX_OPTION_WORDS).contains(&second.len()).then(|| [first[start..].join(" "), second.join(" ")])
     }
 
-    /// A question of fact needs some words to describe one thing and then ask about it.
+    /// Whether it is a question of fact with enough words to describe one thing and then ask about it, as in "Where
+    /// was the architect of the Varde Bridge born?"
     pub fn may_need_two_hops(&self, rules: &Answering) -> bool {
         self.kind == QuestionKind::Fact
             && self.words.iter().filter(|word| !word.light).count() >= rules.hop_words
@@ -320,7 +322,7 @@ fn asking_sentence(text: &str, lang: Lang) -> Option<&str> {
     (sentences.len() > 1 && others_are_sentences && stands_alone).then_some(only)
 }
 
-/// "FY2022" is "fiscal 2022" or "2022" in a text.
+/// Turns "FY2022" into "2022", since a source is likely to write "fiscal 2022" or the bare year.
 fn split_years(text: &str) -> String {
     let split = |word: &str| {
         let year = word.trim_start_matches(|c: char| c.is_ascii_uppercase());
@@ -363,7 +365,7 @@ fn kind(text: &str, plain: &Plain, lexicon: &Lexicon, names_future_year: bool) -
     rules.into_iter().find(|(holds, _)| *holds).map_or(QuestionKind::Topic, |(_, kind)| kind)
 }
 
-/// As in "by 2040". After a name, as in "RFC 2119", a number is no year.
+/// Whether the text names a future year, as in "by 2040". After a name, as in "RFC 2119", a number is no year.
 fn names_future_year(text: &str, lexicon: &Lexicon, this_year: i32) -> bool {
     let words: Vec<&str> = words::split(text).map(|word| &text[word]).collect();
     let is_future = |word: &str| word.parse().is_ok_and(|year: i32| (this_year + 1..2200).contains(&year));

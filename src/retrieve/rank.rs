@@ -1,4 +1,18 @@
 //! Ranks sentences by how much of a question they cover, alone and with what surrounds them.
+//!
+//! Each word of the question has a weight, mostly from its rarity (IDF), and the weights add up to 1. A text's
+//! coverage is the weight of the words that it has. A sentence's score is the sum of:
+//!
+//! - its coverage in context. A word counts fully in the sentence itself, and for less in its term, a neighbour, its
+//!   paragraph, its heading or the title. This is raised if the sentence has the date, quantity or name asked for;
+//! - the plain share of the question's words that the sentence and its term have, however common those are;
+//! - the coverage of its title or heading;
+//! - a bonus if its paragraph defines a word of the question, and one if the question's words stand together in it;
+//! - a penalty for its form, such as being long or only echoing the question.
+//!
+//! The score only orders sentences, and `sentence_scores.rs` adjusts it by their passages' ranks and by the models.
+//! Support is a second sum of like parts, which helps to decide whether there is an answer at all. The factors of
+//! both are under `[ranking]` in `config/strategy.toml`.
 
 use super::candidate::Candidate;
 use super::corpus::{Corpus, Sentence, Text, Word, WordId};
@@ -22,19 +36,20 @@ pub struct Ranked<'a> {
     /// The sort of figure that it asks for, if it does.
     pub measure: Option<Measure>,
     ranking: &'a Ranking,
-    /// By word of the vocabulary.
+    /// For each word of the corpus's vocabulary, the question's words that it matches.
     matches: Vec<TermMatches>,
-    /// By word of the question. They add up to 1.
+    /// The weight of each word of the question. They add up to 1.
     weights: Vec<f32>,
-    /// The words that count when they are only counted, one bit for each.
+    /// The question's words that the unweighted share `own_words` counts, one bit for each. Light words are among
+    /// them only in a question of fact.
     counted: u128,
-    /// The best first.
+    /// The sentences that might be quoted, the best first.
     pub candidates: Vec<Candidate>,
-    /// The best first. It is empty until [`retrieve`](super::retrieve) has ranked them.
+    /// The passages, the best first. It is empty until [`retrieve`](super::retrieve) has ranked them.
     pub passages: Vec<Scored>,
     /// Whether the best sentence only names the thing that the question is about.
     pub has_two_steps: bool,
-    /// Whether the rules think so, even if the reranker is sure that one passage answers.
+    /// Whether the rules found two such steps. Unlike `has_two_steps`, the reranker cannot overrule this.
     pub may_have_two_steps: bool,
     /// The question's words that no source has.
     pub missing: Vec<String>,
@@ -169,7 +184,8 @@ impl<'a> Ranked<'a> {
         self.weights.iter_mut().for_each(|weight| *weight /= sum);
     }
 
-    /// The share of the question that is found, each word counting where it counts most.
+    /// The weighted share of the question that is found. Each of `places` is what some text matches, and what a
+    /// match there is worth. A word that is in several counts once, at its highest worth.
     pub fn coverage(&self, places: &[(TermMatches, f32)]) -> f32 {
         let credit = |bit: usize, (found, worth): &(TermMatches, f32)| match (
             found.exact >> bit & 1,
@@ -200,7 +216,8 @@ impl<'a> Ranked<'a> {
         self.candidates = candidates;
     }
 
-    /// `own` is what each sentence has; `title` and `document` what this one's source has.
+    /// Scores one sentence, or gives `None` if it has nothing to do with the question. `own` holds the matches of
+    /// every sentence, and `title` and `document` those of this one's source.
     fn candidate(
         &self,
         number: usize,
@@ -299,7 +316,8 @@ impl<'a> Ranked<'a> {
         new.map(fit).fold(0.0, f32::max)
     }
 
-    /// What the sentence's form adds or takes away, whatever it is about.
+    /// What to add to the score for the sentence's form. It is lower for an echo of the question, a table's row, an
+    /// aside and a long sentence.
     pub(super) fn form_penalty(&self, sentence: &Sentence) -> f32 {
         let ranking = self.ranking;
         let kind = self.corpus.sources[sentence.source].document().parts[sentence.part].kind;

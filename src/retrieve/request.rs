@@ -4,7 +4,8 @@ use crate::domain::Lang;
 use crate::text::lexicon::{Lexicon, Plain, Requests};
 use crate::text::{sentences, words};
 
-/// The text itself if nothing else would be left.
+/// Strips courtesies and instructions: "Please tell me how long it is." becomes "how long it is." If nothing would
+/// be left, the text is returned whole.
 pub fn what_is_asked(text: &str, lang: Lang) -> String {
     let requests = &Lexicon::of(lang).requests;
     let mut kept: Vec<String> = Vec::new();

@@ -12,7 +12,8 @@ use crate::domain::{Lang, ModelFamily};
 
 /// The model's time grows with the length of a passage.
 const LONGEST_PASSAGE: usize = 450;
-/// A name says what a sentence is about. A long title only makes every sentence look relevant.
+/// The longest label, in bytes, that the reranker sees before a sentence. A short one says what the sentence is
+/// about, but a long title makes every sentence look relevant.
 const LONGEST_LABEL: usize = 45;
 /// In so many of the best passages, every statement is a candidate, whatever its words.
 const WHOLE_PASSAGES: usize = 5;
@@ -54,7 +55,8 @@ impl Ranked<'_> {
         self.reorder();
     }
 
-    /// If a model fails, the order stays as it is.
+    /// Reorders the best sentences by the reranker and, for an English question of fact, by the span model. If a
+    /// model fails, the order stays as it is.
     pub(super) fn judge_sentences(&mut self, models: &Models<'_>, rules: &Reranking) {
         let heard = self.worth_hearing(models.family, rules);
         let judge = |place: &usize| {
@@ -88,7 +90,8 @@ impl Ranked<'_> {
         self.lower_by(rules.span_weight, |candidate| candidate.answers);
     }
 
-    /// The places of the best, and of each source's best too, since a disagreement may rank low.
+    /// The indexes of the candidates to rerank: the best overall, and each source's best, since a source that
+    /// disagrees may rank low.
     fn worth_hearing(&self, family: ModelFamily, rules: &Reranking) -> Vec<usize> {
         let best = family.affordable(rules.sentences);
         let (mut sources, mut places) = (HashSet::new(), Vec::new());
@@ -114,7 +117,8 @@ impl Ranked<'_> {
         self.reorder();
     }
 
-    /// Scores are compared as shares of the best, so that is kept at 1 or more, even if it has no word of the question.
+    /// Sorts the candidates, and shifts all scores so that the best is at least 1. Callers compare scores as shares
+    /// of the best, which would mean nothing if it were zero or negative.
     pub(super) fn reorder(&mut self) {
         self.candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
         let lift = self.candidates.first().map_or(0.0, |best| (1.0 - best.score).max(0.0));
@@ -123,7 +127,8 @@ impl Ranked<'_> {
         }
     }
 
-    /// The sentence with what it leans on, where that can be had.
+    /// The bytes of the sentence together with the text that it needs, such as the sentence that its "it" refers
+    /// to.
     pub fn extent(&self, candidate: &Candidate) -> std::ops::Range<usize> {
         standalone::excerpt(self, candidate.sentence)
             .map_or(self.corpus.sentences[candidate.sentence].range.clone(), |excerpt| excerpt.range)
@@ -138,7 +143,8 @@ impl Ranked<'_> {
         }
     }
 
-    /// The sentence as the reranker should see it: with what it is about, and what it leans on.
+    /// The sentence as the reranker should see it: after its term or title, and with the earlier text that it
+    /// needs.
     fn with_subject(&self, candidate: &Candidate) -> String {
         let (corpus, sentence) = (self.corpus, &self.corpus.sentences[candidate.sentence]);
         let source = &corpus.sources[candidate.source];

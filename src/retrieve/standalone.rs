@@ -24,7 +24,7 @@ pub struct Excerpt {
     pub label: Option<String>,
 }
 
-/// `None` if the sentence cannot be made to stand.
+/// The sentence with the text or label that it needs to be understood alone. `None` if neither can be had.
 pub fn excerpt(ranked: &Ranked<'_>, number: usize) -> Option<Excerpt> {
     let corpus = ranked.corpus;
     let sentence = &corpus.sentences[number];
@@ -84,7 +84,8 @@ fn end_of_what_follows(corpus: &Corpus, number: usize) -> Option<usize> {
     last.map(|part| part.end).filter(|end| end - sentence.range.start <= LONGEST_EXCERPT)
 }
 
-/// `needed` if the words lean on something that could not be taken in.
+/// The term, heading or title to show before these sentences, if one adds to them. With `needed`, they refer to
+/// something that is not quoted, so any label is better than none.
 pub fn label(ranked: &Ranked<'_>, sentences: Range<usize>, needed: bool) -> Option<String> {
     let corpus = ranked.corpus;
     let sentence = &corpus.sentences[sentences.end - 1];

@@ -18,7 +18,8 @@ pub fn subject(line: &str) -> String {
 /// Where a sentence stands in its thread.
 struct Sent<'a> {
     thread: String,
-    /// As `2026-05-14 15:42`. Quoted history has none, and is older than any message's own words.
+    /// When it was sent, written as `2026-05-14 15:42` so that it sorts. Quoted history has none, and is older than
+    /// any message's own words.
     time: Option<&'a str>,
 }
 
@@ -56,8 +57,8 @@ pub fn later_changes(corpus: &Corpus, number: usize) -> Vec<usize> {
     changes.into_iter().map(|(_, other)| other).collect()
 }
 
-/// The sentence of a later message that gives another figure or date for the same matter. Only figures that `matter`
-/// count.
+/// The sentence of a later message that gives another figure or date for the same matter. A figure counts only if
+/// `matter` accepts it.
 pub fn correction(corpus: &Corpus, number: usize, matter: &dyn Fn(&Quantity) -> bool) -> Option<usize> {
     let figures = |number: usize| {
         let mut all = quantities(corpus.text_of(number), corpus.lang_of(number));

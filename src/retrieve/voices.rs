@@ -6,8 +6,8 @@ use std::path::Path;
 use super::{Corpus, threads};
 use crate::domain::{Format, Origin, Source};
 
-/// For each source, the first of those that speak with its voice. A copy has that of its original, and the pages of
-/// one site or manual share theirs, as do the messages of one thread.
+/// For each source, its voice: the index of the first source that it is not independent of. A copy shares the voice
+/// of its original, and so do the pages of one site or manual, and the messages of one thread.
 pub fn voices(corpus: &Corpus, originals: &[usize]) -> Vec<usize> {
     let mut firsts: HashMap<String, usize> = HashMap::new();
     // A page's plain-text twin belongs to the page's manual, whichever of them is the original.

@@ -7,7 +7,7 @@ use linkify::{LinkFinder, LinkKind};
 use regex::Regex;
 use url::Url;
 
-/// No space need follow these.
+/// These end an address even with no space after them, as in Chinese text.
 const WIDE_PUNCTUATION: &str = "，。、；：！？（）【】「」『』《》〈〉“”［］—";
 /// A longer run is no address, and would be slow to trim.
 const LONGEST: usize = 2_000;
@@ -26,7 +26,7 @@ pub struct Address {
     pub url: Url,
 }
 
-/// In order, and never overlapping.
+/// The addresses in `text`, in order and never overlapping.
 pub fn find(text: &str) -> Vec<Address> {
     let mut found = Vec::new();
     let mut start = 0;
@@ -78,7 +78,7 @@ pub fn web_address(text: &str) -> Option<Url> {
     Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }
 
-/// Without the punctuation, the closing brackets and the citation marks of the sentence around it.
+/// The address without the punctuation, the closing brackets and the citation marks of the sentence around it.
 fn trimmed(address: &str) -> &str {
     let mut address = &address[..address.floor_char_boundary(LONGEST)];
     loop {

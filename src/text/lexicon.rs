@@ -51,7 +51,7 @@ pub struct Lexicon {
     pub corrections: Patterns,
     pub kinds: Kinds,
     pub answers: Answers,
-    /// By the name of a dimension.
+    /// The phrases that ask for each dimension, such as "length", by its name.
     pub measures: BTreeMap<String, Patterns>,
     pub requests: Requests,
     pub forms: Forms,
@@ -130,7 +130,7 @@ impl Lexicon {
         PARSED[place].get_or_init(|| TABLES.get(place).map(parse).unwrap_or_default())
     }
 
-    /// English first.
+    /// The languages that have a lexicon, English first.
     pub fn languages() -> impl Iterator<Item = Lang> {
         TABLES.iter().filter_map(|(code, _)| code.parse().ok())
     }
@@ -182,7 +182,7 @@ impl Patterns {
         self.0.iter().any(|pattern| text.0.contains(pattern))
     }
 
-    /// Where each phrase stands in `text`, in order. Of those that start together, the longest.
+    /// Where each phrase stands in `text`, in order. Of those that start at one word, only the longest is given.
     pub fn places(&self, text: &str) -> Vec<Range<usize>> {
         let found: Vec<_> =
             words::split(text).map(|word| (words::lower(&text[word.clone()]), word)).collect();

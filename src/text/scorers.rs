@@ -9,7 +9,7 @@ pub enum Need {
     Reranking(ModelFamily),
     Spans,
     Inference,
-    /// For work that seldom asks it, and is not worth its download.
+    /// The inference model, but only if it is already on disk. The work seldom needs it, so it is not downloaded.
     InferenceIfFetched,
 }
 
@@ -36,7 +36,7 @@ pub struct Judgement {
 pub struct Span {
     /// Bytes of the passage: not empty, on character boundaries, with no space at either end.
     pub range: std::ops::Range<usize>,
-    /// Among all spans of the passage. It does not say whether the passage answers.
+    /// Its probability among all spans of the passage. It does not say whether the passage answers.
     pub probability: f32,
     /// Its logit less that of "no answer". Unlike the probability, this can be compared between passages.
     pub margin: f32,

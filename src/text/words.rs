@@ -82,7 +82,6 @@ pub fn lower(word: &str) -> String {
     }
 }
 
-/// With a capital for its first letter.
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()

@@ -165,7 +165,8 @@ impl Checker<'_> {
         Some(claim)
     }
 
-    /// Its claims are listed, unless it has a layout that shows each of them.
+    /// Checks a section's claims. Its own layout is kept only if that shows every claim. Otherwise they become a
+    /// list.
     fn section(&mut self, given: &Value) -> Option<Section> {
         let claims: Vec<Claim> =
             given["claims"].as_array()?.iter().filter_map(|claim| self.claim(claim)).collect();

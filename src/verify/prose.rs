@@ -3,7 +3,8 @@
 use crate::domain::{Lang, shorten};
 use crate::text::sentences;
 
-/// Beside those of countries. A name with any other ending, such as `postgresql.conf`, is a file's or a function's.
+/// The endings of host names, besides two-letter country codes. A name with any other ending, such as
+/// `postgresql.conf`, is a file's or a function's.
 const SITE_ENDINGS: [&str; 16] = [
     "com", "org", "net", "edu", "gov", "int", "mil", "info", "biz", "app", "dev", "xyz", "site", "online",
     "news", "example",

@@ -87,7 +87,7 @@ fn bear_on(claim: &str, places: &[Place], sources: &[&str], rules: &Judging) -> 
     is_related && !verify(claim, &words, None, rules).is_false
 }
 
-/// Whatever their case, spacing and punctuation.
+/// Finds the `wanted` words in a source, whatever their case, spacing and punctuation.
 fn find(wanted: &str, sources: &[&str]) -> Option<Place> {
     let spell = |text: &str, word: &Range<usize>| words::lower(&text[word.clone()]);
     let wanted: Vec<String> = words::split(wanted).map(|word| spell(wanted, &word)).collect();

@@ -13,7 +13,7 @@ use self::vocabulary::{Sense, Vocabulary};
 use crate::domain::{Lang, folded};
 use crate::text::{language, sentences, words};
 
-/// How many words on a negation still reaches.
+/// A negation applies to at most this many words after it.
 const NEGATION_REACH: usize = 5;
 /// People soften complaints and gush in praise, so a word against counts for more.
 const COMPLAINT_WEIGHT: f32 = 1.4;
@@ -49,13 +49,13 @@ pub struct Opinion {
     pub sentence: Range<usize>,
     /// How far that sentence leans this way. It is below zero if it mostly says the opposite.
     pub plainness: f32,
-    /// Over all its sentences.
+    /// How strongly it is felt, summed over all the sentences that say it.
     strength: f32,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Sentiment {
-    /// From -1 to 1.
+    /// The review's overall tone, from -1 for all complaint to 1 for all praise.
     pub score: f32,
     /// Each aspect once for each polarity that it has.
     pub opinions: Vec<Opinion>,

@@ -19,7 +19,7 @@ static SPANISH: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::new(include_
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Sense {
-    /// What it names.
+    /// The aspect that the word names, as "waiter" names service.
     pub aspect: Option<Aspect>,
     /// It is often named in passing, so it counts only with a feeling beside it.
     pub is_weak: bool,
@@ -46,7 +46,7 @@ struct Lists {
 }
 
 pub struct Vocabulary {
-    /// By the keys of its words, joined by spaces. A stem ends in `*`.
+    /// Each phrase's sense, under the keys of its words joined by spaces. A stem ends in `*`.
     senses: HashMap<String, Sense>,
     has_genders: bool,
 }

@@ -13,14 +13,14 @@ use crate::text::{Scorer, words};
 /// What a word of the question is worth outside the cell's own row and column.
 const IN_GROUP: f32 = 0.9;
 const AROUND: f32 = 0.7;
-/// What it counts that the question has all the words of the row's name, and of the column's.
+/// What a cell gains if the question has all the words of its row's name, and of its column's.
 const ROW_NAMED: f32 = 0.6;
 const COLUMN_NAMED: f32 = 0.15;
 /// A cell with another value that scores within this of the best leaves the answer in doubt.
 const TIE: f32 = 0.04;
 /// A row is named by one of its first cells.
 const NAMING_CELLS: usize = 3;
-/// The span model's, for the cell that it picks.
+/// The span model must give the cell that it picks at least this probability.
 const LEAST_PROBABILITY: f32 = 0.7;
 const MAX_ANSWER_BYTES: usize = 100;
 const MAX_NAMESAKES: usize = 2;

@@ -172,7 +172,7 @@ impl<'t> Table<'t> {
         Some(answer)
     }
 
-    /// Where the years are the rows.
+    /// The change in one column between two years, in a table that has a row for each year.
     fn change_between_rows(&self, column: usize, operation: u128) -> Option<TableAnswer> {
         let mut rows: Vec<&Row<'_>> =
             self.data_rows().filter(|row| row.cells[0].is_year() && row.cells[0].found.exact != 0).collect();
@@ -258,7 +258,7 @@ impl<'t> Table<'t> {
         for row in rows
             .filter(|row| row.cells.get(column).is_some_and(|cell| !cell.is_blank() && cell.text != "n/a"))
         {
-            // A cell that cannot be read as a number might be the very one.
+            // A cell that cannot be read as a number might change the result, so then there is no answer.
             figures.push(figure(row, column, self.grid.lang)?);
         }
         Some((column, figures))
@@ -307,7 +307,8 @@ fn has_one_unit(figures: &[Figure<'_>]) -> bool {
     figures.windows(2).all(|two| two[0].after == two[1].after) && signs.windows(2).all(|two| two[0] == two[1])
 }
 
-/// So that 980 g and 1.4 kg can be compared. `None` unless all measure the same.
+/// Converts the figures to base units, so that 980 g and 1.4 kg can be compared. `None` unless all have one
+/// dimension.
 fn in_base_units(figures: &mut [Figure<'_>], lang: Lang) -> Option<()> {
     let first =
         quantities(figures.first()?.cell.text, lang).pop().filter(|first| first.dimension() != "count")?;

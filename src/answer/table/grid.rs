@@ -14,12 +14,12 @@ const SEPARATOR: &str = " | ";
 const MAX_CELL_BYTES: usize = 160;
 /// So many parts before a table may say what it is about.
 const CAPTION_PARTS: usize = 2;
-/// So many may say what its figures measure, if they are in its section.
+/// This many parts before a table may say what its figures measure, if they are in its section.
 const INTRODUCING_PARTS: usize = 6;
 
 pub struct Cell<'a> {
     pub text: &'a str,
-    /// In bytes of the source.
+    /// Where the cell stands, in bytes of the source.
     pub range: Range<usize>,
     pub found: TermMatches,
     /// The share of its own words that the question has.
@@ -44,7 +44,8 @@ pub struct Grid<'a> {
     pub rows: Vec<Row<'a>>,
     /// What its title, headings, caption and corner have of the question.
     pub around: TermMatches,
-    /// The question's words that are of the one date in its head. Centred over one column, that holds for them all.
+    /// If the head has just one date, the question's words that match it. Such a date is often centred over one
+    /// column, but holds for all of them.
     pub of_its_date: u128,
     caption: Vec<Range<usize>>,
 }
@@ -84,7 +85,7 @@ impl Row<'_> {
 }
 
 impl<'a> Grid<'a> {
-    /// Those that have a word of the question in a head or a row.
+    /// The corpus's tables that have a word of the question in a head or a row.
     pub fn all(ranked: &Ranked<'a>) -> Vec<Self> {
         let corpus = ranked.corpus;
         let mut grids: Vec<Self> = Vec::new();
@@ -293,7 +294,7 @@ fn is_same_table(ranked: &Ranked<'_>, document: &Document, first: usize, second:
             && between.iter().all(|part| matches!(part.kind, PartKind::Apparatus | PartKind::TableHead)))
 }
 
-/// There is always at least one.
+/// Cuts a row into its cells. There is always at least one.
 fn cells<'a>(ranked: &Ranked<'_>, text: &'a str, row: Range<usize>, lang: Lang) -> Vec<Cell<'a>> {
     let mut start = row.start;
     let cell = |text: &'a str| {

@@ -12,7 +12,7 @@ use crate::retrieve::Ranked;
 use crate::text::Scorer;
 
 pub struct TableAnswer {
-    /// There is none where the row is known and its column is in doubt.
+    /// The short answer. It is `None` if the row is known but the column is in doubt.
     pub answer: Option<Claim>,
     /// The rows that it rests on.
     pub rows: Vec<Claim>,

@@ -106,7 +106,7 @@ fn single(reader: &Reader, at: usize) -> Option<Amount> {
     })
 }
 
-/// Both ends, if `low` opens a range. `at` is where its "between" would stand.
+/// The two ends of the range that `low` opens, if it opens one. `at` is where its "between" would stand.
 fn range(reader: &Reader, at: usize, mut low: Amount) -> Option<(Amount, Amount)> {
     let grammar = &reader.vocabulary.grammar;
     let link = reader.word(low.end);

@@ -6,7 +6,7 @@ use super::{Dimension, Quantity};
 
 /// Less than a day, in years. It keeps the end of one period apart from the start of the next.
 pub const INSTANT: f64 = 1e-4;
-/// Four digits outside of these are a number.
+/// Four digits outside this range are read as a number, not a year.
 const YEARS: std::ops::RangeInclusive<u32> = 1000..=2100;
 
 /// The date that starts at a token, and the position after it.

@@ -31,13 +31,13 @@ pub struct Quantity {
     /// How far the true value may lie from the stated one.
     slack: f64,
     bound: Bound,
-    /// The unit as written, in base units.
+    /// The size of the written unit in base units: 1000 for "km".
     unit: f64,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 enum Dimension {
-    /// In years. A date that names no year lies in the year zero.
+    /// A date is measured in years. One that names no year lies in the year zero.
     Date {
         year: bool,
         month: bool,
@@ -46,7 +46,7 @@ enum Dimension {
     Money(&'static str),
     Percent,
     Ordinal,
-    /// With the term of what is counted, if that follows the number.
+    /// A plain number, with the stem of the noun that it counts, if one follows: "room" in "80 rooms".
     Count(Option<String>),
 }
 
@@ -149,9 +149,9 @@ impl Quantity {
         matches!(self.dimension, Dimension::Date { year: true, .. }).then(|| self.low.floor() as i32)
     }
 
-    /// In metres, square metres, kilograms, litres, seconds, degrees Celsius, metres a second, bytes,
-    /// watts, watt hours, percent or whole units of a currency. The middle of a range, the limit of a
-    /// bound, and for a date its start in years.
+    /// Its value in base units: metres, square metres, kilograms, litres, seconds, degrees Celsius, metres a
+    /// second, bytes, watts, watt hours, percent or whole units of a currency. A range gives its middle, a bound
+    /// its limit, and a date its start in years.
     pub fn value(&self) -> f64 {
         if self.is_date() { self.low } else { self.low.midpoint(self.high) }
     }

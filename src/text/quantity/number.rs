@@ -10,7 +10,7 @@ const MOST_WORDS: usize = 24;
 #[derive(Clone, Copy)]
 pub struct Number {
     pub value: f64,
-    /// Half of the last stated place.
+    /// How far rounding may have moved it, which is half of the last stated place: 0.05 for "3.4".
     pub slack: f64,
     /// The part of `value` that came from a closing word such as "million".
     pub scale: f64,
@@ -54,7 +54,7 @@ pub fn read(reader: &Reader, at: usize) -> Option<Number> {
     {
         number = Number { value: number.value + part.value, slack: part.slack, end: part.end, ..number };
     }
-    // Twice, for "2 thousand million".
+    // Two scale words may follow, as in "2 thousand million".
     for _ in 0..2 {
         let next = if number.fraction {
             reader.skip(number.end, &grammar.articles)

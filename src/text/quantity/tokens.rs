@@ -6,7 +6,7 @@ use crate::text::words;
 
 pub struct Token {
     pub range: Range<usize>,
-    /// In lower case, and for a numeral without its spaces.
+    /// Its text in lower case. A numeral loses its spaces, so "1 000" is "1000".
     pub text: String,
 }
 

@@ -124,7 +124,7 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    /// Only symbols, for a language that we have no words for.
+    /// A language that we have no words for gets only the symbols of `common.toml`.
     pub fn of(lang: Lang) -> &'static Self {
         static PARSED: [OnceLock<Vocabulary>; TABLES.len() + 1] =
             [const { OnceLock::new() }; TABLES.len() + 1];

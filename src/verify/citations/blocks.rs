@@ -38,9 +38,9 @@ pub enum LabelKind {
 
 pub struct Block {
     pub kind: Kind,
-    /// Without its label.
+    /// Its text, without the label that it opens with.
     pub text: String,
-    /// In order.
+    /// The links within `text`, in order.
     pub links: Vec<Link>,
     /// The names by which it can be cited.
     pub labels: Vec<String>,
@@ -227,7 +227,7 @@ fn block(
     block
 }
 
-/// Gives the length of the label that `text` opens with.
+/// Records in `block` the label that `text` opens with, and returns its length in bytes.
 fn take_label(text: &str, block: &mut Block) -> Option<usize> {
     let found = LABEL.captures(text)?;
     let (labels, kind) = match (found.name("inside"), found.name("number")) {

@@ -52,7 +52,7 @@ pub struct Entries {
     all: Vec<Entry>,
     by_label: HashMap<String, Vec<usize>>,
     by_year: HashMap<String, Vec<Work>>,
-    /// The places of the blocks that say nothing of their own.
+    /// The indexes of the blocks that are only entries, and so make no claim.
     bare: HashSet<usize>,
     /// Whether each list stands above the text that cites it.
     lists_lead: bool,
@@ -81,7 +81,8 @@ impl Entries {
         entries
     }
 
-    /// An entry's address may stand on a line of its own.
+    /// Gives the last entry this block's address, if that is all the block holds, and says whether it did. An
+    /// entry's address may stand on a line of its own.
     fn continues_last(&mut self, place: usize, block: &Block) -> bool {
         let is_only_address =
             block.addresses().next().is_some() && words::split(&block.words_outside_links()).count() <= 2;

@@ -47,9 +47,9 @@ pub struct Marked {
 pub struct Citation {
     /// Where it stood in the text.
     pub at: usize,
-    /// There are none if it leads to no address.
+    /// What it cites. This is empty if the mark leads to no address.
     pub references: Vec<Reference>,
-    /// It was no part of the sentence.
+    /// Whether it was taken out of the text, as `[3]` is. Linked words that belong to the sentence stay.
     pub is_aside: bool,
 }
 
@@ -89,6 +89,7 @@ pub fn take_out(block: &Block, place: usize, entries: &Entries) -> Marked {
         marked.citations.push(Citation { at: marked.text.len(), references, is_aside });
     }
     marked.text += &block.text[end..];
+    // As many spaces take the place of each, so that the citations keep their offsets.
     marked.text = marked.text.replace("[cite_start]", "            ").replace("[cite_end]", "          ");
     marked
 }
@@ -230,7 +231,7 @@ impl Finder<'_> {
         }
     }
 
-    /// "Doe & Poe, 2021; Roe 2024, p. 3".
+    /// Marks citations by author and year, such as "Doe & Poe, 2021; Roe 2024, p. 3".
     fn authors(&mut self, range: Range<usize>, inside: &str) {
         let mut marks = Vec::new();
         for work in inside.split(';') {

@@ -82,7 +82,7 @@ impl Reading {
     }
 }
 
-/// `document` was read with its links.
+/// Finds the report's claims and what each cites. `document` must have been read with its links.
 pub fn citing(document: &Document) -> Reading {
     let lang = language::detect(&document.text, Lang::EN);
     let blocks = blocks::of(document);

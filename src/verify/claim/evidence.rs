@@ -84,7 +84,7 @@ impl<'s> Evidence<'s> {
         by.map(|by| by.text.trim_start_matches(['#', ' ']))
     }
 
-    /// What a reader of the sentence also has in mind.
+    /// What the sentence is read under: its heading, its table's head, its lead-in and what its pronoun refers to.
     pub fn context(&self) -> impl Iterator<Item = &'s Statement<'s>> {
         [self.heading(), self.table_head(), self.lead_in(), self.antecedent()].into_iter().flatten()
     }

@@ -17,7 +17,7 @@ use crate::verify::statement::{Lists, Statement, Token, Word, tokens};
 struct Stated<'s> {
     evidence: Evidence<'s>,
     figure: &'s Quantity,
-    /// Those of its clause, or of its row's label and its column's head.
+    /// The words of its clause, or of its row's label and its column's head.
     words: Vec<&'s Word>,
     dates: Vec<&'s Quantity>,
 }
@@ -133,7 +133,8 @@ fn is_rival(case: &Case, figure: &Quantity, statement: &Statement, stated: &Quan
         && !beside.any(|other| stated.backs(other))
 }
 
-/// In two parts, in a title or a date of publication, or within code, where `port=5432` is not read as a figure.
+/// Whether the source has the figure in another way: in two parts, in a title or a date of publication, or within
+/// code, where `port=5432` is not read as a figure.
 fn is_stated_otherwise(case: &Case, figure: &Quantity) -> bool {
     let is_stated = |part: &Quantity| {
         let everything =
@@ -158,7 +159,7 @@ fn is_stated_otherwise(case: &Case, figure: &Quantity) -> bool {
         || case.chosen.iter().any(is_in_code)
 }
 
-/// Whether the claim would be the source's own, if only it had the rival's figure.
+/// Whether the source would back the claim if the claim had the rival's figure instead.
 fn is_of_the_same_thing(case: &Case, figure: &Quantity, rival: &Stated) -> bool {
     let claim = &case.claim;
     if rival.is_of_other_period(claim)

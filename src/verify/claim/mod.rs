@@ -33,7 +33,7 @@ const REWORDED: &str = "it is reworded, and its meaning was not checked";
 
 type Check = fn(&Case) -> Result<(), Objection>;
 
-/// In the order of the reasons that tell a reader most.
+/// The checks whose reasons tell a reader most come first, since only one objection is reported.
 const CHECKS: [Check; 13] = [
     terms::quotations,
     figures::check,
@@ -54,12 +54,12 @@ const CHECKS: [Check; 13] = [
 pub struct Support {
     /// `Quoted`, `Supported`, `Unconfirmed` or `Contradicted`.
     pub verdict: Verdict,
-    /// Best first. For a claim that does not hold, the nearest there are.
+    /// The passages that back the claim, the best first. If it does not hold, they are the nearest ones.
     pub passages: Vec<Place>,
-    /// In a few plain words, for the reader.
+    /// Why it has this verdict, in a few plain words for the reader.
     pub reason: String,
     pub judge: Judge,
-    /// It is contradicted, or has a figure or quotation that the source lacks. No rewording does that.
+    /// It is contradicted, or has a figure or quotation that the source lacks. Honest rewording can cause neither.
     pub is_false: bool,
 }
 
@@ -134,10 +134,10 @@ struct Case<'s> {
     claim: Statement<'s>,
     sources: &'s [&'s Cited<'s>],
     all: Vec<Evidence<'s>>,
-    /// Those that bear on it, best first.
+    /// The sentences that bear on the claim, the best first.
     chosen: Vec<Evidence<'s>>,
     premise: String,
-    /// `None` also if it cannot read the languages.
+    /// The inference model, if there is one and it can read the languages of the claim and its evidence.
     model: Option<&'s dyn Inference>,
     rules: &'s Judging,
 }
@@ -250,8 +250,8 @@ impl<'s> Case<'s> {
     }
 
     fn meaning(&self, judgement: Judgement) -> Result<(), Objection> {
-        // The model is shy of long claims. It gives one with an added fact next to nothing, so a little is enough, if it
-        // also sees nothing against the claim.
+        // The model gives even a true long claim a low entailment, and one with an added fact almost none. So for a
+        // long claim a little is enough, provided that the model sees no contradiction.
         let is_long = self.claim.words.len() >= self.rules.long_claim_words;
         let is_unopposed = judgement.entail >= self.rules.long_entailment
             && judgement.contradict <= self.rules.long_contradiction;

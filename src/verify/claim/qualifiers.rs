@@ -23,7 +23,8 @@ struct Restatement<'s> {
     lists: &'static Lists,
 }
 
-/// It is enough that one sentence says it with no qualifier.
+/// Objects if the claim drops a hedge, condition or limit of a sentence that it restates. It passes if any such
+/// sentence has nothing that was dropped.
 pub fn dropped(case: &Case) -> Result<(), Objection> {
     let mut first = None;
     for evidence in &case.chosen {

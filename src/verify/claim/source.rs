@@ -28,7 +28,7 @@ pub struct Sentence<'a> {
 
     pub statement: Statement<'a>,
     pub kind: PartKind,
-    /// Places among the source's sentences.
+    /// The heading that it stands under. This and the fields below are indexes of the source's sentences.
     pub heading: Option<usize>,
     pub table_head: Option<usize>,
     /// The sentence that announces the list that it is an item of.
@@ -43,7 +43,7 @@ struct Block {
 }
 
 impl<'a> Cited<'a> {
-    /// For bare text, whose headings and tables are told by their looks.
+    /// Reads bare text, and guesses its headings and tables from their looks.
     pub fn new(text: &'a str) -> Self {
         Self::of_blocks(text, guess_blocks(text))
     }
@@ -53,7 +53,7 @@ impl<'a> Cited<'a> {
         Self::of_blocks(&document.text, blocks.collect()).about(document.title.as_deref().unwrap_or_default())
     }
 
-    /// With words that hold for all of it, such as its title and date.
+    /// Adds words that hold for the whole source, such as its title and date.
     pub fn about(self, about: &'a str) -> Self {
         Self { about: Statement::new(about, self.lang), ..self }
     }

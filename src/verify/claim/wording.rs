@@ -12,7 +12,7 @@ use crate::verify::statement::{Lists, Statement, Token, tokens};
 const STOPS: [char; 2] = ['.', '。'];
 /// A sentence may lose this many runs of words.
 const MOST_CUTS: usize = 3;
-/// It bounds the search for the cuts.
+/// A sentence with more tokens must match whole, since searching it for cuts would be slow.
 const MOST_TOKENS: usize = 150;
 
 /// Where the claim stands in a source as one or more whole sentences. A part of a sentence will not do, for the rest

@@ -7,7 +7,7 @@ use crate::text::lexicon::{Lexicon, Plain};
 use crate::text::quantity::Quantity;
 use crate::text::sentences;
 
-/// `None` if the question asks for something else.
+/// `None` if the question asks for neither a number nor a date.
 pub fn compare(a: &Statement, b: &Statement, question: &str, rules: &Judging) -> Option<Comparison> {
     let question = &question[..question.floor_char_boundary(LONGEST_STATEMENT)];
     let (lexicon, plain) = (Lexicon::of(a.lang), Plain::new(question));

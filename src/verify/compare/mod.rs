@@ -42,7 +42,7 @@ pub enum Kind {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Comparison {
     pub label: Label,
-    /// Only for a conflict.
+    /// What the conflict is over. It is `None` for any other label.
     pub kind: Option<Kind>,
 }
 

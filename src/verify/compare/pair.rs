@@ -107,7 +107,8 @@ impl Pair<'_> {
         Some(conflict.map_or(Comparison::UNRELATED, Comparison::conflict))
     }
 
-    /// They are, if `b` backs `a` once that has the figures of `b`, which is what `aligned` judged.
+    /// Whether the differing figures are of one thing, and so conflict. They are if `b` backs `a` once `a` is given
+    /// the figures of `b`. `aligned` is the model's judgement of that.
     fn figures_of_one_thing(&self, model: &dyn Inference, kind: Kind, aligned: Judgement) -> Option<bool> {
         let Self { a, b, rules, .. } = self;
         let repeated = |share| a.share_in(b) >= share && !a.other_names(b);
@@ -125,7 +126,8 @@ impl Pair<'_> {
         self.a.quantities.iter().any(Quantity::is_limit) && !self.a.other_names(&self.b)
     }
 
-    /// Few shared words, or amounts of different things, mislead the model, but seldom both ways.
+    /// Whether to trust a contradiction that the model found. Few shared words, or amounts of different things, can
+    /// mislead it, but seldom in both directions, so a doubtful pair is also judged in reverse.
     fn contradiction_holds(
         &self,
         model: &dyn Inference,

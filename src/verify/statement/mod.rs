@@ -20,21 +20,21 @@ const NEGATION_REACH: usize = 3;
 
 pub struct Statement<'a> {
     pub text: &'a str,
-    /// In order. Numerals and units are left to `quantities`.
+    /// Its content words, in order. Numerals and units are left to `quantities`.
     pub words: Vec<Word>,
     pub quantities: Vec<Quantity>,
-    /// Of every content word, those within quantities too.
+    /// The senses of all its content words, including those within quantities.
     senses: HashSet<String>,
     pub lang: Lang,
 }
 
 pub struct Word {
     pub range: Range<usize>,
-    /// The same for a word's forms and synonyms.
+    /// A term that the word shares with its other forms and its synonyms.
     pub sense: String,
     pub capitalised: bool,
     pub denied: bool,
-    /// After "may", "if" or the like.
+    /// Whether it follows "may", "if" or the like in its clause.
     pub hedged: bool,
 }
 

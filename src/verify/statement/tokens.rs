@@ -6,7 +6,7 @@ use super::{Lists, Statement, Word, pieces};
 use crate::text::words;
 
 pub struct Token {
-    /// In lower case. A figure keeps its sign, its currency and its per cent.
+    /// Its text in lower case. A figure keeps its sign, its currency and its per cent.
     pub text: String,
     pub range: Range<usize>,
     pub is_capitalised: bool,
