@@ -31,8 +31,10 @@ impl Ranked<'_> {
     }
 
     fn explanation(&self, candidate: &Candidate) -> Option<Explanation> {
-        let (text, lang) = (self.corpus.sentence(candidate), self.corpus.lang_of(candidate.sentence));
-        let (lexicon, asked) = (Lexicon::of(lang), self.question.topic());
+        let text = self.corpus.sentence(candidate);
+        let lang = self.corpus.lang_of(candidate.sentence);
+        let lexicon = Lexicon::of(lang);
+        let asked = self.question.topic();
         let asked: Vec<String> = asked.iter().map(|word| words::term(word, lang)).collect();
         let is_break = |c: char| ",;:.()—".contains(c);
         let goes_on = |word: &&str| !lexicon.clause_breaks.has(&words::lower(word));
@@ -56,7 +58,7 @@ impl Ranked<'_> {
             }
         };
         let terms = |text: &str| -> BTreeSet<String> {
-            let lowered = words::split(text).map(|word| words::lower(&text[word]));
+            let lowered = words::lowered(text);
             let telling = lowered.filter(|word| !lexicon.stop.has(word) && !lexicon.light.has(word));
             telling.map(|word| words::term(&word, lang)).collect()
         };

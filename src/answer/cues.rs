@@ -99,7 +99,9 @@ impl Cues {
                 .is_some_and(|rest| rest.len() <= if cue.len() > ENDING { ENDING } else { 0 }),
         };
         let (first, rest) = phrase.split_first()?;
-        is(sentence[start], first).then_some(())?;
+        if !is(sentence[start], first) {
+            return None;
+        }
         let reach = if self.manner == Manner::Statements { GAP + 1 } else { 1 };
         rest.iter().try_fold(start + 1, |at, cue| {
             sentence[at..].iter().take(reach).position(|word| is(word, cue)).map(|gap| at + gap + 1)

@@ -20,10 +20,14 @@ const RANK_WORTH: f32 = 0.4;
 
 /// The terms of the words that the question wants defined.
 pub fn term_asked(question: &Question) -> Option<Vec<String>> {
-    let (text, lexicon) = (&question.text, Lexicon::of(question.lang));
+    let text = &question.text;
+    let lexicon = Lexicon::of(question.lang);
     let is_open =
         matches!(question.kind, QuestionKind::Fact | QuestionKind::Topic) && question.wants.is_none();
-    let rest = lexicon.requests.definition.after(text).filter(|_| is_open)?;
+    if !is_open {
+        return None;
+    }
+    let rest = lexicon.requests.definition.after(text)?;
     let quoted = rest.split(['"', '“', '”', '«', '»']).nth(1);
     let named = quoted.or(rest.split(" in ").next())?;
     let mut all: Vec<&str> = words::split(named).map(|word| &named[word]).collect();
@@ -55,7 +59,11 @@ pub fn defining_sentence(ranked: &Ranked<'_>) -> Option<usize> {
 
 /// A glossary explains an abbreviation under the words that it stands for.
 fn entry_of_expansion(ranked: &Ranked<'_>) -> Option<usize> {
-    let (corpus, expansion) = (ranked.corpus, &ranked.question.other_forms);
+    let corpus = ranked.corpus;
+    let expansion = &ranked.question.other_forms;
+    if expansion.len() < 2 {
+        return None;
+    }
     let is_its_entry = |number: &usize| {
         let sentence = &corpus.sentences[*number];
         let name = sentence.term.map_or(&[][..], |label| &corpus.labels[label].words);
@@ -63,13 +71,13 @@ fn entry_of_expansion(ranked: &Ranked<'_>) -> Option<usize> {
             && name.len() == expansion.len()
             && corpus.words(name).all(|word| expansion.contains(&word.lower))
     };
-    (0..corpus.sentences.len()).filter(|_| expansion.len() > 1).find(is_its_entry)
+    (0..corpus.sentences.len()).find(is_its_entry)
 }
 
 fn form(ranked: &Ranked<'_>, candidate: &Candidate, term: &[String]) -> Option<f32> {
     let corpus = ranked.corpus;
-    let (sentence, lexicon) =
-        (&corpus.sentences[candidate.sentence], Lexicon::of(corpus.lang_of(candidate.sentence)));
+    let sentence = &corpus.sentences[candidate.sentence];
+    let lexicon = Lexicon::of(corpus.lang_of(candidate.sentence));
     if !matches!(corpus.part_kind(candidate.sentence), PartKind::Paragraph | PartKind::Item) {
         return None;
     }
@@ -83,7 +91,7 @@ fn form(ranked: &Ranked<'_>, candidate: &Candidate, term: &[String]) -> Option<f
     };
     let opens_with_term = |all: &[&Word]| all.iter().map(|word| &word.term).take(term.len()).eq(term);
     let own = telling(&sentence.words);
-    let after_term = own.get(term.len()..).filter(|_| opens_with_term(&own)).unwrap_or_default();
+    let after_term = if opens_with_term(&own) { &own[term.len()..] } else { &[] };
     let is_quoted = corpus.sentence(candidate).contains(['"', '“']);
     let reach = if is_quoted { MAX_WORDS_BEFORE_MEANS } else { 1 };
     if after_term.iter().take(reach).any(|word| lexicon.forms.means.has(&word.lower)) {
@@ -92,11 +100,11 @@ fn form(ranked: &Ranked<'_>, candidate: &Candidate, term: &[String]) -> Option<f
 
     let parts = &corpus.sources[sentence.source].document().parts;
     let opens_paragraph = corpus.neighbour(candidate.sentence, -1).is_none();
-    let above = sentence.part.checked_sub(1).filter(|_| opens_paragraph).map(|above| parts[above].kind);
+    let above = (opens_paragraph && sentence.part > 0).then(|| parts[sentence.part - 1].kind);
     let is_named_by = |label: Option<usize>| {
         label.is_some_and(|label| {
-            let (text, name) =
-                (corpus.label_text(sentence.source, label), telling(&corpus.labels[label].words));
+            let text = corpus.label_text(sentence.source, label);
+            let name = telling(&corpus.labels[label].words);
             let is_abbreviation =
                 matches!(term, [only] if text.contains(&format!("({})", only.to_uppercase())));
             is_abbreviation

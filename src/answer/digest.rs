@@ -42,7 +42,9 @@ pub fn main_sentences(corpus: &Corpus, source: usize, room: usize) -> Vec<usize>
         if has_sections { sentence.heading } else { Some(sentence.part) }
     };
     let stretch = |number: usize| (number - all.start) * STRETCHES / all.len();
-    let (mut left, mut chosen, mut bytes) = (points(corpus, source), Vec::<Point<'_>>::new(), 0);
+    let mut left = points(corpus, source);
+    let mut chosen = Vec::<Point<'_>>::new();
+    let mut bytes = 0;
     loop {
         let worth = |point: &Point<'_>| {
             let crowding = |other: &Point<'_>| {
@@ -86,8 +88,10 @@ pub fn claim(corpus: &Corpus, number: usize) -> Option<Claim> {
     let is_bare = sentence.ending == Ending::None || standalone::needs_context(corpus, number);
     let label = if corpus.part_kind(number) == PartKind::TableRow {
         sentence.term
+    } else if is_bare {
+        sentence.heading
     } else {
-        sentence.heading.filter(|_| is_bare)
+        None
     };
     let context =
         label.map(|label| corpus.label_text(sentence.source, label).trim_end_matches([' ', '¶']).to_owned());

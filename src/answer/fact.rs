@@ -102,7 +102,8 @@ impl Ranked<'_> {
         originals: &[usize],
         most: usize,
     ) -> Vec<Candidate> {
-        let (mut heard, mut said) = (HashSet::new(), HashSet::new());
+        let mut heard = HashSet::new();
+        let mut said = HashSet::new();
         let is_copy = |source: usize| originals[source] != source;
         let speaker = |source: usize| if is_copy(source) { (true, source) } else { (false, voices[source]) };
         let firsts = pool.filter(|candidate| heard.insert(speaker(candidate.source)));
@@ -255,8 +256,8 @@ impl Ranked<'_> {
     ) -> Option<Reading> {
         let [only] = &self.fitting_figures(text, lang)[..] else { return None };
         let sentence = &self.corpus.sentences[candidate.sentence];
-        let before =
-            self.corpus.neighbour(candidate.sentence, -1).filter(|_| text.len() > sentence.range.len());
+        let is_lengthened = text.len() > sentence.range.len();
+        let before = if is_lengthened { self.corpus.neighbour(candidate.sentence, -1) } else { None };
         let found = before
             .into_iter()
             .chain([candidate.sentence])
@@ -292,19 +293,20 @@ impl Ranked<'_> {
         {
             return None;
         }
-        let (source, lang) =
-            (&self.corpus.sources[candidate.source], self.corpus.lang_of(candidate.sentence));
+        let source = &self.corpus.sources[candidate.source];
+        let lang = self.corpus.lang_of(candidate.sentence);
         let within = standalone::excerpt(self, candidate.sentence)?.range;
         let text = &source.text()[within.clone()];
         let all = quantities(text, lang);
-        let Reading { range, quantity, margin, is_sure } =
-            match model.filter(|_| lang == Lang::EN && self.question.lang == Lang::EN) {
-                Some(model) => self.read(candidate, text, model, rules)?,
-                None => self.only_figure(candidate, text, lang, rules)?,
-            };
+        let Reading { range, quantity, margin, is_sure } = match model {
+            Some(model) if lang == Lang::EN && self.question.lang == Lang::EN => {
+                self.read(candidate, text, model, rules)?
+            }
+            _ => self.only_figure(candidate, text, lang, rules)?,
+        };
         let quantity = quantity.as_ref();
         let content = |text: &str| {
-            let lowered = words::split(text).map(|word| words::lower(&text[word]));
+            let lowered = words::lowered(text);
             lowered
                 .filter(|word| !Lexicon::of(lang).stop.has(word))
                 .map(|word| words::term(&word, lang))
@@ -313,7 +315,8 @@ impl Ranked<'_> {
         let terms = content(&text[range.clone()]);
         let echoes = terms.is_subset(&content(&self.question.text)) && !self.question.offers_a_choice();
         let years: Vec<i32> = all.iter().filter_map(Quantity::year).collect();
-        let (asked, is_date) = (&self.question.years, quantity.is_some_and(Quantity::is_date));
+        let asked = &self.question.years;
+        let is_date = quantity.is_some_and(Quantity::is_date);
         let is_of_another_year = !is_date
             && !asked.is_empty()
             && !years.is_empty()
@@ -325,7 +328,7 @@ impl Ranked<'_> {
         {
             return None;
         }
-        let scope = quantity.filter(|_| !is_date).and_then(|figure| self.scope(text, figure, lang));
+        let scope = if is_date { None } else { quantity.and_then(|figure| self.scope(text, figure, lang)) };
         let is_of_another_scope =
             scope.is_some() && !Lexicon::of(lang).scopes.places(&self.question.text).is_empty();
         if is_of_another_scope {

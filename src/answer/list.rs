@@ -37,11 +37,12 @@ struct List {
 
 /// Whether it asks for several things of a kind, as "Which ferries sail on Sundays?" does.
 pub fn asks_for_several(question: &Question) -> bool {
-    let (text, lexicon) = (&question.text, Lexicon::of(question.lang));
+    let text = &question.text;
+    let lexicon = Lexicon::of(question.lang);
     if !matches!(question.kind, QuestionKind::Fact | QuestionKind::Topic) || question.wants.is_some() {
         return false;
     }
-    let mut all = words::split(text).map(|word| words::lower(&text[word]));
+    let mut all = words::lowered(text);
     let asks_which =
         question.lang == Lang::EN && all.next().is_some_and(|first| first == "what" || first == "which");
     let mut nouns = all.take_while(|word| !lexicon.stop.has(word)).take(2);
@@ -151,7 +152,8 @@ impl List {
                 .iter()
                 .fold(TermMatches::default(), |found, sentence| found | ranked.found(&sentence.words))
         };
-        let (own, heading) = (ranked.found(&sentence.words), ranked.in_label(sentence.heading));
+        let own = ranked.found(&sentence.words);
+        let heading = ranked.in_label(sentence.heading);
         // The list must be announced as one of the things asked for.
         if (own | heading).any() & ranked.words_where(|word| !word.light) == 0 {
             return 0.0;
@@ -174,7 +176,8 @@ impl List {
 
     /// Its heading, its lead-in and the opening of each item, for a model to read.
     fn outline(&self, corpus: &Corpus) -> String {
-        let (sentence, document) = (&corpus.sentences[self.lead_in], corpus.sources[self.source].document());
+        let sentence = &corpus.sentences[self.lead_in];
+        let document = corpus.sources[self.source].document();
         let heading = sentence.heading.map(|label| format!("{}: ", corpus.label_text(self.source, label)));
         let items: Vec<String> = self
             .items
@@ -186,7 +189,8 @@ impl List {
     }
 
     fn claims(&self, corpus: &Corpus, room: usize) -> Option<Vec<Claim>> {
-        let (source, lead_in) = (&corpus.sources[self.source], &corpus.sentences[self.lead_in]);
+        let source = &corpus.sources[self.source];
+        let lead_in = &corpus.sentences[self.lead_in];
         let parts = &source.document().parts;
         let share = room.saturating_sub(lead_in.range.len()) / self.items.len();
         let fits_whole = self.items.iter().map(|item| parts[*item].range().len()).sum::<usize>()

@@ -16,18 +16,19 @@ impl Ranked<'_> {
     /// Whether the question asks about a kind that no source has, and the passage speaks of another kind of the same
     /// thing: "annual leave" where it asks about "sick leave".
     pub fn is_of_another_kind(&self, candidate: &Candidate) -> bool {
-        let (corpus, question) = (self.corpus, self.question);
+        let corpus = self.corpus;
+        let question = self.question;
         let gives_a_sum = || corpus.text_of(candidate.sentence).contains(['$', '€', '£']);
         if question.lang != Lang::EN || (self.measure.is_none() && !gives_a_sum()) {
             return false;
         }
-        let typed: Vec<String> =
-            words::split(&question.text).map(|word| words::lower(&question.text[word])).collect();
+        let typed: Vec<String> = words::lowered(&question.text).collect();
         let sentences = corpus.passages[corpus.sentences[candidate.sentence].passage].sentences.clone();
         let is_other_word =
             |id: WordId| !corpus.vocabulary.words[id as usize].stop && self.found(&[id]).any() == 0;
         question.words.windows(2).enumerate().any(|(place, pair)| {
-            let (kind, thing) = (&pair[0], &pair[1]);
+            let kind = &pair[0];
+            let thing = &pair[1];
             let is_adjacent = typed.windows(2).any(|two| two[0] == kind.text && two[1] == thing.text);
             let is_the_thing = |id: WordId| self.found(&[id]).exact >> (place + 1) & 1 == 1;
             let mut pairs = sentences.clone().flat_map(|number| corpus.sentences[number].words.windows(2));

@@ -22,7 +22,8 @@ pub fn with_announced_lines(claims: &mut [Claim], sources: &[Arc<Source>]) {
     {
         let [quote] = &claim.quotes[..] else { continue };
         let Some(source) = sources.iter().find(|source| source.id() == quote.source()) else { continue };
-        let (parts, range) = (&source.document().parts, quote.range());
+        let parts = &source.document().parts;
+        let range = quote.range();
         let is_a_bare_line = |part: &&Part| {
             let is_quoted = quoted
                 .iter()
@@ -35,8 +36,7 @@ pub fn with_announced_lines(claims: &mut [Claim], sources: &[Arc<Source>]) {
         let after = parts.partition_point(|part| part.start < range.end);
         let ends_part = after.checked_sub(1).is_some_and(|own| parts[own].end == range.end);
         let last = parts[after..].iter().take(ANNOUNCED_PARTS).take_while(is_a_bare_line).last();
-        if let Some(longer) = last.filter(|_| ends_part).and_then(|last| source.quote(range.start..last.end))
-        {
+        if ends_part && let Some(longer) = last.and_then(|last| source.quote(range.start..last.end)) {
             *claim = Claim { context: claim.context.take(), ..Claim::quoted(longer) };
         }
     }
@@ -59,14 +59,15 @@ impl Picker<'_> {
         best: Option<usize>,
         rules: &Synthesis,
     ) {
-        let (ranked, corpus) = (self.ranked, self.ranked.corpus);
+        let ranked = self.ranked;
+        let corpus = self.ranked.corpus;
         let entry = &corpus.passages[passage];
         // The file readers do not mark where a definition ends, so for a question of fact a matching term, unlike a
         // matching heading, is no reason to quote the whole passage.
         let is_fact = ranked.question.kind == QuestionKind::Fact;
         let is_headed = corpus.sentences[entry.sentences.clone()].iter().any(|sentence| {
-            let labels =
-                ranked.in_label(sentence.heading) | ranked.in_label(sentence.term.filter(|_| !is_fact));
+            let term = if is_fact { None } else { sentence.term };
+            let labels = ranked.in_label(sentence.heading) | ranked.in_label(term);
             ranked.coverage(&[(labels, 1.0)]) >= rules.bearing_heading
         });
         if is_headed && ranked.question.wants.is_none() {
@@ -163,12 +164,16 @@ impl Picker<'_> {
 
     fn add_run(&mut self, claims: &mut Vec<Claim>, run: Range<usize>) {
         let corpus = self.ranked.corpus;
-        let (first, end) = (&corpus.sentences[run.start], corpus.sentences[run.end - 1].range.end);
+        let first = &corpus.sentences[run.start];
+        let end = corpus.sentences[run.end - 1].range.end;
         let source = &corpus.sources[first.source];
         let joint = corpus.neighbour(run.start, -1).map(|before| corpus.sentences[before].range.end);
         // The second of two steps must not be pushed down by the rest of the first one's paragraph.
         let closed = if self.ranked.has_two_steps { claims.len().saturating_sub(1) } else { 0 };
-        let continued = claims[closed..].iter_mut().find(|claim| matches!(claim.quotes.as_slice(), [only] if only.source() == source.id() && Some(only.range().end) == joint));
+        let continued = claims[closed..].iter_mut().find(|claim| match claim.quotes.as_slice() {
+            [only] => only.source() == source.id() && Some(only.range().end) == joint,
+            _ => false,
+        });
         if let Some(claim) = continued {
             let Some(quote) = source.quote(claim.quotes[0].range().start..end) else { return };
             *claim = Claim { context: claim.context.take(), ..Claim::quoted(quote) };

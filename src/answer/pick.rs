@@ -66,8 +66,8 @@ impl<'a> Picker<'a> {
     /// Adds the candidate to `claims`, as the continuation of one if it is that one's next sentence.
     pub fn add_to(&mut self, claims: &mut Vec<Claim>, candidate: &Candidate) -> bool {
         let corpus = self.ranked.corpus;
-        let (source, end) =
-            (&corpus.sources[candidate.source], corpus.sentences[candidate.sentence].range.end);
+        let source = &corpus.sources[candidate.source];
+        let end = corpus.sentences[candidate.sentence].range.end;
         let joint = corpus.neighbour(candidate.sentence, -1).map(|before| corpus.sentences[before].range.end);
         // A weaker sentence may join an earlier claim only while that pushes no better one far down.
         let length: usize = claims.iter().map(|claim| claim.text.len()).sum();
@@ -93,7 +93,9 @@ impl<'a> Picker<'a> {
             self.note(candidate.sentence..candidate.sentence + 1);
             return true;
         }
-        self.take(candidate).map(|claim| claims.push(claim)).is_some()
+        let Some(claim) = self.take(candidate) else { return false };
+        claims.push(claim);
+        true
     }
 
     pub(super) fn note(&mut self, sentences: Range<usize>) {
@@ -127,7 +129,8 @@ impl<'a> Picker<'a> {
     }
 
     fn twins(&self, candidate: &Candidate) -> impl Iterator<Item = &'a Candidate> + use<'a> {
-        let (corpus, sentence) = (self.ranked.corpus, candidate.sentence);
+        let corpus = self.ranked.corpus;
+        let sentence = candidate.sentence;
         let length = move |sentence: usize| corpus.sentences[sentence].words.len();
         let words = move |sentence| corpus.text_of(sentence).split_whitespace();
         self.ranked.candidates.iter().filter(move |other| {

@@ -29,7 +29,8 @@ pub fn asked_by_heading(ranked: &Ranked<'_>) -> Option<Range<usize>> {
 }
 
 fn asks(ranked: &Ranked<'_>, passage: usize, heading: usize) -> bool {
-    let (corpus, entry) = (ranked.corpus, &ranked.corpus.passages[passage]);
+    let corpus = ranked.corpus;
+    let entry = &ranked.corpus.passages[passage];
     let is_a_question = corpus.label_text(entry.source, heading).trim_end_matches([' ', '¶']).ends_with('?');
     let ids = &corpus.labels[heading].words;
     // A section's number is no part of what it asks.

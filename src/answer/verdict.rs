@@ -29,8 +29,12 @@ pub fn yes_or_no(
     model: &dyn Scorer,
     rules: &Answering,
 ) -> Option<YesOrNo> {
-    let (corpus, question) = (ranked.corpus, ranked.question);
-    let statement = statement(question).filter(|_| !question.offers_a_choice() && !question.leans)?;
+    let corpus = ranked.corpus;
+    let question = ranked.question;
+    if question.offers_a_choice() || question.leans {
+        return None;
+    }
+    let statement = statement(question)?;
     let best = pool.first()?.score;
     let is_near = |candidate: &&Candidate| {
         candidate.score >= NEAR * best && corpus.lang_of(candidate.sentence) == Lang::EN
@@ -96,7 +100,8 @@ pub fn statement(question: &Question) -> Option<String> {
     let later_clauses = text.match_indices([',', '.']).map(|(at, _)| text[at + 1..].trim_start());
     let clause = std::iter::once(text).chain(later_clauses).find(opens_a_question)?;
     let (verb, rest) = clause.split_once(' ')?;
-    let (verb, mut rest) = (words::lower(verb), rest.split(' ').collect::<Vec<_>>());
+    let verb = words::lower(verb);
+    let mut rest = rest.split(' ').collect::<Vec<_>>();
     if rest.len() < 2 || rest.iter().any(|word| lexicon.negations.has(word) && *word != "without") {
         return None;
     }

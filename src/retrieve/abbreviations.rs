@@ -44,7 +44,7 @@ pub fn other_forms(question: &Question, sources: &[Arc<Source>]) -> Vec<String> 
 
 /// The last words of `before`, if their first letters spell `short`. A function word may be passed over.
 fn expansion(before: &str, short: &str, lexicon: &Lexicon) -> Option<Vec<String>> {
-    let mut earlier: Vec<String> = words::split(before).map(|word| words::lower(&before[word])).collect();
+    let mut earlier: Vec<String> = words::lowered(before).collect();
     let mut long = Vec::new();
     for letter in short.chars().rev() {
         let mut word = earlier.pop()?;

@@ -11,8 +11,7 @@ const LEAST_PERCENT: usize = 10;
 
 /// Gives full weight to each light word that makes a term of the sources with its neighbour in the question.
 pub fn weigh_terms(question: &mut Question, corpus: &Corpus) {
-    let typed: Vec<String> =
-        words::split(&question.text).map(|word| words::lower(&question.text[word])).collect();
+    let typed: Vec<String> = words::lowered(&question.text).collect();
     let mut halves = Vec::new();
     for pair in typed.windows(2) {
         let keyword = |text: &String| question.words.iter().find(|word| word.text == *text);
@@ -30,8 +29,11 @@ pub fn weigh_terms(question: &mut Question, corpus: &Corpus) {
 fn is_term([first, second]: &[String; 2], corpus: &Corpus) -> bool {
     let spellings =
         |term: &String| corpus.vocabulary.words.iter().map(|word| word.term == *term).collect::<Vec<_>>();
-    let (is_first, is_second) = (spellings(first), spellings(second));
-    let (mut firsts, mut seconds, mut together) = (0, 0, 0);
+    let is_first = spellings(first);
+    let is_second = spellings(second);
+    let mut firsts = 0;
+    let mut seconds = 0;
+    let mut together = 0;
     for sentence in &corpus.sentences {
         let mut follows_first = false;
         for id in sentence.words.iter().map(|id| *id as usize) {

@@ -21,18 +21,17 @@ pub fn originals(corpus: &Corpus, share: f32) -> Vec<usize> {
         (document.published.is_none(), &document.published, document.format == crate::domain::Format::Text)
     });
     let mut originals: Vec<usize> = (0..order.len()).collect();
-    let (mut holders, mut dois) = (HashMap::<u64, Vec<usize>>::new(), HashMap::<&str, usize>::new());
+    let mut holders = HashMap::<u64, Vec<usize>>::new();
+    let mut dois = HashMap::<&str, usize>::new();
     let mut sizes = vec![0; order.len()];
     for source in order {
         let prints = fingerprints(corpus, source);
         sizes[source] = prints.values().sum();
         let mut shared = HashMap::<usize, usize>::new();
         for (print, words) in &prints {
-            holders
-                .get(print)
-                .into_iter()
-                .flatten()
-                .for_each(|other| *shared.entry(*other).or_default() += words);
+            for other in holders.get(print).into_iter().flatten() {
+                *shared.entry(*other).or_default() += words;
+            }
         }
         let alike = shared
             .into_iter()
@@ -46,7 +45,11 @@ pub fn originals(corpus: &Corpus, share: f32) -> Vec<usize> {
             .filter(|other| *other != source);
         match by_text.or(by_doi) {
             Some(other) => originals[source] = originals[other],
-            None => prints.keys().for_each(|print| holders.entry(*print).or_default().push(source)),
+            None => {
+                for print in prints.keys() {
+                    holders.entry(*print).or_default().push(source);
+                }
+            }
         }
     }
     originals
@@ -73,7 +76,9 @@ impl Terms {
 fn fingerprints(corpus: &Corpus, source: usize) -> HashMap<u64, usize> {
     let print = |sentence: &super::corpus::Sentence| {
         let mut hasher = DefaultHasher::new();
-        corpus.words(&sentence.words).for_each(|word| word.lower.hash(&mut hasher));
+        for word in corpus.words(&sentence.words) {
+            word.lower.hash(&mut hasher);
+        }
         (hasher.finish(), sentence.words.len())
     };
     corpus.sentences[corpus.texts[source].sentences.clone()].iter().map(print).collect()

@@ -42,7 +42,8 @@ impl Vocabulary {
         let ids = self.ids.entry(lang).or_default();
         let id = |unit: &&str| {
             ids.get(*unit).copied().unwrap_or_else(|| {
-                let (id, lower) = (self.words.len() as WordId, words::lower(unit));
+                let id = self.words.len() as WordId;
+                let lower = words::lower(unit);
                 // WHO and US are names, though who and us are function words.
                 let acronym = unit.len() > 1 && unit.bytes().all(|b| b.is_ascii_uppercase());
                 let stop = !acronym && Lexicon::of(lang).stop.has(&lower);
@@ -110,7 +111,9 @@ impl Corpus {
         // Cutting takes most of the time, so it runs in parallel. Its results are large, so it runs in batches.
         for some in sources.chunks(CUT_AT_ONCE).take_while(|_| !cancelled()) {
             let cuts: Vec<Cut<'_>> = some.par_iter().map(|source| Cut::of(source.document())).collect();
-            cuts.into_iter().for_each(|cut| corpus.add(cut));
+            for cut in cuts {
+                corpus.add(cut);
+            }
             corpus.sources.extend_from_slice(some);
         }
         corpus
@@ -122,8 +125,11 @@ impl Corpus {
 
     pub fn add(&mut self, cut: Cut<'_>) {
         let Cut { document, lang, passages, parts } = cut;
-        let (source, first) = (self.texts.len(), self.sentences.len());
-        let (mut heading, mut term, mut head) = (None, None, None);
+        let source = self.texts.len();
+        let first = self.sentences.len();
+        let mut heading = None;
+        let mut term = None;
+        let mut head = None;
         let first_passage = self.passages.len();
         let name = document.title.as_deref().unwrap_or_default();
         let title = self.vocabulary.read(name, lang);
@@ -156,7 +162,9 @@ impl Corpus {
                 }
                 continue;
             }
-            head = head.filter(|_| part.kind == PartKind::TableRow);
+            if part.kind != PartKind::TableRow {
+                head = None;
+            }
             for Piece { range, units, ending, quotable } in pieces {
                 let passage = passage_at(&self.passages, range.start);
                 let own = &mut self.passages[passage].sentences;
@@ -173,7 +181,6 @@ impl Corpus {
                     heading,
                     term: head.or(term),
                     ending,
-
                     quotable,
                 });
             }
@@ -258,7 +265,8 @@ impl Corpus {
 
     /// The sentence before or after, if it is in the same paragraph.
     pub fn neighbour(&self, sentence: usize, step: isize) -> Option<usize> {
-        let (other, own) = (sentence.checked_add_signed(step)?, &self.sentences[sentence]);
+        let other = sentence.checked_add_signed(step)?;
+        let own = &self.sentences[sentence];
         self.sentences
             .get(other)
             .filter(|next| next.source == own.source && next.part == own.part)

@@ -86,7 +86,8 @@ fn pieces<'a>(
     ranges: Vec<Range<usize>>,
     only_text: bool,
 ) -> Vec<Piece<'a>> {
-    let (text, mut after_cut) = (&document.text[part.range()], false);
+    let text = &document.text[part.range()];
+    let mut after_cut = false;
     let piece = |range: Range<usize>| {
         let sentence = &text[range.clone()];
         let ending = sentences::ending(sentence);
@@ -104,7 +105,6 @@ fn pieces<'a>(
             range: part.start + range.start..part.start + range.end,
             units: units(sentence),
             ending,
-
             quotable: whole && !resumed && (alone || document.title.as_deref() != Some(sentence)),
         }
     };
@@ -130,10 +130,7 @@ fn is_statement(sentence: &str, ending: Ending, kind: PartKind, alone: bool, is_
     let length: usize = words::split(sentence)
         .take(LONGEST_NEEDED)
         .map(|word| &sentence[word])
-        .map(|word| match word.starts_with(words::is_ideograph) {
-            true => word.chars().count().div_ceil(2),
-            false => 1,
-        })
+        .map(|word| if word.starts_with(words::is_ideograph) { word.chars().count().div_ceil(2) } else { 1 })
         .sum();
     let shortest = match (ending, kind) {
         (Ending::Question | Ending::CutOff, _) => return false,

@@ -44,11 +44,10 @@ pub fn take_as_given(question: &mut Question, sources: &[Arc<Source>]) {
 /// The words at the end of the path that all the sources share, in lower case. There are none unless all the
 /// sources are files.
 fn shared_path(sources: &[Arc<Source>]) -> Vec<String> {
-    let Some(first) =
-        sources.first().filter(|_| sources.iter().all(|source| *source.origin() == Origin::File))
-    else {
+    let Some(first) = sources.first() else { return Vec::new() };
+    if sources.iter().any(|source| *source.origin() != Origin::File) {
         return Vec::new();
-    };
+    }
     let mut shared: Vec<&str> = first.uri().split(['/', '\\']).collect();
     for source in sources {
         let same = shared.iter().zip(source.uri().split(['/', '\\'])).take_while(|(a, b)| *a == b).count();

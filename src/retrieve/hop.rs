@@ -8,6 +8,15 @@ use crate::config::Answering;
 /// The most words of names that are looked up.
 const MOST_NAMES: usize = 14;
 
+/// A sentence that could be the second step.
+struct Hop {
+    second: Candidate,
+    /// The share of the question that it adds to the first.
+    gain: f32,
+    /// Its gain, raised if it has the sort of thing that is asked for, or opens its page.
+    worth: f32,
+}
+
 impl Ranked<'_> {
     /// The names in the best passages that the question lacks.
     pub fn names_to_follow(&self) -> Vec<String> {
@@ -41,31 +50,30 @@ impl Ranked<'_> {
         let known = self.found(&corpus.sentences[first.sentence].words)
             | self.found(&corpus.texts[first.source].title);
         let covered = |found: TermMatches| self.coverage(&[(found, 1.0)]);
-        let others = corpus
-            .sentences
-            .iter()
-            .enumerate()
-            .filter(|(_, sentence)| sentence.quotable && sentence.source != first.source);
         let linked: Vec<bool> = (0..corpus.texts.len())
             .map(|source| self.names(&near, source) || self.is_asked_about(source))
             .collect();
-        let scored = others
-            .filter(|(_, sentence)| linked[sentence.source] || self.names(&sentence.words, first.source))
-            .map(|(number, sentence)| {
-                let text = &corpus.texts[sentence.source];
-                let gain =
-                    covered(known | self.found(&sentence.words) | self.found(&text.title)) - covered(known);
-                // A page's first sentence says what its subject is.
-                let worth = gain
-                    + least_gain
-                        * (self.has_answer_type(sentence)
-                            + f32::from(u8::from(number == text.sentences.start)));
-                (worth, gain, Candidate { sentence: number, source: sentence.source, ..*first })
-            });
-        scored
-            .filter(|(worth, gain, _)| *gain > 0.0 && *worth >= least_gain)
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, gain, second)| (second, gain))
+        let mut hops = Vec::new();
+        for (number, sentence) in corpus.sentences.iter().enumerate() {
+            if !sentence.quotable || sentence.source == first.source {
+                continue;
+            }
+            if !linked[sentence.source] && !self.names(&sentence.words, first.source) {
+                continue;
+            }
+            let text = &corpus.texts[sentence.source];
+            let gain =
+                covered(known | self.found(&sentence.words) | self.found(&text.title)) - covered(known);
+            // A page's first sentence says what its subject is.
+            let opens_page = f32::from(u8::from(number == text.sentences.start));
+            let worth = gain + least_gain * (self.has_answer_type(sentence) + opens_page);
+            if gain > 0.0 && worth >= least_gain {
+                let second = Candidate { sentence: number, source: sentence.source, ..*first };
+                hops.push(Hop { second, gain, worth });
+            }
+        }
+        let best = hops.into_iter().max_by(|a, b| a.worth.total_cmp(&b.worth))?;
+        Some((best.second, best.gain))
     }
 
     /// The sentence after `second`, which often has the fact where `second` only introduces its subject.
@@ -78,7 +86,8 @@ impl Ranked<'_> {
     /// What to search for when the best sentence leaves `least_left` of the question open: the first
     /// name that it adds, and the words that it lacks.
     pub fn next_search(&self, least_left: f32) -> Option<Vec<String>> {
-        let (corpus, best) = (self.corpus, self.candidates.first()?);
+        let corpus = self.corpus;
+        let best = self.candidates.first()?;
         let own = &corpus.sentences[best.sentence].words;
         let known = self.found(&self.surroundings(best)) | self.found(&corpus.texts[best.source].title);
         let covered = self.coverage(&[(known, 1.0)]);

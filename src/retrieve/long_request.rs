@@ -72,7 +72,8 @@ impl LongRequest {
     fn take(&mut self, sentence: &str, opens_an_item: bool, lang: Lang) {
         let requests = &Lexicon::of(lang).requests;
         let bare = what_is_asked(sentence, lang);
-        let (plain, asks) = (Plain::new(&bare), bare.ends_with(['?', '？']));
+        let plain = Plain::new(&bare);
+        let asks = bare.ends_with(['?', '？']);
         let listed = if asks || opens_an_item { Vec::new() } else { listed(&bare, lang) };
         if !asks && requests.instructions.open(&plain) {
             self.constraints.push(bare);

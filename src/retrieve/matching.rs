@@ -63,9 +63,12 @@ impl Form {
 }
 
 fn matching(word: &Word, forms: &[Form]) -> TermMatches {
-    let (mut found, parts) =
-        (TermMatches::default(), words::part_terms(&word.lower, word.lang).collect::<Vec<_>>());
-    for (bit, form) in forms.iter().enumerate().filter(|_| !word.stop) {
+    let mut found = TermMatches::default();
+    if word.stop {
+        return found;
+    }
+    let parts: Vec<String> = words::part_terms(&word.lower, word.lang).collect();
+    for (bit, form) in forms.iter().enumerate() {
         if word.term == form.term {
             found.exact |= 1 << bit;
         } else if form.synonyms.contains(&word.term)

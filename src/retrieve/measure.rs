@@ -19,7 +19,8 @@ pub enum Measure {
 impl Measure {
     /// `None` unless it asks for a figure or a date.
     pub fn of(question: &Question) -> Option<Self> {
-        let (lexicon, plain) = (Lexicon::of(question.lang), Plain::new(&question.text));
+        let lexicon = Lexicon::of(question.lang);
+        let plain = Plain::new(&question.text);
         match question.wants? {
             Wanted::Name => return None,
             Wanted::Date => return Some(Self::Date),
@@ -33,9 +34,7 @@ impl Measure {
             {
                 return Some(Self::Dimensions(vec![dimension]));
             }
-            let nouns = words::split(rest)
-                .map(|word| words::lower(&rest[word]))
-                .take_while(|word| !lexicon.stop.has(word));
+            let nouns = words::lowered(rest).take_while(|word| !lexicon.stop.has(word));
             return Some(Self::Count(nouns.map(|noun| words::term(&noun, question.lang)).collect()));
         }
         let asked = lexicon.measures.iter().filter(|(_, patterns)| patterns.occur_in(&plain));

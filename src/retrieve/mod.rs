@@ -112,7 +112,8 @@ fn ranked_passages(
     strategy: &Strategy,
     models: Option<&Models<'_>>,
 ) -> Vec<Scored> {
-    let (corpus, best) = (ranked.corpus, ranked.candidates.iter().take(BEST_SENTENCES));
+    let corpus = ranked.corpus;
+    let best = ranked.candidates.iter().take(BEST_SENTENCES);
     let with_best_sentences: Vec<usize> = best.map(|best| corpus.sentences[best.sentence].passage).collect();
     passages::rank_passages(corpus, &with_best_sentences, ranked.question, folder, strategy, models)
 }

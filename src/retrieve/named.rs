@@ -64,7 +64,8 @@ pub fn named_files(question: &str, lang: Lang, paths: &[&str]) -> Vec<usize> {
 
 /// Whether the question has every word of the file's name.
 pub fn mentions_file(question: &str, path: &str) -> bool {
-    let (asked, path) = (name_words(question), Path::new(path));
+    let asked = name_words(question);
+    let path = Path::new(path);
     // The end of "Apache-2.0" is no extension.
     let is_version = path.extension().is_some_and(|end| end.to_string_lossy().parse::<u32>().is_ok());
     let name = if is_version { path.file_name() } else { path.file_stem() };

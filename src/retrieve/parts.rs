@@ -18,7 +18,8 @@ pub struct Part {
 
 /// Cuts `whole` into its parts. The list is empty if it asks only one thing, or more than `MAX_PARTS`.
 pub fn parts(whole: &Question, this_year: i32) -> Vec<Part> {
-    let (text, lexicon) = (&whole.text, Lexicon::of(whole.lang));
+    let text = &whole.text;
+    let lexicon = Lexicon::of(whole.lang);
     let asking: Vec<Range<usize>> = sentences(text, whole.lang);
     let all_ask = asking.iter().all(|range| text[range.clone()].ends_with('?'));
     if asking.len() > 1 && !all_ask {
@@ -35,9 +36,13 @@ pub fn parts(whole: &Question, this_year: i32) -> Vec<Part> {
         }
         question.lang = whole.lang;
         match parts.first() {
-            Some(first) if question.text == clause => drop(question.follow(&first.question)),
+            Some(first) if question.text == clause => {
+                question.follow(&first.question);
+            }
             Some(_) => {}
-            None => drop(question.follow_all(&whole.earlier, Some(whole.lang), this_year)),
+            None => {
+                question.follow_all(&whole.earlier, Some(whole.lang), this_year);
+            }
         }
         parts.push(Part { title: words::capitalised(clause.trim_end_matches(['?', '.'])) + "?", question });
     }
@@ -52,8 +57,12 @@ fn clauses<'a>(sentence: &'a str, lexicon: &Lexicon) -> Vec<&'a str> {
         |place: usize| all.get(place).map(|range| words::lower(&sentence[range.clone()])).unwrap_or_default();
     let opens_a_question =
         |place: usize| requests.interrogatives.has(&word(place)) || requests.auxiliaries.has(&word(place));
-    let (mut clauses, mut start) = (Vec::new(), 0);
-    for place in (2..all.len()).filter(|_| opens_a_question(0)) {
+    if !opens_a_question(0) {
+        return vec![sentence];
+    }
+    let mut clauses = Vec::new();
+    let mut start = 0;
+    for place in 2..all.len() {
         let is_joined = ["and", "y", "und", "et"].contains(&word(place - 1).as_str());
         let end = all[place - 1 - usize::from(is_joined)].end;
         let has_comma = sentence[end..all[place].start].contains([',', ';']);
@@ -88,12 +97,12 @@ pub(super) fn subject(question: &Question) -> String {
 
 fn with_subject(clause: &str, subject: &str) -> String {
     let pronoun = words::split(clause).find(|word| PRONOUNS.contains(&&clause[word.clone()]));
-    match pronoun.filter(|_| !subject.is_empty()) {
-        Some(word) => {
+    match pronoun {
+        Some(word) if !subject.is_empty() => {
             let ending = if &clause[word.clone()] == "its" { "'s" } else { "" };
             format!("{}{subject}{ending}{}", &clause[..word.start], &clause[word.end..])
         }
-        None => clause.to_owned(),
+        _ => clause.to_owned(),
     }
 }
 

@@ -122,7 +122,8 @@ fn rerank(
 fn worth_reranking(ranked: &[Scored], corpus: &Corpus, family: ModelFamily, rules: &Retrieval) -> Vec<usize> {
     let most = family.affordable(rules.reranked);
     let mut taken_from: HashMap<usize, usize> = HashMap::new();
-    let (mut chosen, mut spare) = (Vec::new(), Vec::new());
+    let mut chosen = Vec::new();
+    let mut spare = Vec::new();
     for (place, scored) in ranked.iter().enumerate().take(2 * most) {
         let taken = taken_from.entry(corpus.passages[scored.passage].source).or_default();
         *taken += 1;

@@ -82,7 +82,8 @@ impl Question {
     /// `likely` is the language to assume if the text does not show one.
     pub fn new(text: &str, likely: Option<Lang>, this_year: i32) -> Self {
         let lang = language::detect(text, likely.unwrap_or(Lang::EN));
-        let (lexicon, plain) = (Lexicon::of(lang), Plain::new(text));
+        let lexicon = Lexicon::of(lang);
+        let plain = Plain::new(text);
         let years: Vec<i32> = words::split(text)
             .filter_map(|word| text[word].parse().ok())
             .filter(|n| (1000..2200).contains(n))
@@ -100,7 +101,8 @@ impl Question {
         let wants = opening
             .or_else(|| wanted.iter().find(|(patterns, _)| patterns.occur_in(&plain)))
             .map(|(_, wanted)| *wanted);
-        let (mut words, facets) = (keywords(text, lexicon), facets(text, kind, lexicon));
+        let mut words = keywords(text, lexicon);
+        let facets = facets(text, kind, lexicon);
         if wants_the_present {
             words.truncate(MAX_WORDS - 1);
             words.push(Keyword { text: this_year.to_string(), light: true, exact: true });
@@ -108,12 +110,16 @@ impl Question {
         if kind != QuestionKind::Comparison {
             // No one sentence will cover every facet.
             let listed = facets.join(" ").to_lowercase();
-            words.iter_mut().for_each(|word| word.light |= listed.split(' ').any(|facet| facet == word.text));
+            for word in &mut words {
+                word.light |= listed.split(' ').any(|facet| facet == word.text);
+            }
         }
         let asking = asking_sentence(text, lang);
         if let Some(own) = asking.map(|sentence| keywords(sentence, lexicon)) {
             // The other sentences give background, or say how to answer.
-            words.iter_mut().for_each(|word| word.light |= own.iter().all(|own| own.text != word.text));
+            for word in &mut words {
+                word.light |= own.iter().all(|own| own.text != word.text);
+            }
         }
         Self {
             text: text.to_owned(),
@@ -126,7 +132,7 @@ impl Question {
             wants_the_present,
             lang,
             kind,
-            wants: wants.filter(|_| kind == QuestionKind::Fact),
+            wants: if kind == QuestionKind::Fact { wants } else { None },
             words,
             facets,
             years,
@@ -166,7 +172,7 @@ impl Question {
     /// Whether it speaks of "my" or "this" something, and so of the document at hand.
     pub fn points_at_a_document(&self) -> bool {
         let lexicon = Lexicon::of(self.lang);
-        let mut all = words::split(&self.text).map(|word| words::lower(&self.text[word]));
+        let mut all = words::lowered(&self.text);
         all.any(|word| lexicon.determiners.has(&word) && !lexicon.requests.articles.has(&word))
     }
 
@@ -310,7 +316,8 @@ impl Question {
 /// The one sentence of several that asks something, if it names its own subject.
 fn asking_sentence(text: &str, lang: Lang) -> Option<&str> {
     const LEAST_WORDS: usize = 3;
-    let (lexicon, sentences) = (Lexicon::of(lang), crate::text::sentences(text, lang));
+    let lexicon = Lexicon::of(lang);
+    let sentences = crate::text::sentences(text, lang);
     let mut asking =
         sentences.iter().map(|range| &text[range.clone()]).filter(|sentence| sentence.ends_with('?'));
     let (Some(only), None) = (asking.next(), asking.next()) else { return None };
@@ -386,7 +393,8 @@ fn keywords(text: &str, lexicon: &Lexicon) -> Vec<Keyword> {
     let text = without_function_words(&split_years(text), lexicon);
     let mixed_case = text.contains(char::is_lowercase);
     let title_case = !text.split_whitespace().any(|word| word.starts_with(char::is_lowercase));
-    let (mut keywords, mut first) = (Vec::<Keyword>::new(), true);
+    let mut keywords = Vec::<Keyword>::new();
+    let mut first = true;
     words::units(&text, |unit| {
         let lower = words::lower(unit);
         let acronym = mixed_case && unit.len() > 1 && unit.bytes().all(|b| b.is_ascii_uppercase());
@@ -417,7 +425,9 @@ fn facets(text: &str, kind: QuestionKind, lexicon: &Lexicon) -> Vec<String> {
         let word = token.trim_matches(|c: char| !c.is_alphanumeric() && !"+#".contains(c));
         let lower = words::lower(word);
         let framing = lexicon.stop.has(&lower) || lexicon.light.has(&lower) || word.is_empty();
-        items.last_mut().into_iter().filter(|_| !framing).for_each(|item| item.push(word));
+        if !framing && let Some(item) = items.last_mut() {
+            item.push(word);
+        }
         // A function word after both sides are named ends the list: "X versus Y for Z".
         if framing
             && items.len() > 1
@@ -433,12 +443,12 @@ fn facets(text: &str, kind: QuestionKind, lexicon: &Lexicon) -> Vec<String> {
     // In "economic, military and political causes" the noun belongs to them all.
     const SHARED: [&str; 7] =
         ["causes", "factors", "reasons", "aspects", "effects", "impacts", "consequences"];
-    items.last_mut().and_then(|last| {
-        last.len()
-            .checked_sub(1)
-            .filter(|rest| *rest > 0 && SHARED.contains(&last[*rest]))
-            .map(|rest| last.truncate(rest))
-    });
+    if let Some(last) = items.last_mut()
+        && last.len() > 1
+        && SHARED.contains(&last[last.len() - 1])
+    {
+        last.pop();
+    }
     let plausible = (2..=MAX_FACETS).contains(&items.len()) && items.iter().all(|item| item.len() <= 3);
     if plausible { items.iter().map(|item| item.join(" ")).collect() } else { Vec::new() }
 }

@@ -75,7 +75,6 @@ impl<'a> Ranked<'a> {
         ranking: &'a Ranking,
     ) -> Self {
         let asked: Vec<&str> = question.words.iter().map(|word| word.text.as_str()).collect();
-        let (weights, candidates, missing) = Default::default();
         let counts = question.words.iter().map(|word| !word.light || question.kind == QuestionKind::Fact);
         let counted = counts.enumerate().map(|(bit, counts)| u128::from(counts) << bit).sum();
         let mut ranked = Self {
@@ -84,13 +83,13 @@ impl<'a> Ranked<'a> {
             ranking,
             measure: Measure::of(question),
             matches: matches(corpus, &asked),
-            weights,
+            weights: Vec::new(),
             counted,
-            candidates,
+            candidates: Vec::new(),
             passages: Vec::new(),
             has_two_steps: false,
             may_have_two_steps: false,
-            missing,
+            missing: Vec::new(),
         };
         let own: Vec<TermMatches> =
             corpus.sentences.iter().map(|sentence| ranked.found(&sentence.words)).collect();
@@ -138,7 +137,8 @@ impl<'a> Ranked<'a> {
     /// The share of the question that is the very term which the sentence's paragraph defines.
     fn defined(&self, sentence: &Sentence) -> f32 {
         let parts = &self.corpus.sources[sentence.source].document().parts[..sentence.part];
-        let term = sentence.term.filter(|_| parts.last().is_some_and(|part| part.kind == PartKind::Term));
+        let follows_term = parts.last().is_some_and(|part| part.kind == PartKind::Term);
+        let term = if follows_term { sentence.term } else { None };
         let name = term
             .and_then(|term| self.corpus.labels[term].words.first())
             .map(|id| self.matches[*id as usize].exact);
@@ -181,19 +181,22 @@ impl<'a> Ranked<'a> {
             self.weights.push(weight);
         }
         let sum = self.weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-        self.weights.iter_mut().for_each(|weight| *weight /= sum);
+        for weight in &mut self.weights {
+            *weight /= sum;
+        }
     }
 
     /// The weighted share of the question that is found. Each of `places` is what some text matches, and what a
     /// match there is worth. A word that is in several counts once, at its highest worth.
     pub fn coverage(&self, places: &[(TermMatches, f32)]) -> f32 {
-        let credit = |bit: usize, (found, worth): &(TermMatches, f32)| match (
-            found.exact >> bit & 1,
-            found.fuzzy >> bit & 1,
-        ) {
-            (1, _) => *worth,
-            (_, 1) => worth * self.ranking.akin_word,
-            _ => 0.0,
+        let credit = |bit: usize, (found, worth): &(TermMatches, f32)| {
+            if found.exact >> bit & 1 == 1 {
+                *worth
+            } else if found.fuzzy >> bit & 1 == 1 {
+                worth * self.ranking.akin_word
+            } else {
+                0.0
+            }
         };
         let best = |bit| places.iter().map(|place| credit(bit, place)).fold(0.0, f32::max);
         self.weights.iter().enumerate().map(|(bit, weight)| weight * best(bit)).sum()
@@ -208,9 +211,10 @@ impl<'a> Ranked<'a> {
             let opening = sentences.partition_point(|sentence| sentence.passage == sentences[0].passage);
             let is_essay = self.is_essay(text);
             let opening = union(&own[text.sentences.start..][..if is_essay { opening } else { 0 }]);
-            let whole = (self.found(&text.title) | opening, union(&own[text.sentences.clone()]));
+            let title = self.found(&text.title) | opening;
+            let document = union(&own[text.sentences.clone()]);
             let quotable = text.sentences.clone().filter(|number| corpus.sentences[*number].quotable);
-            candidates.extend(quotable.filter_map(|number| self.candidate(number, own, whole)));
+            candidates.extend(quotable.filter_map(|number| self.candidate(number, own, title, document)));
         }
         candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
         self.candidates = candidates;
@@ -222,12 +226,15 @@ impl<'a> Ranked<'a> {
         &self,
         number: usize,
         own: &[TermMatches],
-        (title, document): (TermMatches, TermMatches),
+        title: TermMatches,
+        document: TermMatches,
     ) -> Option<Candidate> {
-        let (corpus, ranking) = (self.corpus, self.ranking);
+        let corpus = self.corpus;
+        let ranking = self.ranking;
         let sentence = &corpus.sentences[number];
-        let (here, term, heading) =
-            (own[number], self.in_label(sentence.term), self.in_label(sentence.heading));
+        let here = own[number];
+        let term = self.in_label(sentence.term);
+        let heading = self.in_label(sentence.heading);
         let beside = |step| corpus.neighbour(number, step).map(|other| own[other]).unwrap_or_default();
         // With neither a word of the question nor the sort of thing it asks for, a neighbour is padding.
         let is_padding = (here | term).any() == 0
@@ -236,7 +243,8 @@ impl<'a> Ranked<'a> {
         if is_padding || (here | term | heading | beside(-1) | beside(1)).any() == 0 {
             return None;
         }
-        let (text, reach) = (&corpus.texts[sentence.source].sentences, ranking.nearby_sentences);
+        let text = &corpus.texts[sentence.source].sentences;
+        let reach = ranking.nearby_sentences;
         let around = number.saturating_sub(reach).max(text.start)..(number + reach + 1).min(text.end);
         let in_paragraph = around.clone().filter(|other| corpus.sentences[*other].part == sentence.part);
         let paragraph = in_paragraph.fold(here, |all, other| all | own[other]);
@@ -250,16 +258,18 @@ impl<'a> Ranked<'a> {
             (title, ranking.title),
         ]);
         let count = |words: u128| (words & self.counted).count_ones() as f32;
-        let (same, any) = (count((here | term).exact), count((here | term).any()));
+        let same = count((here | term).exact);
+        let any = count((here | term).any());
         let own_words = (same + (any - same) * ranking.akin_word) / count(u128::MAX).max(1.0);
         let about = self.coverage(&[(title, 1.0)]).max(self.coverage(&[(heading | term, 1.0)]));
         let phrases = self.phrases(sentence);
+        let own_words_and_about = if self.is_essay(&corpus.texts[sentence.source]) {
+            ranking.broad_own_words * own_words + ranking.broad_about * about
+        } else {
+            ranking.own_words * own_words + ranking.about * about
+        };
         let score = in_context * (1.0 + ranking.answer_type * self.has_answer_type(sentence))
-            + if !self.is_essay(&corpus.texts[sentence.source]) {
-                ranking.own_words * own_words + ranking.about * about
-            } else {
-                ranking.broad_own_words * own_words + ranking.broad_about * about
-            }
+            + own_words_and_about
             + ranking.defined * self.defined(sentence)
             + ranking.phrase * phrases
             + self.form_penalty(sentence);
@@ -281,7 +291,8 @@ impl<'a> Ranked<'a> {
     /// The share of the question's neighbouring words that are neighbours in the sentence too.
     fn phrases(&self, sentence: &Sentence) -> f32 {
         let content = sentence.words.iter().filter(|id| !self.corpus.vocabulary.words[**id as usize].stop);
-        let (mut pairs, mut before) = (0u128, [0u128; 2]);
+        let mut pairs = 0u128;
+        let mut before = [0u128; 2];
         for here in content.map(|id| self.matches[*id as usize].any()) {
             let near = before[0] | before[1];
             pairs |= (near << 1 & here) | (here << 1 & near);

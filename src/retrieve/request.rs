@@ -27,7 +27,9 @@ pub fn what_is_asked(text: &str, lang: Lang) -> String {
             None => bare,
         };
         is_changed |= bare != sentence;
-        kept.extend((!bare.is_empty()).then_some(bare));
+        if !bare.is_empty() {
+            kept.push(bare);
+        }
     }
     if kept.is_empty() || !is_changed { text.to_owned() } else { kept.join(" ") }
 }
@@ -47,11 +49,10 @@ fn without_courtesies(sentence: &str, requests: &Requests) -> String {
         let Some(next) = after_modal.or(after_courtesy) else { break };
         rest = next.trim_start_matches([' ', ',', ':', '!', '-', '—']);
     }
-    let mut bare =
-        match rest.strip_prefix("if ").filter(|_| rest.len() < sentence.len() && !rest.contains(',')) {
-            Some(claim) => format!("whether {claim}"),
-            None => rest.to_owned(),
-        };
+    let mut bare = match rest.strip_prefix("if ") {
+        Some(claim) if rest.len() < sentence.len() && !rest.contains(',') => format!("whether {claim}"),
+        _ => rest.to_owned(),
+    };
     let closing = requests.courtesies.places(&bare).pop().filter(|place| {
         let is_set_off = bare[..place.start].ends_with(", ") || &bare[place.clone()] == "please";
         is_set_off && words::split(&bare[place.end..]).next().is_none()

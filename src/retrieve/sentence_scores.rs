@@ -94,7 +94,8 @@ impl Ranked<'_> {
     /// disagrees may rank low.
     fn worth_hearing(&self, family: ModelFamily, rules: &Reranking) -> Vec<usize> {
         let best = family.affordable(rules.sentences);
-        let (mut sources, mut places) = (HashSet::new(), Vec::new());
+        let mut sources = HashSet::new();
+        let mut places = Vec::new();
         for (place, candidate) in self.candidates.iter().enumerate() {
             let is_new =
                 sources.insert(candidate.source) && sources.len() <= family.affordable(rules.sources);
@@ -146,7 +147,8 @@ impl Ranked<'_> {
     /// The sentence as the reranker should see it: after its term or title, and with the earlier text that it
     /// needs.
     fn with_subject(&self, candidate: &Candidate) -> String {
-        let (corpus, sentence) = (self.corpus, &self.corpus.sentences[candidate.sentence]);
+        let corpus = self.corpus;
+        let sentence = &self.corpus.sentences[candidate.sentence];
         let source = &corpus.sources[candidate.source];
         let label = sentence
             .term

@@ -62,7 +62,8 @@ pub fn excerpt(ranked: &Ranked<'_>, number: usize) -> Option<Excerpt> {
 
 /// Whether it opens with a word that points back, also after a short phrase: "In 1990, he left."
 pub fn needs_context(corpus: &Corpus, number: usize) -> bool {
-    let (text, lexicon) = (corpus.text_of(number), Lexicon::of(corpus.lang_of(number)));
+    let text = corpus.text_of(number);
+    let lexicon = Lexicon::of(corpus.lang_of(number));
     let after_phrase =
         text.split_once(", ").filter(|(phrase, _)| phrase.split(' ').count() <= 3).map(|(_, rest)| rest);
     [Some(text), after_phrase].into_iter().flatten().any(|clause| {

@@ -26,9 +26,13 @@ struct Sent<'a> {
 fn sent(corpus: &Corpus, number: usize) -> Option<Sent<'_>> {
     let sentence = &corpus.sentences[number];
     let document = corpus.sources[sentence.source].document();
-    let locator = document.locator_at(sentence.range.start).filter(|_| document.format == Format::Mail)?;
+    if document.format != Format::Mail {
+        return None;
+    }
+    let locator = document.locator_at(sentence.range.start)?;
     let heading = corpus.passages[sentence.passage].passage.headings.first()?;
-    let time = locator.message.as_deref()?.rsplit(", ").next().filter(|_| !locator.quoted);
+    let message = locator.message.as_deref()?;
+    let time = if locator.quoted { None } else { message.rsplit(", ").next() };
     Some(Sent { thread: subject(&document.text[heading.clone()]), time })
 }
 
@@ -69,7 +73,8 @@ pub fn correction(corpus: &Corpus, number: usize, matter: &dyn Fn(&Quantity) -> 
     if changes.is_empty() {
         return None;
     }
-    let (old, terms) = (figures(number), subject_terms(corpus, number));
+    let old = figures(number);
+    let terms = subject_terms(corpus, number);
     changes.into_iter().find(|later| {
         let own = subject_terms(corpus, *later);
         // "Sorry, make that 4 June" names no matter of its own.
@@ -98,7 +103,8 @@ pub fn possible_correction(
 /// The sentence of a later message that has one of this sentence's names, and a new one to take its place.
 pub fn renaming(corpus: &Corpus, number: usize) -> Option<usize> {
     let names = |number: usize| -> HashSet<&str> {
-        let (text, months) = (corpus.text_of(number), &Lexicon::of(corpus.lang_of(number)).months);
+        let text = corpus.text_of(number);
+        let months = &Lexicon::of(corpus.lang_of(number)).months;
         let all = words::split(text).skip(1).map(|word| &text[word]);
         all.filter(|word| word.starts_with(char::is_uppercase) && !months.has(&words::lower(word))).collect()
     };
@@ -126,6 +132,6 @@ fn subject_terms(corpus: &Corpus, number: usize) -> HashSet<&str> {
 pub fn is_envelope(corpus: &Corpus, number: usize) -> bool {
     let sentence = &corpus.sentences[number];
     let document = corpus.sources[sentence.source].document();
-    document.format == crate::domain::Format::Mail
+    document.format == Format::Mail
         && document.text[document.parts[sentence.part].range()].starts_with("From: ")
 }

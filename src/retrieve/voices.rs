@@ -16,8 +16,12 @@ pub fn voices(corpus: &Corpus, originals: &[usize]) -> Vec<usize> {
         |a: usize, b: usize| [a, b].iter().all(|place| *corpus.sources[*place].origin() == Origin::File);
     for (source, original) in originals.iter().copied().enumerate() {
         match whole_of(&corpus.sources[source]) {
-            Some(whole) if source == original => drop(wholes.insert(original, whole)),
-            Some(whole) if are_files(source, original) => drop(wholes.entry(original).or_insert(whole)),
+            Some(whole) if source == original => {
+                wholes.insert(original, whole);
+            }
+            Some(whole) if are_files(source, original) => {
+                wholes.entry(original).or_insert(whole);
+            }
             _ => {}
         }
     }

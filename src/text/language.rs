@@ -44,12 +44,10 @@ pub fn detect(text: &str, fallback: Lang) -> Lang {
             .fold(best, |best, next| if next.1 > best.1 { next } else { best });
     }
     let doubtful = best.1 * 5 < lowered.len();
-    doubtful
-        .then(|| whatlang::detect(sample))
-        .flatten()
-        .filter(whatlang::Info::is_reliable)
-        .and_then(other)
-        .unwrap_or(best.0)
+    if !doubtful {
+        return best.0;
+    }
+    whatlang::detect(sample).filter(whatlang::Info::is_reliable).and_then(other).unwrap_or(best.0)
 }
 
 #[cfg(test)]

@@ -190,7 +190,7 @@ impl Patterns {
             let end = |pattern: &String| {
                 let run = found.get(start..start + pattern.split_whitespace().count())?;
                 let is_it = run.iter().map(|(word, _)| word).eq(pattern.split_whitespace());
-                run.last().filter(|_| is_it).map(|(_, last)| last.end)
+                if is_it { run.last().map(|(_, last)| last.end) } else { None }
             };
             self.0.iter().filter_map(end).max().map(|end| found[start].1.start..end)
         };

@@ -87,7 +87,8 @@ fn an_ellipsis_in_a_quotation_does_not_part_a_sentence_from_its_negation() {
 
 /// The length of a heading that has lost its line break, as in "Tolls today The toll is lifted."
 fn run_in_heading(text: &str, lang: Lang) -> usize {
-    let (openers, mut start) = (&Lexicon::of(lang).openers, 0);
+    let openers = &Lexicon::of(lang).openers;
+    let mut start = 0;
     let words: Vec<&str> = text.split(' ').take(RUN_IN_WORDS).collect();
     for three in words.windows(3) {
         start += three[0].len() + 1;

@@ -58,7 +58,9 @@ pub fn units<'a>(text: &'a str, mut each: impl FnMut(&'a str)) {
             let mut before = None;
             for (start, c) in word.char_indices() {
                 let end = start + c.len_utf8();
-                before.replace(start).into_iter().for_each(|before| each(&word[before..end]));
+                if let Some(before) = before.replace(start) {
+                    each(&word[before..end]);
+                }
                 each(&word[start..end]);
             }
         } else if word.len() <= LONGEST_WORD {
@@ -72,6 +74,11 @@ pub fn part_terms(word: &str, lang: Lang) -> impl Iterator<Item = String> {
     word.split('_')
         .filter(move |part| !part.is_empty() && part.len() < word.len())
         .map(move |part| term(part, lang))
+}
+
+/// The words of `text`, each in lower case.
+pub fn lowered(text: &str) -> impl Iterator<Item = String> {
+    split(text).map(|word| lower(&text[word]))
 }
 
 pub fn lower(word: &str) -> String {

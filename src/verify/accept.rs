@@ -1,6 +1,6 @@
 //! Checks what a specialist returned: its output against its schema, and each quote against its snapshot.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
@@ -18,7 +18,8 @@ const MOST_FAULTS: usize = 5;
 /// The error says where `value` departs from the JSON Schema.
 pub fn conforms(value: &Value, schema: &Value) -> Result<(), String> {
     const NAME: &str = "urn:corrobora:schema";
-    let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
+    let mut schemas = boon::Schemas::new();
+    let mut compiler = boon::Compiler::new();
     // With no loader, a schema cannot make us read a file.
     compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
     let unsound = |error: boon::CompileError| {
@@ -27,16 +28,17 @@ pub fn conforms(value: &Value, schema: &Value) -> Result<(), String> {
     compiler.add_resource(NAME, schema.clone()).map_err(unsound)?;
     let index = compiler.compile(NAME, &mut schemas).map_err(unsound)?;
     schemas.validate(value, index).map_err(|error| {
-        let (mut open, mut faults) = (vec![&error], Vec::new());
-        while let Some(error) = open.pop().filter(|_| faults.len() < MOST_FAULTS) {
+        let mut open = vec![&error];
+        let mut faults = Vec::new();
+        while faults.len() < MOST_FAULTS
+            && let Some(error) = open.pop()
+        {
             open.extend(error.causes.iter().rev());
-            let place = error.instance_location.to_string();
-            faults.extend(error.causes.is_empty().then(|| {
-                shorten(
-                    format!("{}: {}", place.trim_start_matches('/'), error.kind).trim_start_matches(": "),
-                    200,
-                )
-            }));
+            if error.causes.is_empty() {
+                let place = error.instance_location.to_string();
+                let fault = format!("{}: {}", place.trim_start_matches('/'), error.kind);
+                faults.push(shorten(fault.trim_start_matches(": "), 200));
+            }
         }
         faults.join("; ")
     })
@@ -53,14 +55,11 @@ pub fn accept(result: JobResult, card: &AgentCard, rules: &Judging, now: DateTim
     if gaps.is_empty() && result.status != StepStatus::Success {
         gaps.push(fault(Cause::Refused, "it did not finish, and gave no reason".to_owned()));
     }
-    let broken =
-        (result.status != StepStatus::Failed).then(|| conforms(&result.output, &card.output).err()).flatten();
-    if result.status == StepStatus::Failed || broken.is_some() {
-        gaps.extend(
-            broken.map(|problem| {
-                fault(Cause::Shape, format!("its output does not fit its schema ({problem})"))
-            }),
-        );
+    if result.status == StepStatus::Failed {
+        return Findings { job_id: result.job_id, ..Findings::failed(gaps) };
+    }
+    if let Err(problem) = conforms(&result.output, &card.output) {
+        gaps.push(fault(Cause::Shape, format!("its output does not fit its schema ({problem})")));
         return Findings { job_id: result.job_id, ..Findings::failed(gaps) };
     }
     let named: Vec<(String, Arc<Source>)> =
@@ -125,7 +124,8 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn quote(&self, given: &Value) -> Option<Quote> {
-        let (source, text) = (self.sources.get(given["source"].as_str()?)?, given["text"].as_str()?);
+        let source = self.sources.get(given["source"].as_str()?)?;
+        let text = given["text"].as_str()?;
         let stated = given["start"]
             .as_u64()
             .map(|start| start as usize)
@@ -182,10 +182,13 @@ impl Checker<'_> {
             _ => Vec::new(),
         });
         let section = Section::new(SectionKind::Topic, shorten(given["title"].as_str()?, 200));
-        match shown.collect::<std::collections::BTreeSet<_>>().into_iter().eq(0..claims.len()) {
-            _ if claims.is_empty() => None,
-            true => Some(Section { claims, blocks, ..section }),
-            false => Some(section.with_list(claims)),
+        let shows_each_claim = shown.collect::<BTreeSet<_>>().into_iter().eq(0..claims.len());
+        if claims.is_empty() {
+            None
+        } else if shows_each_claim {
+            Some(Section { claims, blocks, ..section })
+        } else {
+            Some(section.with_list(claims))
         }
     }
 
@@ -194,7 +197,8 @@ impl Checker<'_> {
             let written = given[name].as_str().map_or(given[name].to_string(), str::to_owned);
             written.parse().ok().or_else(|| decimal(&written)).filter(|sum| is_a_price(*sum))
         };
-        let (low, currency) = (sum("low")?, known_currency(given["currency"].as_str()?).ok()?);
+        let low = sum("low")?;
+        let currency = known_currency(given["currency"].as_str()?).ok()?;
         Some(Cost { claim: self.claim(given)?, low, high: sum("high").unwrap_or(low).max(low), currency })
     }
 }

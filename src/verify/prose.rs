@@ -22,7 +22,9 @@ pub struct Marked {
 pub fn plain_sentence(text: &str, prefixes: &[&str]) -> Marked {
     let number =
         |mark: &str| prefixes.iter().find_map(|prefix| mark.trim().strip_prefix(prefix)?.parse::<u64>().ok());
-    let (mut plain, mut marks, mut rest) = (String::new(), Vec::new(), text);
+    let mut plain = String::new();
+    let mut marks = Vec::new();
+    let mut rest = text;
     while let Some(open) = rest.find(['[', '(']) {
         // "(2024)" is no mark, though "[2]" may be.
         let closer = if rest[open..].starts_with('[') { ']' } else { ')' };

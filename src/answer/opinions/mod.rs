@@ -71,9 +71,18 @@ struct Mark {
     sense: Sense,
 }
 
+/// What one clause feels about one aspect.
+struct Felt {
+    aspect: Aspect,
+    clause: usize,
+    feeling: f32,
+}
+
 pub fn sentiment(text: &str) -> Sentiment {
     let (lang, vocabulary) = Vocabulary::for_text(text, language::detect(text, Lang::EN));
-    let (mut praise, mut blame, mut found) = (0., 0., Vec::<Opinion>::new());
+    let mut praise = 0.;
+    let mut blame = 0.;
+    let mut found = Vec::<Opinion>::new();
     let mut start = 0;
     for line in text.split_inclusive('\n') {
         for range in sentences::split(line, lang) {
@@ -131,10 +140,16 @@ fn marks(sentence: &str, vocabulary: &Vocabulary) -> Vec<Mark> {
     let ranges: Vec<_> = words::split(sentence).collect();
     let keys: Vec<String> =
         ranges.iter().map(|range| vocabulary.key(&folded(&sentence[range.clone()]))).collect();
-    let (mut marks, mut at, mut phrase, mut clause) = (Vec::<Mark>::new(), 0, 0, 0);
+    let mut marks = Vec::<Mark>::new();
+    let mut at = 0;
+    let mut phrase = 0;
+    let mut clause = 0;
     // The last negation, and whether it has turned a feeling round.
     let mut negation: Option<(Mark, bool)> = None;
-    let (mut boost, mut excess, mut is_unreal, mut is_conceded) = (1., None, false, false);
+    let mut boost = 1.;
+    let mut excess = None;
+    let mut is_unreal = false;
+    let mut is_conceded = false;
     let settle = |negation: &mut Option<(Mark, bool)>, marks: &mut Vec<Mark>| {
         // "They never brought the bread" complains with no word of feeling.
         if let Some((mark, false)) = negation.take() {
@@ -173,9 +188,12 @@ fn marks(sentence: &str, vocabulary: &Vocabulary) -> Vec<Mark> {
         sense.feeling *=
             if sense.feeling < 0. { COMPLAINT_WEIGHT } else { 1. } * if is_conceded { 0.7 } else { 1. };
         let mark = Mark { word: at, phrase, clause, sense };
-        marks.extend((sense.feeling != 0. || sense.aspect.is_some()).then_some(mark));
-        negation =
-            if sense.negates { Some((mark, negation.is_some_and(|(_, used)| used))) } else { negation };
+        if sense.feeling != 0. || sense.aspect.is_some() {
+            marks.push(mark);
+        }
+        if sense.negates {
+            negation = Some((mark, negation.is_some_and(|(_, used)| used)));
+        }
         boost = if sense.boosts { 1.3 } else { 1. };
         is_unreal |= sense.wishes;
         at += length;
@@ -190,7 +208,8 @@ fn attached(marks: &[Mark]) -> Vec<(Aspect, f32)> {
     let nouns: Vec<&Mark> = marks.iter().filter(|mark| mark.sense.aspect.is_some()).collect();
     let feelings: Vec<&Mark> = marks.iter().filter(|mark| mark.sense.feeling != 0.).collect();
     let distance = |a: &Mark, b: &Mark| (a.clause != b.clause, a.phrase != b.phrase, a.word.abs_diff(b.word));
-    let (mut felt, mut spoken_for) = (Vec::<(Aspect, usize, f32)>::new(), Vec::new());
+    let mut felt: Vec<Felt> = Vec::new();
+    let mut spoken_for = Vec::new();
     for feeling in &feelings {
         // In a phrase with no aspect of its own, a feeling goes on about the one before.
         let noun = nouns.iter().min_by_key(|noun| {
@@ -205,29 +224,30 @@ fn attached(marks: &[Mark]) -> Vec<(Aspect, f32)> {
                 Some(Aspect::Rooms)
             }
             Some(own) if beside.is_none() => Some(own),
-            _ => noun.and_then(|noun| noun.sense.aspect).filter(|_| !feeling.sense.is_overall),
+            _ if feeling.sense.is_overall => None,
+            _ => noun.and_then(|noun| noun.sense.aspect),
         };
         spoken_for.extend(beside.map(|noun| noun.word));
-        felt.extend(aspect.map(|aspect| (aspect, feeling.clause, feeling.sense.feeling)));
+        if let Some(aspect) = aspect {
+            felt.push(Felt { aspect, clause: feeling.clause, feeling: feeling.sense.feeling });
+        }
     }
     // "Food, wine and service were all great."
     for noun in nouns.iter().filter(|noun| !spoken_for.contains(&noun.word) && !noun.sense.is_weak) {
-        let Some(aspect) = noun
-            .sense
-            .aspect
-            .filter(|aspect| felt.iter().all(|(known, clause, _)| (known, *clause) != (aspect, noun.clause)))
-        else {
+        let Some(aspect) = noun.sense.aspect else { continue };
+        if felt.iter().any(|known| known.aspect == aspect && known.clause == noun.clause) {
             continue;
-        };
+        }
         let shared = feelings
             .iter()
             .filter(|feeling| feeling.clause == noun.clause)
             .min_by_key(|feeling| distance(noun, feeling));
-        felt.push((aspect, noun.clause, shared.map_or(0., |feeling| feeling.sense.feeling * 0.5)));
+        let feeling = shared.map_or(0., |feeling| feeling.sense.feeling * 0.5);
+        felt.push(Felt { aspect, clause: noun.clause, feeling });
     }
-    felt.sort_by_key(|(aspect, clause, _)| (*aspect, *clause));
-    let each = felt.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
-    each.map(|same| (same[0].0, same.iter().map(|(.., feeling)| feeling).sum())).collect()
+    felt.sort_by_key(|one| (one.aspect, one.clause));
+    let each = felt.chunk_by(|a, b| a.aspect == b.aspect && a.clause == b.clause);
+    each.map(|same| (same[0].aspect, same.iter().map(|one| one.feeling).sum())).collect()
 }
 
 #[cfg(test)]

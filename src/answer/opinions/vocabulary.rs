@@ -90,8 +90,9 @@ impl Vocabulary {
                 };
                 match role.as_str() {
                     _ if weight != 0. => {
-                        (sense.feeling, sense.implies, sense.is_overall) =
-                            (weight, aspect, ["would_return", "never_again"].contains(&role.as_str()))
+                        sense.feeling = weight;
+                        sense.implies = aspect;
+                        sense.is_overall = ["would_return", "never_again"].contains(&role.as_str());
                     }
                     "names" | "passing" => (sense.aspect, sense.is_weak) = (aspect, role == "passing"),
                     "negations" => sense.negates = true,

@@ -57,7 +57,8 @@ impl Match<'_> {
     }
 
     pub fn answer(&self, ranked: &Ranked<'_>) -> Option<TableAnswer> {
-        let (grid, cell) = (self.grid, self.cell());
+        let grid = self.grid;
+        let cell = self.cell();
         let mut rows = vec![grid.row_claim(ranked, self.row)?];
         rows.extend(self.namesakes.iter().cloned());
         // The row that is named may be the very one to leave out.
@@ -92,9 +93,11 @@ impl Match<'_> {
         let quote = grid.quote(ranked, cell.range.clone())?;
         let has_own_unit =
             !cell.is_figure() || cell.text.contains('%') || self.row.cells[0].text.contains('%');
-        let mut claim = match grid.unit(ranked, self.column).filter(|_| !has_own_unit) {
-            Some(unit) => Claim::stated(format!("{} {}", cell.text, unit.text()), vec![quote, unit]),
-            None => Claim::quoted(quote),
+        let mut claim = match grid.unit(ranked, self.column) {
+            Some(unit) if !has_own_unit => {
+                Claim::stated(format!("{} {}", cell.text, unit.text()), vec![quote, unit])
+            }
+            _ => Claim::quoted(quote),
         };
         let names = [self.row.cells[0].text.to_owned(), grid.column_name(self.column)];
         let names: Vec<String> =
@@ -255,12 +258,13 @@ fn fits_measure(ranked: &Ranked<'_>, cell: &Cell<'_>, lang: Lang) -> bool {
 
 /// Whether the name has one word where the question has another, as "front wheel" has for "rear wheel".
 fn has_another_qualifier(ranked: &Ranked<'_>, name: &Cell<'_>, lang: Lang) -> bool {
-    let (corpus, question) = (ranked.corpus, ranked.question);
+    let corpus = ranked.corpus;
+    let question = ranked.question;
     let ids = corpus.ids(name.text, lang);
-    let typed: Vec<String> =
-        words::split(&question.text).map(|word| words::lower(&question.text[word])).collect();
+    let typed: Vec<String> = words::lowered(&question.text).collect();
     ids.windows(2).any(|pair| {
-        let (before, here) = (ranked.found(&pair[..1]).any(), ranked.found(&pair[1..]).any());
+        let before = ranked.found(&pair[..1]).any();
+        let here = ranked.found(&pair[1..]).any();
         if before != 0 || here == 0 || corpus.vocabulary.words[pair[0] as usize].stop {
             return false;
         }

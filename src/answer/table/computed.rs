@@ -46,7 +46,8 @@ pub fn answer(ranked: &Ranked<'_>, grids: &[Grid<'_>], phrases: &Phrases) -> Opt
         }
     };
     let mut answers = grids.iter().filter(|grid| !grid.lacks_a_refinement(ranked)).filter_map(each);
-    answers.next().filter(|_| answers.next().is_none())
+    let (Some(only), None) = (answers.next(), answers.next()) else { return None };
+    Some(only)
 }
 
 struct Table<'t> {
@@ -61,7 +62,10 @@ impl<'t> Table<'t> {
         let (column, mut figures) = self.column(operation)?;
         let name = self.grid.column_name(column);
         let is_a_rank = Lexicon::of(self.grid.lang).tables.ranks.has(&name.to_lowercase());
-        let naming = self.naming_column(column).filter(|_| !is_a_rank)?;
+        if is_a_rank {
+            return None;
+        }
+        let naming = self.naming_column(column)?;
         let is_in_one_unit = has_one_unit(&figures);
         if !is_in_one_unit {
             in_base_units(&mut figures, self.grid.lang)?;
@@ -133,8 +137,11 @@ impl<'t> Table<'t> {
         }
         let sum = written(figures.iter().map(|figure| figure.value).sum(), &figures, self.grid.lang);
         let mut terms: Vec<&str> = figures.iter().take(MAX_SHOWN).map(|figure| figure.cell.text).collect();
-        terms.extend((figures.len() > MAX_SHOWN).then_some("…"));
-        let (name, working) = (self.grid.column_name(column), format!("{} = {sum}", terms.join(" + ")));
+        if figures.len() > MAX_SHOWN {
+            terms.push("…");
+        }
+        let name = self.grid.column_name(column);
+        let working = format!("{} = {sum}", terms.join(" + "));
         let note = fill(
             &self.phrases.answers.sum,
             &[("column", &name), ("n", &figures.len()), ("working", &working)],
@@ -164,8 +171,10 @@ impl<'t> Table<'t> {
         let most = grid.rows.iter().filter(named).map(|row| row.cells[0].found.any().count_ones()).max()?;
         let mut rows =
             grid.rows.iter().filter(named).filter(|row| row.cells[0].found.any().count_ones() == most);
-        let row = rows.next().filter(|_| rows.next().is_none())?;
-        self.check_coverage(row.cells[0].found | grid.in_head(from) | grid.in_head(to), operation)?;
+        let (Some(row), None) = (rows.next(), rows.next()) else { return None };
+        if !self.covers_the_question(row.cells[0].found | grid.in_head(from) | grid.in_head(to), operation) {
+            return None;
+        }
         let figures = [figure(row, from, grid.lang)?, figure(row, to, grid.lang)?];
         let mut answer = self.difference(&figures, to, [grid.column_name(from), grid.column_name(to)])?;
         answer.rows.truncate(1);
@@ -178,7 +187,12 @@ impl<'t> Table<'t> {
             self.data_rows().filter(|row| row.cells[0].is_year() && row.cells[0].found.exact != 0).collect();
         rows.sort_by_key(|row| row.cells[0].text);
         let [from, to] = rows[..] else { return None };
-        self.check_coverage(from.cells[0].found | to.cells[0].found | self.grid.in_head(column), operation)?;
+        if !self.covers_the_question(
+            from.cells[0].found | to.cells[0].found | self.grid.in_head(column),
+            operation,
+        ) {
+            return None;
+        }
         let figures = [figure(from, column, self.grid.lang)?, figure(to, column, self.grid.lang)?];
         self.difference(&figures, column, [from, to].map(|row| row.cells[0].text.to_owned()))
     }
@@ -190,8 +204,12 @@ impl<'t> Table<'t> {
         column: usize,
         [from, to]: [String; 2],
     ) -> Option<TableAnswer> {
-        let (grid, question) = (self.grid, self.ranked.question);
-        let [old, new] = Some(figures).filter(|figures| has_one_unit(*figures))?;
+        let grid = self.grid;
+        let question = self.ranked.question;
+        if !has_one_unit(figures) {
+            return None;
+        }
+        let [old, new] = figures;
         let difference = new.value - old.value;
         let sign = if difference > 0.0 { "+" } else { "" };
         let is_share = old.after.contains('%');
@@ -200,7 +218,9 @@ impl<'t> Table<'t> {
         let percent =
             (old.value > 0.0 && !is_share).then(|| format!("{:+.1}%", 100.0 * difference / old.value));
         let mut working = format!("{} − {} = {amount}", new.cell.text, old.cell.text);
-        working.extend(percent.iter().map(|percent| format!(" ({percent})")));
+        if let Some(percent) = &percent {
+            working += &format!(" ({percent})");
+        }
         let wants_percent = question.text.contains('%')
             || question.text.contains("percent")
             || question.text.contains("per cent");
@@ -253,7 +273,9 @@ impl<'t> Table<'t> {
         let rows = self
             .data_rows()
             .filter(|row| picked_by(row).count_ones() == most || (names_rows && picked_by(row) != 0));
-        self.check_coverage(in_heads | TermMatches { exact: picking, fuzzy: 0 }, operation)?;
+        if !self.covers_the_question(in_heads | TermMatches { exact: picking, fuzzy: 0 }, operation) {
+            return None;
+        }
         let mut figures: Vec<Figure<'t>> = Vec::new();
         for row in rows
             .filter(|row| row.cells.get(column).is_some_and(|cell| !cell.is_blank() && cell.text != "n/a"))
@@ -264,17 +286,17 @@ impl<'t> Table<'t> {
         Some((column, figures))
     }
 
-    /// `None` if the question has a condition that the table knows nothing of.
-    fn check_coverage(&self, found: TermMatches, operation: u128) -> Option<()> {
+    /// False if the question has a condition that the table knows nothing of.
+    fn covers_the_question(&self, found: TermMatches, operation: u128) -> bool {
         let found = found | self.grid.around | TermMatches { exact: operation, fuzzy: 0 };
         let has_the_names = self.ranked.words_where(|word| word.exact && !word.light) & !found.any() == 0;
-        (has_the_names && self.ranked.coverage(&[(found, 1.0)]) >= LEAST_COVERAGE).then_some(())
+        has_the_names && self.ranked.coverage(&[(found, 1.0)]) >= LEAST_COVERAGE
     }
 
     fn with_unit(&self, figure: &str, column: usize) -> String {
-        match self.grid.unit(self.ranked, column).filter(|_| !figure.contains(['%', 'p'])) {
-            Some(unit) => format!("{figure} {}", unit.text()),
-            None => figure.to_owned(),
+        match self.grid.unit(self.ranked, column) {
+            Some(unit) if !figure.contains(['%', 'p']) => format!("{figure} {}", unit.text()),
+            _ => figure.to_owned(),
         }
     }
 
@@ -333,9 +355,8 @@ fn figure<'g>(row: &'g Row<'g>, column: usize, lang: Lang) -> Option<Figure<'g>>
     }
     // A sign keeps four digits from being read as a year.
     let [number] = &quantities(&format!("${digits}"), lang)[..] else { return None };
-    let fraction = digits
-        .rsplit_once([',', '.'])
-        .filter(|_| digits.replace([',', '.'], "").parse() != Ok(number.value()));
+    let is_whole = digits.replace([',', '.'], "").parse() == Ok(number.value());
+    let fraction = if is_whole { None } else { digits.rsplit_once([',', '.']) };
     let is_negative = before.contains(['(', '-', '−', '–']);
     Some(Figure {
         row,

@@ -73,7 +73,7 @@ impl Cell<'_> {
 impl Row<'_> {
     pub fn is_total(&self, lang: Lang) -> bool {
         let label = self.cells[0].text;
-        let all: Vec<String> = words::split(label).map(|word| words::lower(&label[word])).collect();
+        let all: Vec<String> = words::lowered(label).collect();
         // A blank label also stands for the one above it, and then another cell names the row.
         let is_unnamed = all.is_empty() && self.cells.iter().all(|cell| cell.is_blank() || cell.is_figure());
         is_unnamed
@@ -123,7 +123,8 @@ impl<'a> Grid<'a> {
 
     fn new(ranked: &Ranked<'a>, source: usize, sentences: &[usize]) -> Self {
         let corpus = ranked.corpus;
-        let (document, lang) = (corpus.sources[source].document(), corpus.texts[source].lang);
+        let document = corpus.sources[source].document();
+        let lang = corpus.texts[source].lang;
         let first = &corpus.sentences[sentences[0]];
         let before = &document.parts[..first.part];
         let top = before.iter().rposition(|part| part.kind != PartKind::TableHead).map_or(0, |last| last + 1);
@@ -158,7 +159,7 @@ impl<'a> Grid<'a> {
                 heads.push(cells);
                 continue;
             }
-            rows.push(Row { sentence: *sentence, cells, group: group.filter(|_| !is_only_label) });
+            rows.push(Row { sentence: *sentence, cells, group: if is_only_label { None } else { group } });
             if is_only_label {
                 group = Some(rows.len() - 1);
             }
@@ -313,7 +314,8 @@ fn cells<'a>(ranked: &Ranked<'_>, text: &'a str, row: Range<usize>, lang: Lang) 
             let word = &ranked.corpus.vocabulary.words[**id as usize];
             !word.stop && word.lower.starts_with(char::is_alphabetic) && ranked.found(&[**id]).any() == 0
         };
-        let (found, unasked) = (ranked.found(&all), all.iter().filter(is_unasked).count());
+        let found = ranked.found(&all);
+        let unasked = all.iter().filter(is_unasked).count();
         Cell { text, range, found, unasked, asked_share: asked as f32 / own.len().max(1) as f32 }
     };
     text[row].split(SEPARATOR).map(cell).collect()

@@ -33,7 +33,8 @@ pub fn read(reader: &Reader, at: usize) -> Option<(Quantity, usize)> {
         None if start > at => return None,
         None => (first, first),
     };
-    let (mut end, slack) = (high.end, low.number.slack.min(high.number.slack));
+    let mut end = high.end;
+    let slack = low.number.slack.min(high.number.slack);
     let (dimension, conversion) = match high.unit.or(low.unit) {
         Some(Unit::Money(code)) => (Dimension::Money(code), Conversion::Factor(1.)),
         Some(Unit::Measure(name, by)) if name == "percent" => (Dimension::Percent, *by),
@@ -113,7 +114,10 @@ fn range(reader: &Reader, at: usize, mut low: Amount) -> Option<(Amount, Amount)
     let linked = link == "-"
         || grammar.to.has(link)
         || (grammar.between.has(reader.word(at)) && grammar.and.has(link));
-    let mut high = single(reader, low.end + 1).filter(|_| linked)?;
+    if !linked {
+        return None;
+    }
+    let mut high = single(reader, low.end + 1)?;
     // The "m" of "$2-4m" is not a metre.
     if let Some(Unit::Money(_)) = low.unit
         && let Some((&by, end)) = reader.phrase(high.number.end, &reader.vocabulary.money_scales)

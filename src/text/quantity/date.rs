@@ -49,7 +49,10 @@ fn in_digits(reader: &Reader, at: usize) -> Option<(Quantity, usize)> {
         _ if b > 12 || (a <= 12 && mark == "/" && reader.vocabulary.month_first) => (c, a, b),
         _ => (c, b, a),
     };
-    Some((calendar(Some(year), month, Some((day, day))).filter(|_| YEARS.contains(&year))?, end))
+    if !YEARS.contains(&year) {
+        return None;
+    }
+    Some((calendar(Some(year), month, Some((day, day)))?, end))
 }
 
 /// "1987年3月4日".
@@ -93,8 +96,12 @@ fn day_first(reader: &Reader, at: usize) -> Option<(Quantity, usize)> {
     let name = reader.skip(end, &reader.vocabulary.grammar.of);
     let (month, end) = month(reader, name)?;
     let (year, end) = closing_year(reader, end);
-    let verb = year.is_none() && reader.vocabulary.month_first && !reader.capitalised(name);
-    Some((calendar(year, month, Some(days)).filter(|_| !verb)?, end))
+    // In "3 may go", the word is a verb.
+    let is_verb = year.is_none() && reader.vocabulary.month_first && !reader.capitalised(name);
+    if is_verb {
+        return None;
+    }
+    Some((calendar(year, month, Some(days))?, end))
 }
 
 fn month(reader: &Reader, at: usize) -> Option<(u32, usize)> {
@@ -123,7 +130,10 @@ fn closing_year(reader: &Reader, at: usize) -> (Option<u32>, usize) {
 fn with_era(reader: &Reader, at: usize) -> Option<(Quantity, usize)> {
     let grammar = &reader.vocabulary.grammar;
     let (digits, era) = if reader.is_numeral(at) { (at, at + 1) } else { (at + 1, at) };
-    let year = f64::from(integer(reader, digits, 1..=4).filter(|_| reader.capitalised(era))?);
+    if !reader.capitalised(era) {
+        return None;
+    }
+    let year = f64::from(integer(reader, digits, 1..=4)?);
     let year = match reader.word(era) {
         era if grammar.before_era.has(era) => -year,
         era if grammar.era.has(era) => year,
@@ -147,8 +157,9 @@ fn years(reader: &Reader, at: usize) -> Option<(Quantity, usize)> {
     let vocabulary = reader.vocabulary;
     let grammar = &vocabulary.grammar;
     let start = reader.skip(at, &grammar.between);
-    let first = year(reader, start).filter(|_| !(reader.attached(start) && reader.is_word(start - 1)))?;
-    if reader.opens_a_name(start) {
+    let first = year(reader, start)?;
+    let ends_a_name = reader.attached(start) && reader.is_word(start - 1);
+    if ends_a_name || reader.opens_a_name(start) {
         return None;
     }
     let plural = reader.skip_mark(reader.skip_mark(start + 1, "'"), "’");

@@ -63,7 +63,8 @@ enum Bound {
 /// The quantities of `text`, in order and not overlapping.
 pub fn quantities(text: &str, lang: Lang) -> Vec<Quantity> {
     let reader = Reader::new(text, lang);
-    let (mut found, mut at) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut at = 0;
     while at < reader.len() {
         let Some((quantity, end)) = qualified(&reader, at) else {
             at += 1;

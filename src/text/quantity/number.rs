@@ -47,10 +47,12 @@ pub fn read(reader: &Reader, at: usize) -> Option<Number> {
     let mut number = fraction(reader, at, whole).or(whole)?;
     // "Two and a half", "7 1/2".
     let next = reader.skip(number.end, &grammar.and);
-    let part = fraction(reader, next, numeral(reader, next))
-        .filter(|_| !reader.is_numeral(number.end) || reader.word(next + 1) == "/");
-    if let Some(part) =
-        part.filter(|part| part.fraction && !number.fraction && !grammar.of.has(reader.word(part.end)))
+    let may_add_a_part = !reader.is_numeral(number.end) || reader.word(next + 1) == "/";
+    if may_add_a_part
+        && let Some(part) = fraction(reader, next, numeral(reader, next))
+        && part.fraction
+        && !number.fraction
+        && !grammar.of.has(reader.word(part.end))
     {
         number = Number { value: number.value + part.value, slack: part.slack, end: part.end, ..number };
     }
@@ -89,7 +91,10 @@ pub fn ordinal(reader: &Reader, at: usize) -> Option<(f64, usize)> {
 }
 
 fn numeral(reader: &Reader, at: usize) -> Option<Number> {
-    let text = Some(reader.word(at)).filter(|_| reader.is_numeral(at))?;
+    if !reader.is_numeral(at) {
+        return None;
+    }
+    let text = reader.word(at);
     let (whole, decimals) = match text.rfind(['.', ',']) {
         Some(last) if is_decimal_mark(text, last, reader.vocabulary.decimal_comma) => {
             (&text[..last], &text[last + 1..])
@@ -109,7 +114,8 @@ fn numeral(reader: &Reader, at: usize) -> Option<Number> {
 
 /// Only "1,149" and "1.149" are in doubt, and there the language decides.
 fn is_decimal_mark(numeral: &str, at: usize, decimal_comma: bool) -> bool {
-    let (before, mark) = (&numeral[..at], &numeral[at..=at]);
+    let before = &numeral[..at];
+    let mark = &numeral[at..=at];
     let could_group = numeral.len() - at == 4 && before.len() <= 3 && !before.starts_with('0');
     !before.contains(mark) && (!could_group || (mark == ",") == decimal_comma)
 }
@@ -124,7 +130,8 @@ fn spelled(reader: &Reader, at: usize) -> Option<Number> {
     let opening = reader.phrase(at, &vocabulary.cardinals).map(|(&value, end)| (value, end));
     let (mut group, mut end) =
         opening.or_else(|| vocabulary.grammar.articles.has(reader.word(at)).then_some((1., at + 1)))?;
-    let (mut total, mut last) = (0., group);
+    let mut total = 0.;
+    let mut last = group;
     for _ in 0..MOST_WORDS {
         let (by, after) = scale(end).map_or((1., end), |(&by, after)| (by, after));
         let next = reader.skip_mark(reader.skip(after, &vocabulary.grammar.and), "-");
@@ -176,7 +183,10 @@ fn fraction(reader: &Reader, at: usize, above: Option<Number>) -> Option<Number>
     let slash = reader.word(above.end) == "/";
     let next =
         if slash { above.end + 1 } else { (0..3).fold(above.end, |at, _| reader.skip(at, &grammar.ratio)) };
-    let below = numeral(reader, next).or_else(|| spelled(reader, next)).filter(|_| next > above.end)?;
+    if next <= above.end {
+        return None;
+    }
+    let below = numeral(reader, next).or_else(|| spelled(reader, next))?;
     let usual = below.value <= 10.
         || (!slash && above.value == 1. && (below.value <= 100. || below.value % 1000. == 0.));
     let scaled = reader.phrase(below.end, &vocabulary.scales).is_some();

@@ -67,7 +67,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn is_plural(&self, at: usize) -> bool {
-        let (grammar, word) = (&self.vocabulary.grammar, self.word(at));
+        let grammar = &self.vocabulary.grammar;
+        let word = self.word(at);
         let ends_so =
             grammar.plural_endings.iter().any(|ending| word.ends_with(ending)) && !word.ends_with("ss");
         (ends_so && word.len() > 2) || grammar.plurals.has(word) || grammar.people.has(word)
@@ -87,7 +88,8 @@ impl<'a> Reader<'a> {
         if !phrases.openers.contains(self.word(at)) {
             return None;
         }
-        let (mut key, mut found) = (String::new(), None);
+        let mut key = String::new();
+        let mut found = None;
         for (offset, token) in self.tokens[at..].iter().take(LONGEST_PHRASE).enumerate() {
             key.extend([&token.text, " "]);
             found = phrases.meanings.get(&key).map(|meaning| (meaning, at + offset + 1)).or(found);

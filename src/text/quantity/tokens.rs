@@ -12,7 +12,8 @@ pub struct Token {
 
 pub fn tokenise(text: &str, decimal_comma: bool) -> Vec<Token> {
     let is_letter = |c: char| c.is_alphabetic() && !words::is_ideograph(c) && !matches!(c, 'º' | 'ª');
-    let (mut tokens, mut at) = (Vec::new(), 0);
+    let mut tokens = Vec::new();
+    let mut at = 0;
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         let length = match first {

@@ -79,7 +79,7 @@ pub enum Conversion {
     Shifted(f64, f64),
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Unit {
     Money(String),
     Measure(String, Conversion),
@@ -91,9 +91,9 @@ pub struct Phrases<T> {
     pub openers: HashSet<String>,
 }
 
-impl<T> Phrases<T> {
+impl<T: Clone> Phrases<T> {
     /// Each entry is a list of spellings and what they mean. Later entries win.
-    fn new<'a, M: Fn() -> T>(entries: impl IntoIterator<Item = (&'a str, M)>) -> Self {
+    fn new<'a>(entries: impl IntoIterator<Item = (&'a str, T)>) -> Self {
         let mut phrases = Self { meanings: HashMap::new(), openers: HashSet::new() };
         for (spellings, meaning) in entries {
             for spelling in spellings.split_whitespace() {
@@ -101,7 +101,7 @@ impl<T> Phrases<T> {
                 phrases.openers.extend(tokens.first().map(|token| token.text.clone()));
                 phrases
                     .meanings
-                    .insert(tokens.iter().flat_map(|token| [&token.text, " "]).collect(), meaning());
+                    .insert(tokens.iter().flat_map(|token| [&token.text, " "]).collect(), meaning.clone());
             }
         }
         phrases
@@ -136,29 +136,27 @@ impl Vocabulary {
 
     fn new(common: &Table, own: Table) -> Self {
         let numbers = |list: fn(&Table) -> &BTreeMap<String, f64>| {
-            Phrases::new(
-                list(common).iter().chain(list(&own)).map(|(words, &value)| (words.as_str(), move || value)),
-            )
+            Phrases::new(list(common).iter().chain(list(&own)).map(|(words, &value)| (words.as_str(), value)))
         };
         let bounds = |lists: &[(&String, Bound)]| {
-            Phrases::new(lists.iter().map(|&(words, bound)| (words.as_str(), move || bound)))
+            Phrases::new(lists.iter().map(|&(words, bound)| (words.as_str(), bound)))
         };
         let Bounds { about, above, at_least, below, at_most, before, after } = &own.bounds;
-        let units = [common, &own].into_iter().flat_map(|table| {
-            let money = table.currencies.iter().map(|(code, words)| (words, code, None));
-            let measures = table
-                .units
-                .iter()
-                .flat_map(|(name, units)| units.iter().map(move |(words, &by)| (words, name, Some(by))));
-            money.chain(measures)
-        });
-        let unit = |name: &String, by: Option<Conversion>| {
-            by.map_or_else(|| Unit::Money(name.clone()), |by| Unit::Measure(name.clone(), by))
-        };
+        let mut units = Vec::new();
+        for table in [common, &own] {
+            for (code, words) in &table.currencies {
+                units.push((words.as_str(), Unit::Money(code.clone())));
+            }
+            for (dimension, conversions) in &table.units {
+                for (words, &by) in conversions {
+                    units.push((words.as_str(), Unit::Measure(dimension.clone(), by)));
+                }
+            }
+        }
         Self {
             decimal_comma: own.decimal_comma,
             month_first: own.month_first,
-            months: Phrases::new(own.months.split(',').zip(1..).map(|(words, month)| (words, move || month))),
+            months: Phrases::new(own.months.split(',').zip(1..)),
             cardinals: numbers(|table| &table.cardinals),
             ordinals: numbers(|table| &table.ordinals),
             fractions: numbers(|table| &table.fractions),
@@ -172,7 +170,7 @@ impl Vocabulary {
                 (at_most, Bound::AtMost),
             ]),
             date_bounds: bounds(&[(before, Bound::Below), (after, Bound::Above)]),
-            units: Phrases::new(units.map(|(words, name, by)| (words.as_str(), move || unit(name, by)))),
+            units: Phrases::new(units),
             grammar: own.grammar,
         }
     }

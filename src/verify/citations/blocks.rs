@@ -88,7 +88,8 @@ impl Block {
 
     /// Its text with a space in place of each link.
     pub fn words_outside_links(&self) -> String {
-        let (mut words, mut end) = (String::new(), 0);
+        let mut words = String::new();
+        let mut end = 0;
         for link in &self.links {
             words.extend([&self.text[end..link.range.start], " "]);
             end = link.range.end;
@@ -98,7 +99,8 @@ impl Block {
 }
 
 pub fn of(document: &Document) -> Vec<Block> {
-    let (mut blocks, mut notes) = (Vec::new(), Vec::new());
+    let mut blocks = Vec::new();
+    let mut notes = Vec::new();
     let mut is_after_list_name = false;
     let mut note_number = None;
     for (index, part) in document.parts.iter().enumerate() {
@@ -132,14 +134,16 @@ pub fn of(document: &Document) -> Vec<Block> {
                 _ => Kind::Text,
             };
             is_after_list_name = is_list_name || (is_after_list_name && kind != Kind::Heading);
-            let number = part.rank.filter(|_| place == 0 && kind == Kind::Text);
+            let number = if place == 0 && kind == Kind::Text { part.rank } else { None };
             let mut block =
                 block(document, part, part.start + range.start..part.start + range.end, kind, number);
-            if let Some(number) =
-                note_number.take().filter(|_| block.labels.is_empty() && kind != Kind::Heading)
+            if let Some(number) = note_number.take()
+                && block.labels.is_empty()
+                && kind != Kind::Heading
             {
-                (block.kind, block.labels, block.label_kind) =
-                    (Kind::Text, vec![number.to_string()], Some(LabelKind::Bracketed));
+                block.kind = Kind::Text;
+                block.labels = vec![number.to_string()];
+                block.label_kind = Some(LabelKind::Bracketed);
             }
             // A note lies beside the words that refer to it, where it would cut their table or list in two.
             if part.kind == PartKind::Note { notes.push(block) } else { blocks.push(block) }

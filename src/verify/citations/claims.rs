@@ -107,7 +107,8 @@ pub fn of_row(marked: &Marked, head: &str) -> Paragraph {
     for citation in &marked.citations {
         cite(&mut whole, citation);
     }
-    let (mut paragraph, mut start) = (Paragraph::default(), 0);
+    let mut paragraph = Paragraph::default();
+    let mut start = 0;
     let has_words = |cell: &&str| cell.contains(char::is_alphanumeric);
     for (column, cell) in cells.iter().enumerate() {
         let range = start..=start + cell.len();

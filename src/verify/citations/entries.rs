@@ -63,7 +63,8 @@ pub struct Entries {
 impl Entries {
     pub fn of(blocks: &[Block], lang: Lang) -> Self {
         let cited: HashSet<String> = blocks.iter().flat_map(Block::cited_labels).collect();
-        let (mut entries, mut heading) = (Self::default(), None);
+        let mut entries = Self::default();
+        let mut heading = None;
         for (place, block) in blocks.iter().enumerate() {
             if block.kind == Kind::Heading {
                 heading = list_name(&block.text);
@@ -182,8 +183,8 @@ impl Entries {
             same.retain(|entry| !entry.is_a_claim);
         }
         let lists = || self.all.iter().filter(|entry| !entry.is_a_claim);
-        let (below, above) =
-            (lists().find(|entry| entry.place > place), lists().rfind(|entry| entry.place < place));
+        let below = lists().find(|entry| entry.place > place);
+        let above = lists().rfind(|entry| entry.place < place);
         let own = if self.lists_lead { above.or(below) } else { below.or(above) };
         let has_one_list =
             lists().next().map(|first| first.list) == lists().next_back().map(|last| last.list);

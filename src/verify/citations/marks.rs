@@ -68,7 +68,8 @@ pub fn take_out(block: &Block, place: usize, entries: &Entries) -> Marked {
     finder.numbers();
     finder.marks.sort_by_key(|mark| mark.range.start);
     finder.groups();
-    let (mut marked, mut end) = (Marked { text: String::new(), citations: Vec::new() }, 0);
+    let mut marked = Marked { text: String::new(), citations: Vec::new() };
+    let mut end = 0;
     for Mark { range, references, is_aside } in finder.marks {
         marked.text += &block.text[end.min(range.start)..range.start];
         let mut is_aside = is_aside;
@@ -124,8 +125,8 @@ impl Finder<'_> {
     fn links(&mut self, block: &Block) {
         for link in &block.links {
             let words = &self.text[link.range.clone()];
-            let (before, after) =
-                (self.text[..link.range.start].trim_end(), self.text[link.range.end..].trim_start());
+            let before = self.text[..link.range.start].trim_end();
+            let after = self.text[link.range.end..].trim_start();
             let reference = |url: &url::Url| vec![Reference { url: url.clone(), label: words.to_owned() }];
             let (references, is_aside) = match &link.target {
                 Target::Note(name) => (self.entries.by_label(name, self.place), true),
@@ -221,9 +222,14 @@ impl Finder<'_> {
             let narrated = author.zip(year).and_then(|(author, year)| {
                 self.entries.by_author(&author[1], &author[0][author[1].len()..], year)
             });
-            if let Some(numbers) = numbers.filter(|_| ends_clause && self.entries.cites_by_bare_numbers) {
+            if let Some(numbers) = numbers
+                && ends_clause
+                && self.entries.cites_by_bare_numbers
+            {
                 self.add_labels(whole.range(), &numbers);
-            } else if let Some(references) = narrated.filter(|_| self.is_free(&whole.range())) {
+            } else if let Some(references) = narrated
+                && self.is_free(&whole.range())
+            {
                 self.marks.push(Mark { range: whole.range(), references, is_aside: true });
             } else {
                 self.authors(whole.range(), inside);

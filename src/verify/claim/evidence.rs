@@ -130,7 +130,8 @@ pub fn choose<'s>(all: &[Evidence<'s>], claim: &Statement, rules: &Judging) -> V
     }
     let mut weights: Vec<f32> =
         holders.iter().map(|holders| (all.len() as f32 / holders.max(1.)).ln_1p()).collect();
-    let (mut chosen, mut room) = (Vec::new(), rules.premise_bytes);
+    let mut chosen = Vec::new();
+    let mut room = rules.premise_bytes;
     while chosen.len() < rules.passages {
         candidates.retain(|candidate| candidate.evidence.sentence().range.len() <= room);
         let gain = |candidate: &Candidate| {
@@ -204,7 +205,8 @@ pub fn premise(all: &[Evidence], chosen: &[Evidence], rules: &Judging) -> String
     }
     let is_wanted =
         |evidence: &&Evidence| is_short || wanted.contains(&(evidence.source_number, evidence.number));
-    let (mut premise, mut last_label) = (String::new(), String::new());
+    let mut premise = String::new();
+    let mut last_label = String::new();
     for evidence in all.iter().filter(is_wanted) {
         let kind = evidence.sentence().kind;
         let heading = if kind == PartKind::Heading { Some(evidence.statement()) } else { evidence.heading() };

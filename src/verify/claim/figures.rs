@@ -83,7 +83,8 @@ pub fn check(case: &Case) -> Result<(), Objection> {
 fn check_one(case: &Case, figure: &Quantity) -> Result<(), Objection> {
     let spelling = &case.claim.text[figure.range.clone()];
     let is_in_words = !spelling.contains(char::is_numeric);
-    let (mut holders, mut rivals) = (Vec::new(), Vec::new());
+    let mut holders = Vec::new();
+    let mut rivals = Vec::new();
     for evidence in &case.all {
         let own = evidence.statement();
         for stated in &own.quantities {
@@ -200,7 +201,8 @@ fn belongs(case: &Case, figure: &Quantity, holders: &[Stated], rivals: &[Stated]
 }
 
 fn misplaced(case: &Case, figure: &Quantity, holder: &Stated, rivals: &[Stated]) -> Option<Objection> {
-    let (claim, own) = (&case.claim, holder.evidence.statement());
+    let claim = &case.claim;
+    let own = holder.evidence.statement();
     let spelling = &claim.text[figure.range.clone()];
     let clause = claim.clause_at(figure.range.start);
     let words = claim.words_in(&clause);
@@ -292,7 +294,8 @@ fn is_credited_elsewhere(case: &Case, clause: &Range<usize>, holder: &Stated) ->
 
 /// The claim with each measure spelt as its source spells it, since the model cannot convert units.
 pub fn as_in_source(case: &Case) -> String {
-    let (mut text, mut end) = (String::new(), 0);
+    let mut text = String::new();
+    let mut end = 0;
     let is_measure =
         |figure: &Quantity| !["date", "count", "ordinal"].contains(&figure.dimension()) && !figure.is_limit();
     for ours in case.claim.quantities.iter().filter(|figure| is_measure(figure)) {
@@ -302,8 +305,8 @@ pub fn as_in_source(case: &Case) -> String {
                 sentence.quantities.iter().filter(|stated| is_measure(stated) && stated.backs(ours));
             spellings.extend(backing.map(|stated| &sentence.text[stated.range.clone()]));
         }
-        if let Some(spelling) =
-            spellings.first().filter(|_| !spellings.contains(&&case.claim.text[ours.range.clone()]))
+        if let Some(spelling) = spellings.first()
+            && !spellings.contains(&&case.claim.text[ours.range.clone()])
         {
             text.extend([&case.claim.text[end..ours.range.start], spelling]);
             end = ours.range.end;
@@ -314,12 +317,15 @@ pub fn as_in_source(case: &Case) -> String {
 
 /// "Two cups a day" is not "two cups a week", nor is "halved" "doubled".
 pub fn rates(case: &Case) -> Result<(), Objection> {
+    if case.is_translated() {
+        return Ok(());
+    }
     let ours = tokens(case.claim.text);
     let theirs: Vec<_> = case.chosen.iter().flat_map(|evidence| tokens(evidence.statement().text)).collect();
     let has = |all: &[Token], group: &WordSet| {
         all.iter().any(|token| group.has(token.text.trim_end_matches('s')) || group.has(&token.text))
     };
-    for line in Lists::of(case.claim.lang).exclusive.iter().filter(|_| !case.is_translated()) {
+    for line in &Lists::of(case.claim.lang).exclusive {
         let is_only_ours = line.iter().any(|group| has(&ours, group) && !has(&theirs, group));
         let best = case.chosen.first().map(|best| tokens(best.statement().text)).unwrap_or_default();
         if is_only_ours && line.iter().any(|group| has(&best, group) && !has(&ours, group)) {

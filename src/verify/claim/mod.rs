@@ -206,7 +206,8 @@ impl<'s> Case<'s> {
         }
         let premise = evidence::titles(&chosen, &claim) + &evidence::premise(&all, &chosen, rules);
         let is_readable = model_reads(lang) && chosen.iter().all(|own| model_reads(own.source.lang));
-        Self { claim, sources, all, chosen, premise, model: model.filter(|_| is_readable), rules }
+        let model = if is_readable { model } else { None };
+        Self { claim, sources, all, chosen, premise, model, rules }
     }
 
     fn is_translated(&self) -> bool {

@@ -28,7 +28,8 @@ struct Restatement<'s> {
 pub fn dropped(case: &Case) -> Result<(), Objection> {
     let mut first = None;
     for evidence in &case.chosen {
-        let (claim, sentence) = (&case.claim, evidence.statement());
+        let claim = &case.claim;
+        let sentence = evidence.statement();
         // A sentence may say "it" for what the one before it, or any other, has named.
         let has_pronoun = tokens(sentence.text).iter().any(|token| token.text == "it");
         let is_said = |word: &Word| {
@@ -209,9 +210,10 @@ fn is_plural(word: &str) -> bool {
 
 /// Across languages nothing tells which words a hedge bears on, so a translation of a whole hedged sentence needs one.
 pub fn lost_in_translation(case: &Case) -> Result<(), Objection> {
-    let Some(best) = case.chosen.first().map(|best| best.statement()).filter(|_| case.is_translated()) else {
+    if !case.is_translated() {
         return Ok(());
-    };
+    }
+    let Some(best) = case.chosen.first().map(|best| best.statement()) else { return Ok(()) };
     let (ours, theirs) = (Lists::of(case.claim.lang), Lists::of(best.lang));
     let cautious = [&ours.hedges, &ours.softeners, &ours.cautions, &ours.conditions, &ours.sayings];
     let is_cautious =
@@ -229,9 +231,11 @@ pub fn lost_in_translation(case: &Case) -> Result<(), Objection> {
 }
 
 pub fn cause(case: &Case) -> Result<(), Objection> {
-    let (ours, theirs) = (Lists::of(case.claim.lang), case.chosen.first().map(|best| best.statement()));
-    let Some(best) = theirs else { return Ok(()) };
-    let (claim, sentence, lists) = (Plain::new(case.claim.text), Plain::new(best.text), Lists::of(best.lang));
+    let ours = Lists::of(case.claim.lang);
+    let Some(best) = case.chosen.first().map(|best| best.statement()) else { return Ok(()) };
+    let claim = Plain::new(case.claim.text);
+    let sentence = Plain::new(best.text);
+    let lists = Lists::of(best.lang);
     let asserts_cause = ours.causes.occur_in(&claim)
         && !ours.associations.occur_in(&claim)
         && !case.claim.words.iter().any(|word| word.denied);
@@ -244,11 +248,15 @@ pub fn cause(case: &Case) -> Result<(), Objection> {
     Ok(())
 }
 
+/// Objects to a sweeping word such as "always" that nothing in the chosen sentences backs.
 pub fn absolutes(case: &Case) -> Result<(), Objection> {
+    if case.is_translated() {
+        return Ok(());
+    }
     let ours = tokens(case.claim.text);
     let theirs: Vec<Token> =
         case.chosen.iter().flat_map(|evidence| tokens(evidence.statement().text)).collect();
-    for group in Lists::of(case.claim.lang).absolutes.iter().filter(|_| !case.is_translated()) {
+    for group in &Lists::of(case.claim.lang).absolutes {
         let sweeping = ours.iter().find(|token| group.claimed.has(&token.text));
         if let Some(word) = sweeping
             && !theirs.iter().any(|token| group.backed_by.has(&token.text))

@@ -11,7 +11,8 @@ use crate::verify::statement::{Lists, Statement, Word, share, tokens};
 const PHRASE_WORDS: usize = 3;
 
 pub fn polarity(case: &Case) -> Result<(), Objection> {
-    let (claim, Some(best)) = (&case.claim, case.chosen.first().map(Evidence::statement)) else {
+    let claim = &case.claim;
+    let Some(best) = case.chosen.first().map(Evidence::statement) else {
         return Ok(());
     };
     if claim.lang != best.lang || !claim.reverses(best) || claim.share_in(best) < case.rules.same_statement {
@@ -39,9 +40,9 @@ pub fn section(case: &Case) -> Result<(), Objection> {
         |evidence: &&Evidence| claim.words.iter().filter(|word| evidence.statement().has(word)).count();
     let Some(best) = sentences.by_ref().rev().max_by_key(has_of_claim) else { return Ok(()) };
     let is_denied = claim.words.iter().any(|word| word.denied);
-    if let Some(denial) = best
-        .disowned_by()
-        .filter(|_| !is_denied && claim.share_in(best.statement()) >= case.rules.same_statement)
+    if let Some(denial) = best.disowned_by()
+        && !is_denied
+        && claim.share_in(best.statement()) >= case.rules.same_statement
     {
         return Err(Objection::unconfirmed(format!("the source has this under \"{denial}\"")));
     }
@@ -80,19 +81,20 @@ fn terms(statement: &Statement) -> Vec<String> {
 
 /// "A bought B" for "B bought A": the same words in the middle, and what stands on either side has changed places.
 pub fn swapped(case: &Case) -> Result<(), Objection> {
-    let (claim, Some(best)) = (&case.claim, case.chosen.first().map(Evidence::statement)) else {
+    let claim = &case.claim;
+    let Some(best) = case.chosen.first().map(Evidence::statement) else {
         return Ok(());
     };
-    let (ours, theirs, lexicon) = (terms(claim), terms(best), Lexicon::of(claim.lang));
+    let ours = terms(claim);
+    let theirs = terms(best);
+    let lexicon = Lexicon::of(claim.lang);
     let is_content = |term: &String| !lexicon.stop.has(term);
     for start in 1..ours.len() {
         for their_start in (1..theirs.len()).filter(|at| theirs[at - 1] != ours[start - 1]) {
             let length = ours[start..].iter().zip(&theirs[their_start..]).take_while(|(a, b)| a == b).count();
-            let (middle, left, Some(right)) =
-                (&ours[start..start + length], &ours[start - 1], ours.get(start + length))
-            else {
-                continue;
-            };
+            let middle = &ours[start..start + length];
+            let left = &ours[start - 1];
+            let Some(right) = ours.get(start + length) else { continue };
             let their_left = &theirs[their_start.saturating_sub(PHRASE_WORDS)..their_start];
             let their_right =
                 &theirs[their_start + length..theirs.len().min(their_start + length + PHRASE_WORDS)];

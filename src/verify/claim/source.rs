@@ -82,7 +82,9 @@ impl<'a> Cited<'a> {
     fn of_blocks(text: &'a str, blocks: Vec<Block>) -> Self {
         let lang = language::detect(text, Lang::EN);
         let mut all: Vec<Sentence> = Vec::new();
-        let (mut heading, mut table_head, mut lead_in) = (None, None, None);
+        let mut heading = None;
+        let mut table_head = None;
+        let mut lead_in = None;
         for Block { range: block, kind } in blocks {
             let first = all.len();
             let ranges = match kind {
@@ -95,19 +97,16 @@ impl<'a> Cited<'a> {
                 let whole = block.start + range.start..block.start + range.end;
                 for range in pieces(text, whole.clone()) {
                     let points_back = Lexicon::of(lang).pronouns.after(&text[range.clone()]).is_some();
+                    let needs_the_last = points_back || range.start > whole.start;
                     all.push(Sentence {
                         statement: Statement::new(&text[range.clone()], lang),
-                        antecedent: all
-                            .len()
-                            .checked_sub(1)
-                            .filter(|_| points_back || range.start > whole.start),
+                        antecedent: if needs_the_last { all.len().checked_sub(1) } else { None },
                         range,
                         whole: whole.clone(),
-
                         kind,
-                        heading: heading.filter(|_| kind != PartKind::Heading),
-                        lead_in: lead_in.filter(|_| kind == PartKind::Item),
-                        table_head: table_head.filter(|_| kind == PartKind::TableRow),
+                        heading: if kind == PartKind::Heading { None } else { heading },
+                        lead_in: if kind == PartKind::Item { lead_in } else { None },
+                        table_head: if kind == PartKind::TableRow { table_head } else { None },
                     });
                 }
             }
@@ -170,7 +169,8 @@ fn guess_blocks(text: &str) -> Vec<Block> {
 }
 
 fn pieces(text: &str, sentence: Range<usize>) -> Vec<Range<usize>> {
-    let (mut pieces, mut start) = (Vec::new(), sentence.start);
+    let mut pieces = Vec::new();
+    let mut start = sentence.start;
     while start < sentence.end {
         let end = start + first_piece(&text[start..sentence.end]).len();
         pieces.push(start..end);

@@ -42,7 +42,7 @@ fn is_a_title(quote: &str) -> bool {
 /// The words alone, in lower case.
 pub fn plain(text: &str) -> String {
     let mut plain = String::new();
-    for word in words::split(text).map(|word| words::lower(&text[word])) {
+    for word in words::lowered(text) {
         if word.starts_with(words::is_ideograph) {
             plain += &word;
         } else {

@@ -23,7 +23,8 @@ pub fn verbatim(all: &[Evidence], claim: &str) -> Option<Place> {
         return None;
     }
     all.iter().find_map(|first| {
-        let (source, start) = (first.source, first.sentence().whole.start);
+        let source = first.source;
+        let start = first.sentence().whole.start;
         let end = source.text.len() - after(&source.text[start..], claim)?.len();
         let last =
             source.sentences.get(source.sentences.partition_point(|sentence| sentence.whole.end < end))?;
@@ -113,7 +114,8 @@ impl<'a> Shortening<'a> {
     }
 
     fn may_cut(&self, cut: Range<usize>) -> bool {
-        let (lists, dropped) = (self.lists, &self.sentence[cut.clone()]);
+        let lists = self.lists;
+        let dropped = &self.sentence[cut.clone()];
         let is_one_of = |token: &Token, set: &WordSet| set.has(&token.text);
         let is_opening_article = cut == (0..1)
             && is_one_of(&dropped[0], &lists.articles)

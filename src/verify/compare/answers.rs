@@ -10,7 +10,8 @@ use crate::text::sentences;
 /// `None` if the question asks for neither a number nor a date.
 pub fn compare(a: &Statement, b: &Statement, question: &str, rules: &Judging) -> Option<Comparison> {
     let question = &question[..question.floor_char_boundary(LONGEST_STATEMENT)];
-    let (lexicon, plain) = (Lexicon::of(a.lang), Plain::new(question));
+    let lexicon = Lexicon::of(a.lang);
+    let plain = Plain::new(question);
     let asked = Statement::new(question, a.lang);
     let kind = if lexicon.answers.quantity.occur_in(&plain) {
         Kind::Number

@@ -53,7 +53,8 @@ pub fn compare(a: &Statement, b: &Statement) -> Figures {
 /// The text of `a` with each figure replaced by its counterpart in `b`. A model cannot convert units and
 /// takes any two numbers for a contradiction, so it is shown only figures that are spelled alike.
 pub fn aligned(a: &Statement, b: &Statement) -> String {
-    let (mut text, mut end) = (String::new(), 0);
+    let mut text = String::new();
+    let mut end = 0;
     for ours in &a.quantities {
         let clashing = a.clashes(b).filter(|(clashing, _)| *clashing == ours).map(|(_, theirs)| theirs);
         let distance =

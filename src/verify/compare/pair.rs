@@ -21,11 +21,17 @@ pub struct Pair<'a> {
 impl Pair<'_> {
     pub fn compare(&self, model: Option<&dyn Inference>) -> Comparison {
         let found = self.with_figures_aligned(model);
-        let model = model.filter(|_| self.a.lang == Lang::EN && self.b.lang == Lang::EN);
-        if found.label != Label::Conflict && model.is_some_and(|model| self.is_plainly_refuted(model)) {
+        if self.is_english()
+            && found.label != Label::Conflict
+            && model.is_some_and(|model| self.is_plainly_refuted(model))
+        {
             return Comparison::conflict(Kind::Meaning);
         }
         found
+    }
+
+    fn is_english(&self) -> bool {
+        self.a.lang == Lang::EN && self.b.lang == Lang::EN
     }
 
     /// The model is also asked about the pair as it stands, except where it is known to err: it takes amounts of
@@ -65,13 +71,16 @@ impl Pair<'_> {
         // Where only the figures differ, a model has nothing to add.
         let same_words = a.share_in(b).min(b.share_in(a)) >= 1. && !a.other_names(b);
         let settled = same_words && *figures != Figures::None && ruled != Comparison::UNRELATED;
-        let model = model.filter(|_| !settled && a.lang == Lang::EN && b.lang == Lang::EN);
+        if settled || !self.is_english() {
+            return ruled;
+        }
         model.and_then(|model| self.by_model(model, ruled)).unwrap_or(ruled)
     }
 
     fn by_rules(&self) -> Comparison {
         let Self { a, b, rules, .. } = self;
-        let (reversed, related) = (a.reverses(b), self.overlap >= rules.same_figure && !a.other_names(b));
+        let reversed = a.reverses(b);
+        let related = self.overlap >= rules.same_figure && !a.other_names(b);
         let alike = related && self.overlap >= rules.same_statement && !a.hedges(b) && !b.hedges(a);
         match self.figures {
             Figures::Clash(kind) if related && !reversed => Comparison::conflict(kind),

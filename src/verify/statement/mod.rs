@@ -40,14 +40,18 @@ pub struct Word {
 
 impl<'a> Statement<'a> {
     pub fn new(text: &'a str, lang: Lang) -> Self {
-        let (lexicon, known) = (Lexicon::of(lang), Senses::of(lang));
+        let lexicon = Lexicon::of(lang);
+        let known = Senses::of(lang);
         let lists = &known.lists;
         let quantities = quantities(text, lang);
         let pieces: Vec<_> =
             pieces(text).into_iter().map(|range| (words::lower(&text[range.clone()]), range)).collect();
         let idiom = |first: &str, second: &str| lists.not_denials.has(&format!("{first}_{second}"));
-        let (mut found, mut senses) = (Vec::new(), HashSet::new());
-        let (mut reach, mut hedged, mut end) = (0_usize, false, 0);
+        let mut found = Vec::new();
+        let mut senses = HashSet::new();
+        let mut reach = 0_usize;
+        let mut hedged = false;
+        let mut end = 0;
         for (place, (word, range)) in pieces.iter().enumerate() {
             if lists.turns.has(word)
                 || text[end..range.start].contains([',', ';', ':', '.', '(', ')', '，', '。'])

@@ -43,7 +43,8 @@ impl Statement<'_> {
     /// The clause, or the cell of a row, that holds this byte.
     pub fn clause_at(&self, at: usize) -> Range<usize> {
         let turns = &Lists::of(self.lang).turns;
-        let (mut clause, mut end) = (0..self.text.len(), 0);
+        let mut clause = 0..self.text.len();
+        let mut end = 0;
         for token in tokens(self.text) {
             let start = token.range.start;
             let is_in_figure =
