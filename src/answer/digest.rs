@@ -12,12 +12,12 @@ use crate::text::sentences::Ending;
 const HAS_A_FIGURE: f32 = 0.35;
 const OPENS_ITS_SECTION: f32 = 0.2;
 const UNDER_MAIN_POINTS: f32 = 0.7;
-/// Taken from it.
+/// These are taken from a sentence's centrality.
 const LEANS_ON_ANOTHER: f32 = 0.5;
 const IS_AN_ASIDE: f32 = 0.2;
 const SAME_SECTION: f32 = 0.25;
 const SAME_STRETCH: f32 = 0.1;
-/// A text is taken to have so many stretches, each of which should be heard.
+/// A text is divided into this many equal stretches, so that the summary can draw on all of them.
 const STRETCHES: usize = 5;
 const MAX_SENTENCE_BYTES: usize = 420;
 /// The share of its terms that a sentence may have in common with one that is chosen.
@@ -42,7 +42,9 @@ pub fn main_sentences(corpus: &Corpus, source: usize, room: usize) -> Vec<usize>
         if has_sections { sentence.heading } else { Some(sentence.part) }
     };
     let stretch = |number: usize| (number - all.start) * STRETCHES / all.len();
-    let (mut left, mut chosen, mut bytes) = (points(corpus, source), Vec::<Point<'_>>::new(), 0);
+    let mut left = points(corpus, source);
+    let mut chosen = Vec::<Point<'_>>::new();
+    let mut bytes = 0;
     loop {
         let worth = |point: &Point<'_>| {
             let crowding = |other: &Point<'_>| {
@@ -86,8 +88,10 @@ pub fn claim(corpus: &Corpus, number: usize) -> Option<Claim> {
     let is_bare = sentence.ending == Ending::None || standalone::needs_context(corpus, number);
     let label = if corpus.part_kind(number) == PartKind::TableRow {
         sentence.term
+    } else if is_bare {
+        sentence.heading
     } else {
-        sentence.heading.filter(|_| is_bare)
+        None
     };
     let context =
         label.map(|label| corpus.label_text(sentence.source, label).trim_end_matches([' ', '¶']).to_owned());

@@ -19,10 +19,11 @@ use crate::text::{Scorer, words};
 const PROBABILITY_WORTH: f32 = 20.0;
 const MARGIN_WORTH: f32 = 0.5;
 const ONLY_FIGURE_WORTH: f32 = 8.5;
-/// For the share of its score by which the sentence is ahead of the next, up to a clear lead.
+/// Multiplies the sentence's lead over the runner-up, as a share of its own score. The lead is capped at
+/// `CLEAR_LEAD`.
 const LEAD_WORTH: f32 = 30.0;
 const CLEAR_LEAD: f32 = 0.5;
-/// Below either, no confidence is enough.
+/// A span below either of these is not taken as sure, however high its confidence.
 const LEAST_PROBABILITY: f32 = 0.5;
 const LEAST_MARGIN: f32 = 2.0;
 /// The coverage from which a sentence lacks only light words of the question.
@@ -92,7 +93,8 @@ impl Answer {
 }
 
 impl Ranked<'_> {
-    /// The best of `pool` from each voice, the best first. A copy is heard only where it differs.
+    /// The best candidate of `pool` from each independent voice, the best first. A copy of a source is included
+    /// only if its sentence differs from its original's.
     pub fn best_of_each_voice(
         &self,
         pool: impl Iterator<Item = Candidate>,
@@ -100,7 +102,8 @@ impl Ranked<'_> {
         originals: &[usize],
         most: usize,
     ) -> Vec<Candidate> {
-        let (mut heard, mut said) = (HashSet::new(), HashSet::new());
+        let mut heard = HashSet::new();
+        let mut said = HashSet::new();
         let is_copy = |source: usize| originals[source] != source;
         let speaker = |source: usize| if is_copy(source) { (true, source) } else { (false, voices[source]) };
         let firsts = pool.filter(|candidate| heard.insert(speaker(candidate.source)));
@@ -155,7 +158,8 @@ impl Ranked<'_> {
         voices.par_iter().filter_map(|candidate| self.answer(candidate, model, rules)).collect()
     }
 
-    /// The words of scope that stand nearest to `figure`.
+    /// The phrase nearest to `figure` that says how much it covers, such as "old town", unless the question has it
+    /// too.
     fn scope(&self, text: &str, figure: &Quantity, lang: Lang) -> Option<String> {
         let asked = words::lower(&self.question.text);
         let distance = |place: &Range<usize>| place.start.abs_diff(figure.range.start);
@@ -252,8 +256,8 @@ impl Ranked<'_> {
     ) -> Option<Reading> {
         let [only] = &self.fitting_figures(text, lang)[..] else { return None };
         let sentence = &self.corpus.sentences[candidate.sentence];
-        let before =
-            self.corpus.neighbour(candidate.sentence, -1).filter(|_| text.len() > sentence.range.len());
+        let is_lengthened = text.len() > sentence.range.len();
+        let before = if is_lengthened { self.corpus.neighbour(candidate.sentence, -1) } else { None };
         let found = before
             .into_iter()
             .chain([candidate.sentence])
@@ -289,19 +293,20 @@ impl Ranked<'_> {
         {
             return None;
         }
-        let (source, lang) =
-            (&self.corpus.sources[candidate.source], self.corpus.lang_of(candidate.sentence));
+        let source = &self.corpus.sources[candidate.source];
+        let lang = self.corpus.lang_of(candidate.sentence);
         let within = standalone::excerpt(self, candidate.sentence)?.range;
         let text = &source.text()[within.clone()];
         let all = quantities(text, lang);
-        let Reading { range, quantity, margin, is_sure } =
-            match model.filter(|_| lang == Lang::EN && self.question.lang == Lang::EN) {
-                Some(model) => self.read(candidate, text, model, rules)?,
-                None => self.only_figure(candidate, text, lang, rules)?,
-            };
+        let Reading { range, quantity, margin, is_sure } = match model {
+            Some(model) if lang == Lang::EN && self.question.lang == Lang::EN => {
+                self.read(candidate, text, model, rules)?
+            }
+            _ => self.only_figure(candidate, text, lang, rules)?,
+        };
         let quantity = quantity.as_ref();
         let content = |text: &str| {
-            let lowered = words::split(text).map(|word| words::lower(&text[word]));
+            let lowered = words::lowered(text);
             lowered
                 .filter(|word| !Lexicon::of(lang).stop.has(word))
                 .map(|word| words::term(&word, lang))
@@ -310,7 +315,8 @@ impl Ranked<'_> {
         let terms = content(&text[range.clone()]);
         let echoes = terms.is_subset(&content(&self.question.text)) && !self.question.offers_a_choice();
         let years: Vec<i32> = all.iter().filter_map(Quantity::year).collect();
-        let (asked, is_date) = (&self.question.years, quantity.is_some_and(Quantity::is_date));
+        let asked = &self.question.years;
+        let is_date = quantity.is_some_and(Quantity::is_date);
         let is_of_another_year = !is_date
             && !asked.is_empty()
             && !years.is_empty()
@@ -322,7 +328,7 @@ impl Ranked<'_> {
         {
             return None;
         }
-        let scope = quantity.filter(|_| !is_date).and_then(|figure| self.scope(text, figure, lang));
+        let scope = if is_date { None } else { quantity.and_then(|figure| self.scope(text, figure, lang)) };
         let is_of_another_scope =
             scope.is_some() && !Lexicon::of(lang).scopes.places(&self.question.text).is_empty();
         if is_of_another_scope {

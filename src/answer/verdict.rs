@@ -14,7 +14,7 @@ const JUDGED: usize = 3;
 const NEAR: f32 = 0.75;
 /// They must be within this of the most relevant, by the reranker's logit.
 const LOGIT_BEHIND: f32 = 2.5;
-/// From this probability, a sentence speaks against the verdict of another.
+/// If another sentence gives the opposite answer with this probability, there is no verdict.
 const DOUBT: f32 = 0.7;
 
 pub struct YesOrNo {
@@ -29,8 +29,12 @@ pub fn yes_or_no(
     model: &dyn Scorer,
     rules: &Answering,
 ) -> Option<YesOrNo> {
-    let (corpus, question) = (ranked.corpus, ranked.question);
-    let statement = statement(question).filter(|_| !question.offers_a_choice() && !question.leans)?;
+    let corpus = ranked.corpus;
+    let question = ranked.question;
+    if question.offers_a_choice() || question.leans {
+        return None;
+    }
+    let statement = statement(question)?;
     let best = pool.first()?.score;
     let is_near = |candidate: &&Candidate| {
         candidate.score >= NEAR * best && corpus.lang_of(candidate.sentence) == Lang::EN
@@ -96,7 +100,8 @@ pub fn statement(question: &Question) -> Option<String> {
     let later_clauses = text.match_indices([',', '.']).map(|(at, _)| text[at + 1..].trim_start());
     let clause = std::iter::once(text).chain(later_clauses).find(opens_a_question)?;
     let (verb, rest) = clause.split_once(' ')?;
-    let (verb, mut rest) = (words::lower(verb), rest.split(' ').collect::<Vec<_>>());
+    let verb = words::lower(verb);
+    let mut rest = rest.split(' ').collect::<Vec<_>>();
     if rest.len() < 2 || rest.iter().any(|word| lexicon.negations.has(word) && *word != "without") {
         return None;
     }
@@ -106,7 +111,8 @@ pub fn statement(question: &Question) -> Option<String> {
     Some(rest.join(" ") + ".")
 }
 
-/// How many of the words after the auxiliary `verb` are its subject. The model bears with a slip.
+/// How many of the words after the auxiliary `verb` are its subject. This is a guess, since the inference model
+/// copes with a misplaced verb.
 fn subject_length(verb: &str, rest: &[&str], lexicon: &Lexicon) -> usize {
     let requests = &lexicon.requests;
     if requests.subjects.has(&words::lower(rest[0])) {

@@ -14,7 +14,7 @@ const SHARED_LETTERS: usize = 5;
 #[derive(Debug, Clone, Copy, Default)]
 pub struct TermMatches {
     pub exact: u128,
-    /// As a synonym, a word of the same family, or part of a compound.
+    /// The words that it has only as a synonym, as a word of the same family, or as part of a compound.
     pub fuzzy: u128,
 }
 
@@ -63,9 +63,12 @@ impl Form {
 }
 
 fn matching(word: &Word, forms: &[Form]) -> TermMatches {
-    let (mut found, parts) =
-        (TermMatches::default(), words::part_terms(&word.lower, word.lang).collect::<Vec<_>>());
-    for (bit, form) in forms.iter().enumerate().filter(|_| !word.stop) {
+    let mut found = TermMatches::default();
+    if word.stop {
+        return found;
+    }
+    let parts: Vec<String> = words::part_terms(&word.lower, word.lang).collect();
+    for (bit, form) in forms.iter().enumerate() {
         if word.term == form.term {
             found.exact |= 1 << bit;
         } else if form.synonyms.contains(&word.term)

@@ -4,12 +4,14 @@
 //! then the sentences, which decide the words of a passage that come first.
 
 pub mod abbreviations;
+mod candidate;
 pub mod chunk;
 pub mod collocations;
 pub mod copies;
 pub mod corpus;
 pub mod cutting;
 pub mod dense;
+mod figures;
 pub mod given_names;
 mod hop;
 mod keyword;
@@ -17,6 +19,7 @@ pub mod long_request;
 pub mod lookup;
 pub mod matching;
 pub mod measure;
+mod models;
 pub mod named;
 pub mod parts;
 mod passages;
@@ -31,19 +34,26 @@ mod tests;
 pub mod threads;
 mod voices;
 
+pub use candidate::Candidate;
 pub use copies::{Terms, originals};
 pub use corpus::Corpus;
 pub use keyword::idf;
 pub use lookup::{Lookup, index_terms, spellings};
-pub use passages::{Models, Scored};
+pub use models::Models;
+pub use passages::Scored;
 pub use question::Question;
-pub use rank::{Candidate, Ranked};
+pub use rank::Ranked;
 pub use voices::voices;
 
 use crate::config::Strategy;
 use crate::domain::{FolderSearch, ModelFamily, Source};
 
-/// The models that suit a question of these sources. Those of the index come first, since it has their vectors.
+/// This is more passages than any report uses. It bounds the work on a huge corpus.
+const MAX_PASSAGES: usize = 2_000;
+/// The passages of this many of the best sentences are sure to reach the reranker.
+const BEST_SENTENCES: usize = 3;
+
+/// The family of models that suits the question and its sources. If the index has vectors, their family is kept.
 pub fn family_for(
     question: &Question,
     sources: &[std::sync::Arc<Source>],
@@ -54,8 +64,8 @@ pub fn family_for(
     folder.family.unwrap_or_else(|| ModelFamily::suiting(question.lang, texts))
 }
 
-/// The one way from a question to its evidence. `folder` is what the index knows, if the sources are the best
-/// files of a folder.
+/// Ranks the corpus's passages and sentences for a question. `folder` is what the index knows, if the sources are
+/// the best files of a folder.
 pub fn retrieve<'a>(
     corpus: &'a Corpus,
     question: &'a Question,
@@ -102,12 +112,8 @@ fn ranked_passages(
     strategy: &Strategy,
     models: Option<&Models<'_>>,
 ) -> Vec<Scored> {
-    let (corpus, best) = (ranked.corpus, ranked.candidates.iter().take(BEST_SENTENCES));
+    let corpus = ranked.corpus;
+    let best = ranked.candidates.iter().take(BEST_SENTENCES);
     let with_best_sentences: Vec<usize> = best.map(|best| corpus.sentences[best.sentence].passage).collect();
     passages::rank_passages(corpus, &with_best_sentences, ranked.question, folder, strategy, models)
 }
-
-/// More than any report uses. It bounds the work on a huge corpus.
-const MAX_PASSAGES: usize = 2_000;
-/// The passages of so many sentences are sure to reach the reranker.
-const BEST_SENTENCES: usize = 3;

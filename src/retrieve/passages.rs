@@ -5,36 +5,18 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use super::corpus::Corpus;
+use super::models::Models;
 use super::question::Question;
 use super::{dense, keyword};
 use crate::config::{Retrieval, Strategy};
-use crate::domain::{Embedding, FolderSearch, ModelFamily};
-use crate::text::Scorer;
-
-/// The local models, as one question uses them.
-pub struct Models<'a> {
-    pub scorer: &'a dyn Scorer,
-    pub family: ModelFamily,
-    /// Whether nobody waits for the work any more.
-    pub cancelled: &'a (dyn Fn() -> bool + Sync),
-}
-
-impl Models<'_> {
-    pub fn embed(&self, text: &str) -> Option<Embedding> {
-        if (self.cancelled)() { None } else { self.scorer.embed(self.family, text) }
-    }
-
-    pub fn relevance(&self, question: &str, passage: &str) -> Option<f32> {
-        if (self.cancelled)() { None } else { self.scorer.relevance(self.family, question, passage) }
-    }
-}
+use crate::domain::{FolderSearch, ModelFamily};
 
 /// A passage, with what each stage made of it.
 #[derive(Debug, Clone, Copy)]
 pub struct Scored {
     /// Its place in the corpus's passages.
     pub passage: usize,
-    /// BM25.
+    /// Its BM25 score.
     pub keyword: f32,
     /// The cosine of its vector and the question's.
     pub dense: Option<f32>,
@@ -46,7 +28,7 @@ pub struct Scored {
     pub score: f32,
 }
 
-/// Those that have anything of the question, the best first. Without models the order is BM25's.
+/// The passages that match the question by words or by meaning, the best first. Without models the order is BM25's.
 ///
 /// `with_best_sentences` are the passages of the sentences that have most of the question, the best first.
 pub fn rank_passages(
@@ -85,7 +67,7 @@ pub fn rank_passages(
     ranked
 }
 
-/// Leaves the passages in their fused order.
+/// Fuses the ranks by keywords and by meaning (reciprocal rank fusion), and sorts the passages by the result.
 fn fuse(ranked: &mut [Scored], with_best_sentences: &[usize], rules: &Retrieval) {
     let share = |rank: usize| (rules.fusion_k + 1.0) / (rules.fusion_k + 1.0 + rank as f32);
     ranked.sort_by(|a, b| b.dense.unwrap_or(-1.0).total_cmp(&a.dense.unwrap_or(-1.0)));
@@ -135,11 +117,13 @@ fn rerank(
     }
 }
 
-/// The places of the best. One source cannot take them all while others are near, since a second voice matters.
+/// The indexes of the passages to rerank. One source gets at most half of them while others rank near, so that a
+/// second source can confirm or dispute it.
 fn worth_reranking(ranked: &[Scored], corpus: &Corpus, family: ModelFamily, rules: &Retrieval) -> Vec<usize> {
     let most = family.affordable(rules.reranked);
     let mut taken_from: HashMap<usize, usize> = HashMap::new();
-    let (mut chosen, mut spare) = (Vec::new(), Vec::new());
+    let mut chosen = Vec::new();
+    let mut spare = Vec::new();
     for (place, scored) in ranked.iter().enumerate().take(2 * most) {
         let taken = taken_from.entry(corpus.passages[scored.passage].source).or_default();
         *taken += 1;

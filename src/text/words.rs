@@ -58,7 +58,9 @@ pub fn units<'a>(text: &'a str, mut each: impl FnMut(&'a str)) {
             let mut before = None;
             for (start, c) in word.char_indices() {
                 let end = start + c.len_utf8();
-                before.replace(start).into_iter().for_each(|before| each(&word[before..end]));
+                if let Some(before) = before.replace(start) {
+                    each(&word[before..end]);
+                }
                 each(&word[start..end]);
             }
         } else if word.len() <= LONGEST_WORD {
@@ -74,6 +76,11 @@ pub fn part_terms(word: &str, lang: Lang) -> impl Iterator<Item = String> {
         .map(move |part| term(part, lang))
 }
 
+/// The words of `text`, each in lower case.
+pub fn lowered(text: &str) -> impl Iterator<Item = String> {
+    split(text).map(|word| lower(&text[word]))
+}
+
 pub fn lower(word: &str) -> String {
     if word.is_ascii() {
         word.to_ascii_lowercase()
@@ -82,7 +89,6 @@ pub fn lower(word: &str) -> String {
     }
 }
 
-/// With a capital for its first letter.
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()

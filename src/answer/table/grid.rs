@@ -14,12 +14,12 @@ const SEPARATOR: &str = " | ";
 const MAX_CELL_BYTES: usize = 160;
 /// So many parts before a table may say what it is about.
 const CAPTION_PARTS: usize = 2;
-/// So many may say what its figures measure, if they are in its section.
+/// This many parts before a table may say what its figures measure, if they are in its section.
 const INTRODUCING_PARTS: usize = 6;
 
 pub struct Cell<'a> {
     pub text: &'a str,
-    /// In bytes of the source.
+    /// Where the cell stands, in bytes of the source.
     pub range: Range<usize>,
     pub found: TermMatches,
     /// The share of its own words that the question has.
@@ -44,7 +44,8 @@ pub struct Grid<'a> {
     pub rows: Vec<Row<'a>>,
     /// What its title, headings, caption and corner have of the question.
     pub around: TermMatches,
-    /// The question's words that are of the one date in its head. Centred over one column, that holds for them all.
+    /// If the head has just one date, the question's words that match it. Such a date is often centred over one
+    /// column, but holds for all of them.
     pub of_its_date: u128,
     caption: Vec<Range<usize>>,
 }
@@ -72,7 +73,7 @@ impl Cell<'_> {
 impl Row<'_> {
     pub fn is_total(&self, lang: Lang) -> bool {
         let label = self.cells[0].text;
-        let all: Vec<String> = words::split(label).map(|word| words::lower(&label[word])).collect();
+        let all: Vec<String> = words::lowered(label).collect();
         // A blank label also stands for the one above it, and then another cell names the row.
         let is_unnamed = all.is_empty() && self.cells.iter().all(|cell| cell.is_blank() || cell.is_figure());
         is_unnamed
@@ -84,7 +85,7 @@ impl Row<'_> {
 }
 
 impl<'a> Grid<'a> {
-    /// Those that have a word of the question in a head or a row.
+    /// The corpus's tables that have a word of the question in a head or a row.
     pub fn all(ranked: &Ranked<'a>) -> Vec<Self> {
         let corpus = ranked.corpus;
         let mut grids: Vec<Self> = Vec::new();
@@ -122,7 +123,8 @@ impl<'a> Grid<'a> {
 
     fn new(ranked: &Ranked<'a>, source: usize, sentences: &[usize]) -> Self {
         let corpus = ranked.corpus;
-        let (document, lang) = (corpus.sources[source].document(), corpus.texts[source].lang);
+        let document = corpus.sources[source].document();
+        let lang = corpus.texts[source].lang;
         let first = &corpus.sentences[sentences[0]];
         let before = &document.parts[..first.part];
         let top = before.iter().rposition(|part| part.kind != PartKind::TableHead).map_or(0, |last| last + 1);
@@ -157,7 +159,7 @@ impl<'a> Grid<'a> {
                 heads.push(cells);
                 continue;
             }
-            rows.push(Row { sentence: *sentence, cells, group: group.filter(|_| !is_only_label) });
+            rows.push(Row { sentence: *sentence, cells, group: if is_only_label { None } else { group } });
             if is_only_label {
                 group = Some(rows.len() - 1);
             }
@@ -293,7 +295,7 @@ fn is_same_table(ranked: &Ranked<'_>, document: &Document, first: usize, second:
             && between.iter().all(|part| matches!(part.kind, PartKind::Apparatus | PartKind::TableHead)))
 }
 
-/// There is always at least one.
+/// Cuts a row into its cells. There is always at least one.
 fn cells<'a>(ranked: &Ranked<'_>, text: &'a str, row: Range<usize>, lang: Lang) -> Vec<Cell<'a>> {
     let mut start = row.start;
     let cell = |text: &'a str| {
@@ -312,7 +314,8 @@ fn cells<'a>(ranked: &Ranked<'_>, text: &'a str, row: Range<usize>, lang: Lang) 
             let word = &ranked.corpus.vocabulary.words[**id as usize];
             !word.stop && word.lower.starts_with(char::is_alphabetic) && ranked.found(&[**id]).any() == 0
         };
-        let (found, unasked) = (ranked.found(&all), all.iter().filter(is_unasked).count());
+        let found = ranked.found(&all);
+        let unasked = all.iter().filter(is_unasked).count();
         Cell { text, range, found, unasked, asked_share: asked as f32 / own.len().max(1) as f32 }
     };
     text[row].split(SEPARATOR).map(cell).collect()

@@ -2,7 +2,7 @@
 
 use super::super::words;
 use super::number::{self, Number};
-use super::tokens::Reader;
+use super::reader::Reader;
 use super::vocabulary::{Conversion, Unit};
 use super::{Dimension, Quantity};
 
@@ -33,7 +33,8 @@ pub fn read(reader: &Reader, at: usize) -> Option<(Quantity, usize)> {
         None if start > at => return None,
         None => (first, first),
     };
-    let (mut end, slack) = (high.end, low.number.slack.min(high.number.slack));
+    let mut end = high.end;
+    let slack = low.number.slack.min(high.number.slack);
     let (dimension, conversion) = match high.unit.or(low.unit) {
         Some(Unit::Money(code)) => (Dimension::Money(code), Conversion::Factor(1.)),
         Some(Unit::Measure(name, by)) if name == "percent" => (Dimension::Percent, *by),
@@ -83,7 +84,7 @@ fn single(reader: &Reader, at: usize) -> Option<Amount> {
     if let Some((&by, end)) = reader.phrase(number.end, &vocabulary.money_scales) {
         let currency_follows = matches!(reader.phrase(end, &vocabulary.units), Some((Unit::Money(_), _)));
         // "5m users" and "10k runners", but not "5m wide" or "5 m".
-        let counts = reader.attached(number.end) && reader.is_content(end) && is_plural(reader, end);
+        let counts = reader.attached(number.end) && reader.is_content(end) && reader.is_plural(end);
         if sign.is_some() || currency_follows || counts {
             number = number.scaled(by, end);
         }
@@ -106,14 +107,17 @@ fn single(reader: &Reader, at: usize) -> Option<Amount> {
     })
 }
 
-/// Both ends, if `low` opens a range. `at` is where its "between" would stand.
+/// The two ends of the range that `low` opens, if it opens one. `at` is where its "between" would stand.
 fn range(reader: &Reader, at: usize, mut low: Amount) -> Option<(Amount, Amount)> {
     let grammar = &reader.vocabulary.grammar;
     let link = reader.word(low.end);
     let linked = link == "-"
         || grammar.to.has(link)
         || (grammar.between.has(reader.word(at)) && grammar.and.has(link));
-    let mut high = single(reader, low.end + 1).filter(|_| linked)?;
+    if !linked {
+        return None;
+    }
+    let mut high = single(reader, low.end + 1)?;
     // The "m" of "$2-4m" is not a metre.
     if let Some(Unit::Money(_)) = low.unit
         && let Some((&by, end)) = reader.phrase(high.number.end, &reader.vocabulary.money_scales)
@@ -145,13 +149,7 @@ fn counted_noun(reader: &Reader, at: usize, single: bool) -> Option<usize> {
             || (at > start && joined(at - 1))
             || (reader.is_content(at) && number::read(reader, at).is_none())
     };
-    (start..=start + MOST_ADJECTIVES).take_while(in_phrase).find(|&at| is_plural(reader, at))
-}
-
-pub fn is_plural(reader: &Reader, at: usize) -> bool {
-    let (grammar, word) = (&reader.vocabulary.grammar, reader.word(at));
-    let ends_so = grammar.plural_endings.iter().any(|ending| word.ends_with(ending)) && !word.ends_with("ss");
-    (ends_so && word.len() > 2) || grammar.plurals.has(word) || grammar.people.has(word)
+    (start..=start + MOST_ADJECTIVES).take_while(in_phrase).find(|&at| reader.is_plural(at))
 }
 
 fn noun_term(reader: &Reader, at: usize) -> String {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use url::Url;
 
-use super::marks;
+use super::notation::{self, BRACKETS, RAISED};
 use crate::domain::{Document, Format, LinkTarget, Part, PartKind};
 use crate::read::{is_only_marks, list_name};
 use crate::text::addresses;
@@ -38,9 +38,9 @@ pub enum LabelKind {
 
 pub struct Block {
     pub kind: Kind,
-    /// Without its label.
+    /// Its text, without the label that it opens with.
     pub text: String,
-    /// In order.
+    /// The links within `text`, in order.
     pub links: Vec<Link>,
     /// The names by which it can be cited.
     pub labels: Vec<String>,
@@ -68,9 +68,28 @@ impl Block {
         })
     }
 
+    /// The labels that it cites in brackets, as footnotes, or by raised digits.
+    pub fn cited_labels(&self) -> Vec<String> {
+        let text = self.words_outside_links();
+        let mut all: Vec<String> =
+            BRACKETS.captures_iter(&text).filter_map(|found| notation::labels(&found[1])).flatten().collect();
+        for found in RAISED.find_iter(&text) {
+            if notation::is_a_raised_mark(&text[..found.start()]) {
+                all.extend(notation::labels(&notation::lowered(found.as_str())).unwrap_or_default());
+            }
+        }
+        for link in &self.links {
+            if let Target::Note(name) = &link.target {
+                all.push(name.clone());
+            }
+        }
+        all
+    }
+
     /// Its text with a space in place of each link.
     pub fn words_outside_links(&self) -> String {
-        let (mut words, mut end) = (String::new(), 0);
+        let mut words = String::new();
+        let mut end = 0;
         for link in &self.links {
             words.extend([&self.text[end..link.range.start], " "]);
             end = link.range.end;
@@ -80,7 +99,8 @@ impl Block {
 }
 
 pub fn of(document: &Document) -> Vec<Block> {
-    let (mut blocks, mut notes) = (Vec::new(), Vec::new());
+    let mut blocks = Vec::new();
+    let mut notes = Vec::new();
     let mut is_after_list_name = false;
     let mut note_number = None;
     for (index, part) in document.parts.iter().enumerate() {
@@ -88,7 +108,7 @@ pub fn of(document: &Document) -> Vec<Block> {
         // On a page, a footnote's number stands apart from its words. The page's own number has nothing after it.
         let is_followed =
             document.parts.get(index + 1).is_some_and(|next| next.page == part.page && part.page.is_some());
-        if let Ok(number) = marks::lowered(text).parse::<u8>()
+        if let Ok(number) = notation::lowered(text).parse::<u8>()
             && is_followed
             && part.kind != PartKind::Apparatus
         {
@@ -114,14 +134,16 @@ pub fn of(document: &Document) -> Vec<Block> {
                 _ => Kind::Text,
             };
             is_after_list_name = is_list_name || (is_after_list_name && kind != Kind::Heading);
-            let number = part.rank.filter(|_| place == 0 && kind == Kind::Text);
+            let number = if place == 0 && kind == Kind::Text { part.rank } else { None };
             let mut block =
                 block(document, part, part.start + range.start..part.start + range.end, kind, number);
-            if let Some(number) =
-                note_number.take().filter(|_| block.labels.is_empty() && kind != Kind::Heading)
+            if let Some(number) = note_number.take()
+                && block.labels.is_empty()
+                && kind != Kind::Heading
             {
-                (block.kind, block.labels, block.label_kind) =
-                    (Kind::Text, vec![number.to_string()], Some(LabelKind::Bracketed));
+                block.kind = Kind::Text;
+                block.labels = vec![number.to_string()];
+                block.label_kind = Some(LabelKind::Bracketed);
             }
             // A note lies beside the words that refer to it, where it would cut their table or list in two.
             if part.kind == PartKind::Note { notes.push(block) } else { blocks.push(block) }
@@ -209,7 +231,7 @@ fn block(
     block
 }
 
-/// Gives the length of the label that `text` opens with.
+/// Records in `block` the label that `text` opens with, and returns its length in bytes.
 fn take_label(text: &str, block: &mut Block) -> Option<usize> {
     let found = LABEL.captures(text)?;
     let (labels, kind) = match (found.name("inside"), found.name("number")) {
@@ -217,14 +239,14 @@ fn take_label(text: &str, block: &mut Block) -> Option<usize> {
             (vec![name.as_str().to_lowercase()], LabelKind::Note)
         }
         (Some(inside), _) => {
-            (marks::labels(inside.as_str()).filter(|labels| !labels.is_empty())?, LabelKind::Bracketed)
+            (notation::labels(inside.as_str()).filter(|labels| !labels.is_empty())?, LabelKind::Bracketed)
         }
         // After a list's own number, another is the start of the text.
         (_, Some(number)) if block.label_kind.is_none() => {
             (vec![number.as_str().to_owned()], LabelKind::Numbered)
         }
         (_, Some(_)) => return None,
-        _ => (vec![marks::lowered(&found["raised"])], LabelKind::Bracketed),
+        _ => (vec![notation::lowered(&found["raised"])], LabelKind::Bracketed),
     };
     if block.label_kind == Some(LabelKind::Numbered) {
         block.labels.clear();

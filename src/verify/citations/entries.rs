@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Reference;
-use super::blocks::{Block, Kind, LabelKind, Target};
-use super::marks;
+use super::blocks::{Block, Kind, LabelKind, Link, Target};
+use super::notation::ENDS_IN_POINTER;
 use crate::domain::{Lang, folded};
 use crate::read::{ListName, list_name};
 use crate::text::lexicon::Lexicon;
@@ -52,7 +52,7 @@ pub struct Entries {
     all: Vec<Entry>,
     by_label: HashMap<String, Vec<usize>>,
     by_year: HashMap<String, Vec<Work>>,
-    /// The places of the blocks that say nothing of their own.
+    /// The indexes of the blocks that are only entries, and so make no claim.
     bare: HashSet<usize>,
     /// Whether each list stands above the text that cites it.
     lists_lead: bool,
@@ -62,8 +62,9 @@ pub struct Entries {
 
 impl Entries {
     pub fn of(blocks: &[Block], lang: Lang) -> Self {
-        let cited: HashSet<String> = blocks.iter().flat_map(marks::cited_labels).collect();
-        let (mut entries, mut heading) = (Self::default(), None);
+        let cited: HashSet<String> = blocks.iter().flat_map(Block::cited_labels).collect();
+        let mut entries = Self::default();
+        let mut heading = None;
         for (place, block) in blocks.iter().enumerate() {
             if block.kind == Kind::Heading {
                 heading = list_name(&block.text);
@@ -72,7 +73,7 @@ impl Entries {
             }
         }
         let citing = |(place, block): &(usize, &Block)| {
-            !entries.bare.contains(place) && !marks::cited_labels(block).is_empty()
+            !entries.bare.contains(place) && !block.cited_labels().is_empty()
         };
         let citing: Vec<usize> = blocks.iter().enumerate().filter(citing).map(|(place, _)| place).collect();
         let first_entry = entries.all.iter().find(|entry| !entry.is_a_claim).map(|entry| entry.place);
@@ -81,7 +82,8 @@ impl Entries {
         entries
     }
 
-    /// An entry's address may stand on a line of its own.
+    /// Gives the last entry this block's address, if that is all the block holds, and says whether it did. An
+    /// entry's address may stand on a line of its own.
     fn continues_last(&mut self, place: usize, block: &Block) -> bool {
         let is_only_address =
             block.addresses().next().is_some() && words::split(&block.words_outside_links()).count() <= 2;
@@ -118,7 +120,7 @@ impl Entries {
         let opens_with_title = block.links.first().is_some_and(|first| first.range.start == 0);
         let is_listed = is_listed && !is_after_pointer(block);
         let is_a_title = ends_in_address || opens_with_title || (!has_address && !block.labels.is_empty());
-        let cites_another = !marks::cited_labels(block).is_empty() && words::split(&block.text).count() > 3;
+        let cites_another = !block.cited_labels().is_empty() && words::split(&block.text).count() > 3;
         let is_a_claim = cites_another || (is_sentence && !(is_listed && is_a_title));
         let is_entry = match block.label_kind {
             Some(LabelKind::Note) => true,
@@ -181,8 +183,8 @@ impl Entries {
             same.retain(|entry| !entry.is_a_claim);
         }
         let lists = || self.all.iter().filter(|entry| !entry.is_a_claim);
-        let (below, above) =
-            (lists().find(|entry| entry.place > place), lists().rfind(|entry| entry.place < place));
+        let below = lists().find(|entry| entry.place > place);
+        let above = lists().rfind(|entry| entry.place < place);
         let own = if self.lists_lead { above.or(below) } else { below.or(above) };
         let has_one_list =
             lists().next().map(|first| first.list) == lists().next_back().map(|last| last.list);
@@ -220,13 +222,12 @@ fn references(block: &Block, label: &str) -> Vec<Reference> {
 
 /// "It froze in 1963. See …" says something before it gives its source.
 fn is_after_pointer(block: &Block) -> bool {
-    block.links.first().is_some_and(|link| marks::ENDS_IN_POINTER.is_match(&block.text[..link.range.start]))
+    block.links.first().is_some_and(|link| ENDS_IN_POINTER.is_match(&block.text[..link.range.start]))
 }
 
 /// Whether its words read as a sentence, and not as authors, a title and a date.
 fn is_a_sentence(block: &Block, lang: Lang) -> bool {
-    let is_in_words =
-        |link: &super::blocks::Link| matches!(link.target, Target::Linked(_)) && link.range.start > 0;
+    let is_in_words = |link: &Link| matches!(link.target, Target::Linked(_)) && link.range.start > 0;
     let text =
         if block.links.iter().all(is_in_words) { block.text.clone() } else { block.words_outside_links() };
     let all: Vec<&str> = words::split(&text).map(|word| &text[word]).collect();

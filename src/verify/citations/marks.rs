@@ -8,27 +8,16 @@ use regex::Regex;
 use super::Reference;
 use super::blocks::{Block, Target};
 use super::entries::Entries;
+use super::notation::{
+    BRACKETS, ENDS_IN_POINTER, IS_POINTER, PREFIX, RAISED, RAISED_DIGITS, is_a_raised_mark, labels, lowered,
+    pattern,
+};
 use crate::domain::Lang;
 use crate::text::lexicon::Lexicon;
 
-/// The most references that one mark such as `[1-9]` can stand for.
-const LONGEST_RUN: u32 = 50;
-const RAISED_DIGITS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
-/// Words that only introduce a citation, or stand for one.
-const POINTERS: &str = r"sources?|see(?: also)?|cf\.?|via|link|here|refs?\.?|fuentes?|véase|quellen?|vgl\.|fontes?|来源|出处|出典|参见";
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
-
-static BRACKETS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"\[?[\[【［]([^\[\]【】［］]{1,200})[\]】］]\]?"));
 static BRACKETED_RUN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\[([0-9]{1,3})\] ?[–-] ?\[([0-9]{1,3})\]"));
 static PARENTHESES: LazyLock<Regex> = LazyLock::new(|| pattern(r"[(（]([^()（）]{1,300})[)）]"));
-static PREFIX: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)^(?:cite|citation|web|source|ref|page|file|fuente|quelle)s?\.?[: ]\s*"));
-static RAISED: LazyLock<Regex> = LazyLock::new(|| pattern(r"[⁰¹²³⁴⁵⁶⁷⁸⁹]+(?:[,⁻] ?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)*"));
 static AFTER_STOP: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"(?:(?:\p{L}{2}|[%)”"]|\b[12][0-9]{3})[.!?]["”]?|\p{L}{2},)([0-9]{1,3}(?:[,–-][0-9]{1,3})*)(?:\s|$)"#,
@@ -49,13 +38,6 @@ static RESIDUE: LazyLock<Regex> = LazyLock::new(|| {
         r":contentReference\[oaicite:[0-9]+\]\{index=[0-9]+\}|\p{Co}?cite\p{Co}?(?:turn[0-9]+[a-z]+[0-9]+\p{Co}?)+",
     )
 });
-static IS_POINTER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!(r"(?i)^(?:{POINTERS}|and|[^\p{{L}}\p{{N}}])*$")));
-pub(super) static ENDS_IN_POINTER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(
-        r"(?i)(?:(?:^|[.!?。] ?)(?<pointer>(?:{POINTERS})\s*[:：]?\s*)|(?<according>according to ))$"
-    ))
-});
 
 pub struct Marked {
     pub text: String,
@@ -65,9 +47,9 @@ pub struct Marked {
 pub struct Citation {
     /// Where it stood in the text.
     pub at: usize,
-    /// There are none if it leads to no address.
+    /// What it cites. This is empty if the mark leads to no address.
     pub references: Vec<Reference>,
-    /// It was no part of the sentence.
+    /// Whether it was taken out of the text, as `[3]` is. Linked words that belong to the sentence stay.
     pub is_aside: bool,
 }
 
@@ -78,58 +60,6 @@ struct Mark {
     is_aside: bool,
 }
 
-pub fn lowered(raised: &str) -> String {
-    let digit = |c: char| RAISED_DIGITS.chars().position(|own| own == c);
-    raised
-        .chars()
-        .map(|c| digit(c).map_or(c.to_string(), |digit| digit.to_string()))
-        .collect::<String>()
-        .replace('⁻', "-")
-}
-
-/// The labels in a mark such as `[^a]`, `[1, 4-6]`, `[cite: 2]` or `【3†source】`, given without its brackets.
-pub fn labels(inside: &str) -> Option<Vec<String>> {
-    if inside.starts_with('^') {
-        return Some(vec![inside.to_lowercase()]);
-    } else if inside == "cite_start" || inside == "cite_end" {
-        return Some(Vec::new());
-    }
-    let run = |item: &str| {
-        let item = PREFIX.replace(item.trim(), "");
-        let (first, last) = item.split_once(['-', '–']).unwrap_or((&item, &item));
-        let (first, last) = (first.trim().parse::<u32>().ok()?, last.trim().parse::<u32>().ok()?);
-        (first > 0 && last < 1000).then(|| (first..=last.min(first + LONGEST_RUN)).map(|n| n.to_string()))
-    };
-    // What follows the numbers, as in `[2, p. 14]`, is a locator.
-    let numbers: Vec<String> = inside.split([',', ';', '†', '，']).map_while(run).flatten().collect();
-    (!numbers.is_empty()).then_some(numbers)
-}
-
-/// The labels that it cites in brackets, as footnotes, or by raised digits.
-pub fn cited_labels(block: &Block) -> Vec<String> {
-    let text = block.words_outside_links();
-    let mut all: Vec<String> =
-        BRACKETS.captures_iter(&text).filter_map(|found| labels(&found[1])).flatten().collect();
-    for found in RAISED.find_iter(&text).filter(|found| is_a_raised_mark(&text[..found.start()])) {
-        all.extend(labels(&lowered(found.as_str())).unwrap_or_default());
-    }
-    all.extend(
-        block
-            .links
-            .iter()
-            .filter_map(|link| if let Target::Note(name) = &link.target { Some(name.clone()) } else { None }),
-    );
-    all
-}
-
-/// A raised number after a word is a citation. After a digit or a unit, as in 10⁶ and km², it is an exponent.
-fn is_a_raised_mark(before: &str) -> bool {
-    let stem = before.rsplit(' ').next().unwrap_or_default();
-    let is_word = stem.chars().count() > 2 && stem.chars().all(char::is_alphabetic);
-    let is_year = stem.len() == 4 && stem.starts_with(['1', '2']) && stem.parse::<u16>().is_ok();
-    is_word || is_year || stem.ends_with(['.', ',', ';', ')', '”', '"', '%', '。', '，'])
-}
-
 pub fn take_out(block: &Block, place: usize, entries: &Entries) -> Marked {
     let mut finder = Finder { text: &block.text, place, entries, marks: Vec::new() };
     finder.links(block);
@@ -138,7 +68,8 @@ pub fn take_out(block: &Block, place: usize, entries: &Entries) -> Marked {
     finder.numbers();
     finder.marks.sort_by_key(|mark| mark.range.start);
     finder.groups();
-    let (mut marked, mut end) = (Marked { text: String::new(), citations: Vec::new() }, 0);
+    let mut marked = Marked { text: String::new(), citations: Vec::new() };
+    let mut end = 0;
     for Mark { range, references, is_aside } in finder.marks {
         marked.text += &block.text[end.min(range.start)..range.start];
         let mut is_aside = is_aside;
@@ -159,6 +90,7 @@ pub fn take_out(block: &Block, place: usize, entries: &Entries) -> Marked {
         marked.citations.push(Citation { at: marked.text.len(), references, is_aside });
     }
     marked.text += &block.text[end..];
+    // As many spaces take the place of each, so that the citations keep their offsets.
     marked.text = marked.text.replace("[cite_start]", "            ").replace("[cite_end]", "          ");
     marked
 }
@@ -193,8 +125,8 @@ impl Finder<'_> {
     fn links(&mut self, block: &Block) {
         for link in &block.links {
             let words = &self.text[link.range.clone()];
-            let (before, after) =
-                (self.text[..link.range.start].trim_end(), self.text[link.range.end..].trim_start());
+            let before = self.text[..link.range.start].trim_end();
+            let after = self.text[link.range.end..].trim_start();
             let reference = |url: &url::Url| vec![Reference { url: url.clone(), label: words.to_owned() }];
             let (references, is_aside) = match &link.target {
                 Target::Note(name) => (self.entries.by_label(name, self.place), true),
@@ -290,9 +222,14 @@ impl Finder<'_> {
             let narrated = author.zip(year).and_then(|(author, year)| {
                 self.entries.by_author(&author[1], &author[0][author[1].len()..], year)
             });
-            if let Some(numbers) = numbers.filter(|_| ends_clause && self.entries.cites_by_bare_numbers) {
+            if let Some(numbers) = numbers
+                && ends_clause
+                && self.entries.cites_by_bare_numbers
+            {
                 self.add_labels(whole.range(), &numbers);
-            } else if let Some(references) = narrated.filter(|_| self.is_free(&whole.range())) {
+            } else if let Some(references) = narrated
+                && self.is_free(&whole.range())
+            {
                 self.marks.push(Mark { range: whole.range(), references, is_aside: true });
             } else {
                 self.authors(whole.range(), inside);
@@ -300,7 +237,7 @@ impl Finder<'_> {
         }
     }
 
-    /// "Doe & Poe, 2021; Roe 2024, p. 3".
+    /// Marks citations by author and year, such as "Doe & Poe, 2021; Roe 2024, p. 3".
     fn authors(&mut self, range: Range<usize>, inside: &str) {
         let mut marks = Vec::new();
         for work in inside.split(';') {

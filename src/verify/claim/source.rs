@@ -28,7 +28,7 @@ pub struct Sentence<'a> {
 
     pub statement: Statement<'a>,
     pub kind: PartKind,
-    /// Places among the source's sentences.
+    /// The heading that it stands under. This and the fields below are indexes of the source's sentences.
     pub heading: Option<usize>,
     pub table_head: Option<usize>,
     /// The sentence that announces the list that it is an item of.
@@ -43,7 +43,7 @@ struct Block {
 }
 
 impl<'a> Cited<'a> {
-    /// For bare text, whose headings and tables are told by their looks.
+    /// Reads bare text, and guesses its headings and tables from their looks.
     pub fn new(text: &'a str) -> Self {
         Self::of_blocks(text, guess_blocks(text))
     }
@@ -53,7 +53,7 @@ impl<'a> Cited<'a> {
         Self::of_blocks(&document.text, blocks.collect()).about(document.title.as_deref().unwrap_or_default())
     }
 
-    /// With words that hold for all of it, such as its title and date.
+    /// Adds words that hold for the whole source, such as its title and date.
     pub fn about(self, about: &'a str) -> Self {
         Self { about: Statement::new(about, self.lang), ..self }
     }
@@ -82,7 +82,9 @@ impl<'a> Cited<'a> {
     fn of_blocks(text: &'a str, blocks: Vec<Block>) -> Self {
         let lang = language::detect(text, Lang::EN);
         let mut all: Vec<Sentence> = Vec::new();
-        let (mut heading, mut table_head, mut lead_in) = (None, None, None);
+        let mut heading = None;
+        let mut table_head = None;
+        let mut lead_in = None;
         for Block { range: block, kind } in blocks {
             let first = all.len();
             let ranges = match kind {
@@ -95,19 +97,16 @@ impl<'a> Cited<'a> {
                 let whole = block.start + range.start..block.start + range.end;
                 for range in pieces(text, whole.clone()) {
                     let points_back = Lexicon::of(lang).pronouns.after(&text[range.clone()]).is_some();
+                    let needs_the_last = points_back || range.start > whole.start;
                     all.push(Sentence {
                         statement: Statement::new(&text[range.clone()], lang),
-                        antecedent: all
-                            .len()
-                            .checked_sub(1)
-                            .filter(|_| points_back || range.start > whole.start),
+                        antecedent: if needs_the_last { all.len().checked_sub(1) } else { None },
                         range,
                         whole: whole.clone(),
-
                         kind,
-                        heading: heading.filter(|_| kind != PartKind::Heading),
-                        lead_in: lead_in.filter(|_| kind == PartKind::Item),
-                        table_head: table_head.filter(|_| kind == PartKind::TableRow),
+                        heading: if kind == PartKind::Heading { None } else { heading },
+                        lead_in: if kind == PartKind::Item { lead_in } else { None },
+                        table_head: if kind == PartKind::TableRow { table_head } else { None },
                     });
                 }
             }
@@ -170,7 +169,8 @@ fn guess_blocks(text: &str) -> Vec<Block> {
 }
 
 fn pieces(text: &str, sentence: Range<usize>) -> Vec<Range<usize>> {
-    let (mut pieces, mut start) = (Vec::new(), sentence.start);
+    let mut pieces = Vec::new();
+    let mut start = sentence.start;
     while start < sentence.end {
         let end = start + first_piece(&text[start..sentence.end]).len();
         pieces.push(start..end);

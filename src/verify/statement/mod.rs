@@ -20,34 +20,38 @@ const NEGATION_REACH: usize = 3;
 
 pub struct Statement<'a> {
     pub text: &'a str,
-    /// In order. Numerals and units are left to `quantities`.
+    /// Its content words, in order. Numerals and units are left to `quantities`.
     pub words: Vec<Word>,
     pub quantities: Vec<Quantity>,
-    /// Of every content word, those within quantities too.
+    /// The senses of all its content words, including those within quantities.
     senses: HashSet<String>,
     pub lang: Lang,
 }
 
 pub struct Word {
     pub range: Range<usize>,
-    /// The same for a word's forms and synonyms.
+    /// A term that the word shares with its other forms and its synonyms.
     pub sense: String,
     pub capitalised: bool,
     pub denied: bool,
-    /// After "may", "if" or the like.
+    /// Whether it follows "may", "if" or the like in its clause.
     pub hedged: bool,
 }
 
 impl<'a> Statement<'a> {
     pub fn new(text: &'a str, lang: Lang) -> Self {
-        let (lexicon, known) = (Lexicon::of(lang), Senses::of(lang));
+        let lexicon = Lexicon::of(lang);
+        let known = Senses::of(lang);
         let lists = &known.lists;
         let quantities = quantities(text, lang);
         let pieces: Vec<_> =
             pieces(text).into_iter().map(|range| (words::lower(&text[range.clone()]), range)).collect();
         let idiom = |first: &str, second: &str| lists.not_denials.has(&format!("{first}_{second}"));
-        let (mut found, mut senses) = (Vec::new(), HashSet::new());
-        let (mut reach, mut hedged, mut end) = (0_usize, false, 0);
+        let mut found = Vec::new();
+        let mut senses = HashSet::new();
+        let mut reach = 0_usize;
+        let mut hedged = false;
+        let mut end = 0;
         for (place, (word, range)) in pieces.iter().enumerate() {
             if lists.turns.has(word)
                 || text[end..range.start].contains([',', ';', ':', '.', '(', ')', '，', '。'])
