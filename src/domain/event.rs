@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Capability, MissionId, ReportStatus, Section, Spend, State};
+use super::{CallStatus, Capability, MissionId, ReportStatus, Section, Spend, State};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Event {
@@ -77,13 +77,4 @@ pub enum StepStatus {
     Success,
     Partial,
     Failed,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum CallStatus {
-    Ok,
-    Unconfigured,
-    Blocked,
-    Error,
 }

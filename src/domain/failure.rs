@@ -4,8 +4,6 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::CallStatus;
-
 /// How an outside call ended. "No results" is an `Ok`.
 pub type Outcome<T> = Result<T, Failure>;
 
@@ -47,6 +45,15 @@ pub enum Cause {
     /// One that a later release, or somebody else's worker, knows and this does not.
     #[serde(other)]
     Other,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CallStatus {
+    Ok,
+    Unconfigured,
+    Blocked,
+    Error,
 }
 
 impl Cause {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use tokio::time::timeout;
 use url::Url;
 
-use super::models::blocking;
+use super::model_failure::blocking;
 use super::{Download, Gateway};
 use crate::config::Settings;
 use crate::domain::{Cause, Failure, Lang, ModelFamily, Outcome};

@@ -21,6 +21,8 @@ mod files;
 mod gate;
 mod hits;
 mod ledger;
+#[cfg(feature = "neural")]
+mod model_failure;
 #[cfg_attr(not(feature = "neural"), path = "no_models.rs")]
 mod models;
 mod pacing;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::download::{FIRST_ANSWER, STALL};
+use super::model_failure::{blocking, unavailable};
 use super::{Download, Gateway};
 use crate::config::Settings;
 use crate::domain::{Cause, Failure, ModelFamily, Outcome};
@@ -18,7 +19,6 @@ use crate::text::{Need, Scorer};
 const REMEMBERED: Duration = Duration::from_secs(300);
 /// The file in the models' folder that holds the last failure.
 const MARKER: &str = "unavailable";
-const REMEDY: &str = "Run `corrobora models fetch`, name a mirror with HF_ENDPOINT, or point CORROBORA_MODELS at a folder that has them.";
 
 /// The process's one set of models.
 pub(super) struct LocalModels {
@@ -173,14 +173,4 @@ async fn lock(models: &Path) -> Outcome<File> {
 fn remembered(marker: &Path) -> Option<String> {
     let age = marker.metadata().ok()?.modified().ok()?.elapsed().ok()?;
     std::fs::read_to_string(marker).ok().filter(|_| age < REMEMBERED)
-}
-
-pub(super) async fn blocking<T: Send + 'static, E: ToString + Send + 'static>(
-    work: impl FnOnce() -> Result<T, E> + Send + 'static,
-) -> Outcome<T> {
-    tokio::task::spawn_blocking(work).await.map_err(unavailable)?.map_err(unavailable)
-}
-
-fn unavailable(why: impl ToString) -> Failure {
-    Failure::new(Cause::Unconfigured, why.to_string()).remedy(REMEDY)
 }

@@ -159,17 +159,15 @@ fn forwards_to(response: &Response, url: &Url) -> Option<Url> {
     follow(url, &frame.forwards_to?).ok().filter(|next| next != url)
 }
 
-pub(super) const SAVE_IT: &str = "Save the page from a browser and pass it with --docs.";
-
 fn advised(failure: Failure) -> Failure {
-    if failure.cause == Cause::Refused { failure.remedy(SAVE_IT) } else { failure }
+    if failure.cause == Cause::Refused { failure.remedy(walls::SAVE_IT) } else { failure }
 }
 
 fn no_copy() -> Failure {
     Failure::new(Cause::NotFound, "no archived copy was found")
 }
 
-pub(super) fn endless() -> Failure {
+fn endless() -> Failure {
     Failure::new(Cause::Redirects, format!("it was still redirecting after {MAX_REDIRECTS} hops"))
 }
 

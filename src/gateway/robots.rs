@@ -11,7 +11,8 @@ use url::Url;
 use super::Context;
 use super::call::{Answer, Call};
 use super::exchange::Deadline;
-use super::page::{MAX_REDIRECTS, SAVE_IT, follow};
+use super::page::{MAX_REDIRECTS, follow};
+use super::walls::SAVE_IT;
 use crate::domain::{Capability, Cause, Failure, Outcome};
 use crate::net::{Reach, Request};
 

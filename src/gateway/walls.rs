@@ -34,9 +34,12 @@ const PHRASES: [&str; 12] = [
     "complete the captcha",
 ];
 
+/// The remedy for any page that a site shows to people but not to us.
+pub(super) const SAVE_IT: &str = "Save the page from a browser and pass it with --docs.";
+
 pub(super) fn failure() -> Failure {
     Failure::new(Cause::Challenge, "it showed a check for robots or an empty shell in place of the page")
-        .remedy(super::page::SAVE_IT)
+        .remedy(SAVE_IT)
 }
 
 pub(super) fn says_it_is_one(document: &Document) -> bool {

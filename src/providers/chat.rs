@@ -3,7 +3,7 @@
 use serde_json::Value;
 use url::Url;
 
-use super::{Service, anthropic, ollama, openai, reply};
+use super::{Dialect, Service, anthropic, ollama, openai, reply};
 use crate::config::{Model, Settings, Vendor};
 use crate::domain::{BYTES_A_TOKEN, Cause, Completion, Ending, Failure, Lang, Outcome, Prompt};
 use crate::net::{Request, Response};
@@ -15,19 +15,6 @@ const SHORT_REPLY_TOKENS: u64 = 4_096;
 pub struct Chat<'a> {
     pub model: &'a Model,
     pub dialect: Dialect,
-}
-
-/// How a server differs from what is usual for its vendor. Only its refusals tell.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Dialect {
-    /// Of `max_tokens` and `max_completion_tokens`, it takes the other.
-    pub other_cap_name: bool,
-    /// It takes no schema, only the wish for JSON.
-    pub plain_json: bool,
-    /// The model says nothing unless it may think first.
-    pub must_think: bool,
-    /// The model refuses a cap on its reply that leaves room to reason.
-    pub short_replies: bool,
 }
 
 impl Chat<'_> {

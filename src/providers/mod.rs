@@ -10,6 +10,7 @@ pub mod census;
 mod chat;
 pub mod commons;
 pub mod crossref;
+mod dialect;
 mod duckduckgo;
 pub mod europepmc;
 pub mod eurostat;
@@ -49,7 +50,8 @@ pub mod worldbank;
 pub mod youtube;
 pub mod yt_dlp;
 
-pub use chat::{Chat, Dialect};
+pub use chat::Chat;
+pub use dialect::Dialect;
 pub use openai::OPENROUTER;
 pub use service::{Auth, Endpoint, Service};
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use chrono::{Datelike, NaiveDate};
 
-use super::html::escape;
+use super::xml::escape;
 use crate::domain::{Bar, Chart, Figure, Series};
 
 const WIDTH: f64 = 600.;

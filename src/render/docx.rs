@@ -3,8 +3,8 @@
 use std::io::{Cursor, Write};
 
 use super::citations::link;
-use super::html::escape;
 use super::outline::{Cite, Inline, Line, Node, outline};
+use super::xml::escape;
 use crate::domain::Report;
 
 const MAIN: &str = "http://schemas.openxmlformats.org/wordprocessingml/2006/main";

@@ -1,7 +1,7 @@
 //! The note that goes with a report sent by mail.
 
-use super::html::escape;
 use super::one_line;
+use super::xml::escape;
 use crate::domain::{Claim, Report, ReportStatus, SectionKind, Verdict, fill};
 
 /// As text and as HTML. `alerts` come first.

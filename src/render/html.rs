@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::citations::link;
 use super::outline::{Cite, Inline, Line, Node, outline};
-use super::printable;
+use super::xml::escape;
 use crate::domain::{Phrases, Quote, Report, Source, SourceId};
 
 pub const GENERATOR: &str = "<meta name=\"generator\" content=\"corrobora\">";
@@ -212,8 +212,4 @@ fn surroundings(text: &str, quote: &Quote) -> (String, String) {
         _ => format!("{} …", &near[..near.rfind(' ').unwrap_or(near.len())]),
     };
     (before, after)
-}
-
-pub(super) fn escape(text: &str) -> String {
-    printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

@@ -18,6 +18,7 @@ mod spreadsheet;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod xml;
 
 pub use bibtex::bibtex;
 pub use citations::moment;
