@@ -100,13 +100,13 @@ impl Context {
             call.allowed.and(self.check_tool(call.capability)).and(self.check_privacy(call.capability));
         let key = self.journal_key(&call);
         let reply = match self.scope.ledger.journaled(&key).await.filter(is_readable::<T>) {
-            Some(reply) => self.without_secrets(reply),
+            Some(reply) => without_secrets(self, reply),
             None => {
                 // A service that is not set up is skipped without a trace.
                 if let Err(failure @ Failure { cause: Cause::Unconfigured, .. }) = &call.allowed {
                     return Err(failure.clone());
                 }
-                self.make(call, key, Box::pin(work)).await
+                make_call(self, call, key, Box::pin(work)).await
             }
         };
         let value = serde_json::from_value(reply.outcome?).map_err(|error| {
@@ -114,30 +114,6 @@ impl Context {
                 .remedy("Ask again with --fresh.")
         })?;
         Ok(Answer::with_sources(value, reply.sources))
-    }
-
-    /// A stored reply may be older than a key that it holds. A source that changes is a new source, with a new id.
-    fn without_secrets(&self, mut reply: Reply) -> Reply {
-        let secrets = &self.gateway.config.secrets;
-        let Ok(value) = &mut reply.outcome else { return reply };
-        secrets.blot_json(value);
-        for source in &mut reply.sources {
-            let Some(blotted) = secrets.blotted_source(source) else { continue };
-            let renamed = value.to_string().replace(source.id().as_str(), blotted.id().as_str());
-            if let Ok(renamed) = serde_json::from_str(&renamed) {
-                *value = renamed;
-            }
-            *source = Arc::new(blotted);
-        }
-        reply
-    }
-
-    /// A proxy can change what a request is answered with, so its replies are shared only with its own users.
-    fn cache_key(&self, request: &str) -> String {
-        match self.gateway.http.proxy_digest() {
-            Some(proxy) => format!("{request}@{proxy}"),
-            None => request.to_owned(),
-        }
     }
 
     /// Runs what a model chose to do, between a call's two events. However it ends, it is replayed
@@ -164,103 +140,126 @@ impl Context {
             capability: call.capability,
         }
     }
+}
 
-    async fn make<T: Serialize + DeserializeOwned>(
-        &self,
-        call: Call,
-        key: JournalKey,
-        work: impl Future<Output = Outcome<Answer<T>>>,
-    ) -> Reply {
-        let (scope, step) = (&self.scope, self.step.clone());
-        let (id, provider) = (format!("{}-{}", &key.request[..12], key.occurrence), call.provider.to_owned());
-        let target = self.gateway.config.secrets.scrub(call.target.clone());
-        let lifetime = self.gateway.config.lifetime(call.capability);
-        let use_cache = call.allowed.is_ok() && !lifetime.is_zero() && !scope.settings.fresh;
-        let _flight = if use_cache {
-            self.within_remit(async { Ok(self.gateway.flights.join(&key.request).await) }).await.ok()
-        } else {
-            None
-        };
-        let _pass = scope.gate.enter(call.price.usd > Usd(0)).await;
-        let began = EventKind::ToolCall {
-            step: step.clone(),
-            call: id.clone(),
-            capability: call.capability,
-            provider: provider.clone(),
-            target: target.clone(),
-        };
-        scope.ledger.emit(began, None).await;
-
-        let cache_key = self.cache_key(&key.request);
-        let known = if use_cache {
-            scope.ledger.cached(&cache_key, lifetime).await.filter(is_readable::<T>)
-        } else {
-            None
-        };
-        let cached = known.is_some();
-        let (reply, spend, prepaid) = match known {
-            Some(reply) => (reply, Spend::default(), Spend::default()),
-            None => self.pay_for(&call, work).await,
-        };
-
-        let reply = self.without_secrets(reply);
-        let failure = reply.outcome.as_ref().err();
-        let status = failure.map_or(CallStatus::Ok, |failure| failure.cause.status());
-        let detail = failure.map(|failure| failure.message.clone());
-        let event = EventKind::ToolResult { step, call: id, provider, target, status, detail, cached, spend };
-        let share_as = (!cached && !lifetime.is_zero()).then_some(cache_key);
-        scope.ledger.commit(Record { key, reply: reply.clone(), share_as, spend, prepaid, event }).await;
-        reply
-    }
-
-    /// The reply, what it cost, and how much of that was charged beforehand.
-    async fn pay_for<T: Serialize>(
-        &self,
-        call: &Call,
-        work: impl Future<Output = Outcome<Answer<T>>>,
-    ) -> (Reply, Spend, Spend) {
-        let budget = &self.scope.budget;
-        let failed = |mut failure: Failure| {
-            failure.message = self.gateway.config.secrets.scrub(failure.message);
-            Reply { outcome: Err(failure), sources: Vec::new() }
-        };
-        // Local work minds the clock itself, so that it can keep what it has when time is up.
-        let local = !Capability::REMOTE.contains(&call.capability);
-        if let Err(failure) =
-            call.allowed.clone().and_then(|()| if local { Ok(()) } else { budget.reserve(call.price) })
-        {
-            return (failed(failure), Spend::default(), Spend::default());
+/// A stored reply may be older than a key that it holds. A source that changes is a new source, with a new id.
+fn without_secrets(context: &Context, mut reply: Reply) -> Reply {
+    let secrets = &context.gateway.config.secrets;
+    let Ok(value) = &mut reply.outcome else { return reply };
+    secrets.blot_json(value);
+    for source in &mut reply.sources {
+        let Some(blotted) = secrets.blotted_source(source) else { continue };
+        let renamed = value.to_string().replace(source.id().as_str(), blotted.id().as_str());
+        if let Ok(renamed) = serde_json::from_str(&renamed) {
+            *value = renamed;
         }
-        // What may be paid for is counted before it is sent, so that a call lost to a crash still counts against the caps.
-        let is_paid =
-            call.capability == Capability::Search || call.price.usd > Usd(0) || call.price.tokens > 0;
-        let prepaid = if is_paid { call.price } else { Spend::default() };
-        if prepaid != Spend::default() {
-            self.scope.ledger.charge(prepaid).await;
-        }
-        let (reply, spend) =
-            match if local { work.await } else { self.within_remit(budget.in_time(work)).await } {
-                Ok(Answer { value, sources, cost, tokens, calls }) => {
-                    let outcome = serde_json::to_value(value)
-                        .map_err(|error| Failure::new(Cause::Invalid, error.to_string()));
-                    let price = call.price;
-                    (
-                        Reply { outcome, sources },
-                        Spend {
-                            calls: calls.unwrap_or(price.calls),
-                            tokens: tokens.unwrap_or(price.tokens),
-                            usd: cost.unwrap_or(price.usd),
-                        },
-                    )
-                }
-                // The service may have done the work, and the caps must not be passed on a guess.
-                Err(failure) if matches!(failure.cause, Cause::Timeout | Cause::Dropped | Cause::Shape) => {
-                    (failed(failure), call.price)
-                }
-                // Services do not charge for a call that they turned down.
-                Err(failure) => (failed(failure), Spend { calls: call.price.calls, ..Spend::default() }),
-            };
-        budget.settle(call.price, spend);
-        (reply, spend, prepaid)
+        *source = Arc::new(blotted);
     }
+    reply
+}
+
+/// A proxy can change what a request is answered with, so its replies are shared only with its own users.
+fn cache_key(context: &Context, request: &str) -> String {
+    match context.gateway.http.proxy_digest() {
+        Some(proxy) => format!("{request}@{proxy}"),
+        None => request.to_owned(),
+    }
+}
+
+async fn make_call<T: Serialize + DeserializeOwned>(
+    context: &Context,
+    call: Call,
+    key: JournalKey,
+    work: impl Future<Output = Outcome<Answer<T>>>,
+) -> Reply {
+    let (scope, step) = (&context.scope, context.step.clone());
+    let (id, provider) = (format!("{}-{}", &key.request[..12], key.occurrence), call.provider.to_owned());
+    let target = context.gateway.config.secrets.scrub(call.target.clone());
+    let lifetime = context.gateway.config.lifetime(call.capability);
+    let use_cache = call.allowed.is_ok() && !lifetime.is_zero() && !scope.settings.fresh;
+    let _flight = if use_cache {
+        context.within_remit(async { Ok(context.gateway.flights.join(&key.request).await) }).await.ok()
+    } else {
+        None
+    };
+    let _pass = scope.gate.enter(call.price.usd > Usd(0)).await;
+    let began = EventKind::ToolCall {
+        step: step.clone(),
+        call: id.clone(),
+        capability: call.capability,
+        provider: provider.clone(),
+        target: target.clone(),
+    };
+    scope.ledger.emit(began, None).await;
+
+    let cache_key = cache_key(context, &key.request);
+    let known = if use_cache {
+        scope.ledger.cached(&cache_key, lifetime).await.filter(is_readable::<T>)
+    } else {
+        None
+    };
+    let cached = known.is_some();
+    let (reply, spend, prepaid) = match known {
+        Some(reply) => (reply, Spend::default(), Spend::default()),
+        None => pay_for(context, &call, work).await,
+    };
+
+    let reply = without_secrets(context, reply);
+    let failure = reply.outcome.as_ref().err();
+    let status = failure.map_or(CallStatus::Ok, |failure| failure.cause.status());
+    let detail = failure.map(|failure| failure.message.clone());
+    let event = EventKind::ToolResult { step, call: id, provider, target, status, detail, cached, spend };
+    let share_as = (!cached && !lifetime.is_zero()).then_some(cache_key);
+    scope.ledger.commit(Record { key, reply: reply.clone(), share_as, spend, prepaid, event }).await;
+    reply
+}
+
+/// The reply, what it cost, and how much of that was charged beforehand.
+async fn pay_for<T: Serialize>(
+    context: &Context,
+    call: &Call,
+    work: impl Future<Output = Outcome<Answer<T>>>,
+) -> (Reply, Spend, Spend) {
+    let budget = &context.scope.budget;
+    let failed = |mut failure: Failure| {
+        failure.message = context.gateway.config.secrets.scrub(failure.message);
+        Reply { outcome: Err(failure), sources: Vec::new() }
+    };
+    // Local work minds the clock itself, so that it can keep what it has when time is up.
+    let local = !Capability::REMOTE.contains(&call.capability);
+    if let Err(failure) =
+        call.allowed.clone().and_then(|()| if local { Ok(()) } else { budget.reserve(call.price) })
+    {
+        return (failed(failure), Spend::default(), Spend::default());
+    }
+    // What may be paid for is counted before it is sent, so that a call lost to a crash still counts against the caps.
+    let is_paid = call.capability == Capability::Search || call.price.usd > Usd(0) || call.price.tokens > 0;
+    let prepaid = if is_paid { call.price } else { Spend::default() };
+    if prepaid != Spend::default() {
+        context.scope.ledger.charge(prepaid).await;
+    }
+    let (reply, spend) =
+        match if local { work.await } else { context.within_remit(budget.in_time(work)).await } {
+            Ok(Answer { value, sources, cost, tokens, calls }) => {
+                let outcome = serde_json::to_value(value)
+                    .map_err(|error| Failure::new(Cause::Invalid, error.to_string()));
+                let price = call.price;
+                (
+                    Reply { outcome, sources },
+                    Spend {
+                        calls: calls.unwrap_or(price.calls),
+                        tokens: tokens.unwrap_or(price.tokens),
+                        usd: cost.unwrap_or(price.usd),
+                    },
+                )
+            }
+            // The service may have done the work, and the caps must not be passed on a guess.
+            Err(failure) if matches!(failure.cause, Cause::Timeout | Cause::Dropped | Cause::Shape) => {
+                (failed(failure), call.price)
+            }
+            // Services do not charge for a call that they turned down.
+            Err(failure) => (failed(failure), Spend { calls: call.price.calls, ..Spend::default() }),
+        };
+    budget.settle(call.price, spend);
+    (reply, spend, prepaid)
 }

@@ -67,8 +67,8 @@ impl Context {
         let (mut context, mut wanted, mut note) = (model.context, errand.max_tokens, String::new());
         let mut failure = Failure::new(Cause::Shape, "it gave no reply");
         let mut last = None;
-        self.tell_of_a_guessed_price(model).await;
-        let mut reasoning = self.room_to_reason(model);
+        tell_of_a_guessed_price(self, model).await;
+        let mut reasoning = room_to_reason(self, model);
         for _ in 0..ATTEMPTS {
             let max_tokens = wanted.min(context / 2);
             let room = ((context - max_tokens).saturating_sub(SPARE_TOKENS) as usize * BYTES_A_TOKEN)
@@ -81,7 +81,7 @@ impl Context {
             {
                 break;
             }
-            let completion = self.complete(model, errand.purpose, &prompt, reasoning).await?;
+            let completion = complete(self, model, errand.purpose, &prompt, reasoning).await?;
             failure = match completion.ending {
                 Ending::Whole => match model_reply(&completion.text) {
                     Ok(reply) => {
@@ -119,96 +119,6 @@ impl Context {
         Err(failure)
     }
 
-    async fn tell_of_a_guessed_price(&self, model: &Model) {
-        if model.is_capped_by_guess && !self.scope.memory.has_told_of_price.swap(true, Ordering::SeqCst) {
-            let (read, written) = (model.cost(1_000_000, 0), model.cost(0, 1_000_000));
-            self.narrate(format!(
-                "The price of {} is not known, so --max-cost counts {read} and {written} for a million tokens read and written. Give its own with --model-price",
-                model.label
-            ))
-            .await;
-        }
-    }
-
-    fn room_to_reason(&self, model: &Model) -> u64 {
-        let caps = self.scope.settings.caps;
-        let mut usual = if model.is_hosted { HOSTED_REASONING_TOKENS } else { 0 };
-        if let Some(tokens) = caps.tokens {
-            usual = usual.min(tokens / PARTS_OF_A_CAP);
-        }
-        if let Some(usd) = caps.usd {
-            usual = usual.min(usd.0 / PARTS_OF_A_CAP / model.cost(0, 1).0.max(1));
-        }
-        usual.max(self.gateway.habits.of(model, |habit| habit.reasoning_tokens))
-    }
-
-    /// The journal knows the call by `asked` alone, so a resumed mission finds it whatever this process has learnt.
-    async fn complete(
-        &self,
-        model: &Model,
-        purpose: &str,
-        asked: &Prompt,
-        reasoning: u64,
-    ) -> Outcome<Completion> {
-        let usual = Chat { model, dialect: Dialect::default() };
-        let (service, request) = (usual.service(), usual.request(&self.scope.settings, asked)?);
-        let most_read = estimated_tokens(asked.bytes());
-        let fitting = model.context.saturating_sub(most_read + SPARE_TOKENS);
-        let most_written = (asked.max_tokens + reasoning).min(fitting).max(asked.max_tokens);
-        let prompt = Prompt { max_tokens: most_written, ..asked.clone() };
-        let mut call = Call {
-            price: Spend {
-                calls: 1,
-                tokens: most_read + most_written,
-                usd: model.cost(most_read, most_written),
-            },
-            ..self.service_call(Capability::Chat, service, purpose.to_owned(), &request)
-        };
-        if model.url.is_some() {
-            call.allowed = self.reach(true).check_url(&request.url);
-        }
-        let work = async {
-            let completion = self.send_in_its_dialect(model, &prompt).await?;
-            let (read, written) =
-                completion.tokens.unwrap_or((most_read, estimated_tokens(completion.text.len())));
-            let cost = Some(completion.cost.unwrap_or(model.cost(read, written)));
-            Ok(Answer { cost, tokens: Some(read.saturating_add(written)), ..Answer::new(completion) })
-        };
-        let answer = self.call(call, work).await;
-        answer.map(|answer| answer.value).map_err(|failure| match failure.cause {
-            Cause::Unreachable if failure.remedy.is_none() => {
-                failure.remedy("Check that its server is running, and its address.")
-            }
-            _ => failure,
-        })
-    }
-
-    /// A request that a server does not understand costs nothing, and is put in the other ways that there are.
-    async fn send_in_its_dialect(&self, model: &Model, prompt: &Prompt) -> Outcome<Completion> {
-        let mut chat = Chat { model, dialect: self.gateway.habits.of(model, |habit| habit.dialect) };
-        let mut first = None;
-        loop {
-            let request = chat.request(&self.scope.settings, prompt)?;
-            let parse = |response: &Response| chat.parse(response, prompt);
-            let outcome = self.send(Capability::Chat, chat.service(), request, parse).await;
-            match chat.next_dialect(outcome.as_ref()) {
-                Some(dialect) => {
-                    first.get_or_insert(outcome);
-                    chat.dialect = dialect;
-                }
-                None if outcome.is_ok() => {
-                    self.gateway.habits.of(model, |habit| habit.dialect = chat.dialect);
-                    return outcome;
-                }
-                // A guess that was refused says less than the reply that led to it.
-                None if outcome.as_ref().is_err_and(|failure| failure.cause == Cause::Invalid) => {
-                    return first.unwrap_or(outcome);
-                }
-                None => return outcome,
-            }
-        }
-    }
-
     pub async fn ask_perplexity(&self, question: &str) -> Outcome<Synthesis> {
         let service = &perplexity::SERVICE;
         let request = perplexity::request(&self.endpoint(service)?, question);
@@ -222,6 +132,92 @@ impl Context {
             })
         };
         Ok(self.call(call, self.send(Capability::Synthesis, service, request, parse)).await?.value)
+    }
+}
+
+async fn tell_of_a_guessed_price(context: &Context, model: &Model) {
+    if model.is_capped_by_guess && !context.scope.memory.has_told_of_price.swap(true, Ordering::SeqCst) {
+        let (read, written) = (model.cost(1_000_000, 0), model.cost(0, 1_000_000));
+        context.narrate(format!(
+            "The price of {} is not known, so --max-cost counts {read} and {written} for a million tokens read and written. Give its own with --model-price",
+            model.label
+        ))
+        .await;
+    }
+}
+
+fn room_to_reason(context: &Context, model: &Model) -> u64 {
+    let caps = context.scope.settings.caps;
+    let mut usual = if model.is_hosted { HOSTED_REASONING_TOKENS } else { 0 };
+    if let Some(tokens) = caps.tokens {
+        usual = usual.min(tokens / PARTS_OF_A_CAP);
+    }
+    if let Some(usd) = caps.usd {
+        usual = usual.min(usd.0 / PARTS_OF_A_CAP / model.cost(0, 1).0.max(1));
+    }
+    usual.max(context.gateway.habits.of(model, |habit| habit.reasoning_tokens))
+}
+
+/// The journal knows the call by `asked` alone, so a resumed mission finds it whatever this process has learnt.
+async fn complete(
+    context: &Context,
+    model: &Model,
+    purpose: &str,
+    asked: &Prompt,
+    reasoning: u64,
+) -> Outcome<Completion> {
+    let usual = Chat { model, dialect: Dialect::default() };
+    let (service, request) = (usual.service(), usual.request(&context.scope.settings, asked)?);
+    let most_read = estimated_tokens(asked.bytes());
+    let fitting = model.context.saturating_sub(most_read + SPARE_TOKENS);
+    let most_written = (asked.max_tokens + reasoning).min(fitting).max(asked.max_tokens);
+    let prompt = Prompt { max_tokens: most_written, ..asked.clone() };
+    let mut call = Call {
+        price: Spend { calls: 1, tokens: most_read + most_written, usd: model.cost(most_read, most_written) },
+        ..context.service_call(Capability::Chat, service, purpose.to_owned(), &request)
+    };
+    if model.url.is_some() {
+        call.allowed = context.reach(true).check_url(&request.url);
+    }
+    let work = async {
+        let completion = send_in_its_dialect(context, model, &prompt).await?;
+        let (read, written) =
+            completion.tokens.unwrap_or((most_read, estimated_tokens(completion.text.len())));
+        let cost = Some(completion.cost.unwrap_or(model.cost(read, written)));
+        Ok(Answer { cost, tokens: Some(read.saturating_add(written)), ..Answer::new(completion) })
+    };
+    let answer = context.call(call, work).await;
+    answer.map(|answer| answer.value).map_err(|failure| match failure.cause {
+        Cause::Unreachable if failure.remedy.is_none() => {
+            failure.remedy("Check that its server is running, and its address.")
+        }
+        _ => failure,
+    })
+}
+
+/// A request that a server does not understand costs nothing, and is put in the other ways that there are.
+async fn send_in_its_dialect(context: &Context, model: &Model, prompt: &Prompt) -> Outcome<Completion> {
+    let mut chat = Chat { model, dialect: context.gateway.habits.of(model, |habit| habit.dialect) };
+    let mut first = None;
+    loop {
+        let request = chat.request(&context.scope.settings, prompt)?;
+        let parse = |response: &Response| chat.parse(response, prompt);
+        let outcome = context.send(Capability::Chat, chat.service(), request, parse).await;
+        match chat.next_dialect(outcome.as_ref()) {
+            Some(dialect) => {
+                first.get_or_insert(outcome);
+                chat.dialect = dialect;
+            }
+            None if outcome.is_ok() => {
+                context.gateway.habits.of(model, |habit| habit.dialect = chat.dialect);
+                return outcome;
+            }
+            // A guess that was refused says less than the reply that led to it.
+            None if outcome.as_ref().is_err_and(|failure| failure.cause == Cause::Invalid) => {
+                return first.unwrap_or(outcome);
+            }
+            None => return outcome,
+        }
     }
 }
 

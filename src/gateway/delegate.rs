@@ -66,7 +66,7 @@ impl Context {
         let Assignment { card, payload, today, sharers, .. } = assignment;
         let (budget, settings) = (&self.scope.budget, &self.scope.settings);
         let call = Call::new(Capability::Agent, "workers", card.name.clone(), &(&card.name, payload));
-        let job_id = self.job_id(&call).await;
+        let job_id = journaled_job_id(self, &call).await;
         let work = async {
             let order = Order {
                 v: PROTOCOL,
@@ -82,7 +82,7 @@ impl Context {
                 fresh: settings.fresh,
             };
             let result =
-                self.await_result(&self.gateway.queue(settings).await?, &order, &assignment.mission).await?;
+                await_result(self, &self.gateway.queue(settings).await?, &order, &assignment.mission).await?;
             let Spend { calls, tokens, usd } = result.spend;
             Ok(Answer {
                 cost: Some(usd),
@@ -108,103 +108,6 @@ impl Context {
         Ok(Answer::with_sources(findings, sources))
     }
 
-    /// Journaled before the job is sent, so that a resumed mission waits for the same one.
-    async fn job_id(&self, call: &Call) -> String {
-        let key = self.journal_key(&Call::new(Capability::Action, "job id", String::new(), &call.request));
-        if let Some(Reply { outcome: Ok(Value::String(id)), .. }) = self.scope.ledger.journaled(&key).await {
-            return id;
-        }
-        let id = format!("{:032x}", fastrand::u128(..));
-        let event = EventKind::Narration {
-            step: self.step.clone(),
-            text: format!("Sending a job to the {} workers", call.target),
-        };
-        let reply = Reply { outcome: Ok(json!(id)), sources: Vec::new() };
-        self.scope
-            .ledger
-            .commit(Record {
-                key,
-                reply,
-                share_as: None,
-                spend: Spend::default(),
-                prepaid: Spend::default(),
-                event,
-            })
-            .await;
-        id
-    }
-
-    async fn await_result(&self, queue: &Queue, order: &Order, mission: &str) -> Outcome<JobResult> {
-        let Order { job_id, agent, .. } = order;
-        let (mut notifications, mut last_event) = (queue.notifications(job_id).await, "0-0".to_owned());
-        let (mut reached, mut staffed) = (Instant::now(), Instant::now());
-        let given_up = loop {
-            let look = async {
-                // Sending again does nothing, unless Redis has lost the job.
-                queue.send(order, mission).await?;
-                let result = queue.result(job_id).await?;
-                for (entry, event) in queue.events(job_id, &last_event).await? {
-                    self.relay(event, format!("{job_id} {entry}")).await;
-                    last_event = entry;
-                }
-                Outcome::Ok((result, queue.load(agent).await?.workers))
-            };
-            match look.await {
-                Ok((Some(text), _)) => {
-                    return serde_json::from_str(&self.gateway.config.secrets.scrub(text)).map_err(|error| {
-                        Failure::new(Cause::Shape, format!("its worker's result cannot be read ({error})"))
-                            .remedy("docs/protocol.md gives its form.")
-                    });
-                }
-                Ok((None, 0)) if staffed.elapsed() > self.gateway.config.worker_wait => {
-                    break Failure::new(Cause::Unreachable, format!("there is no live worker for `{agent}`"))
-                        .remedy(format!("Start one, as with: corrobora worker --redis URL --agent {agent}"));
-                }
-                Ok((None, 0)) => {
-                    reached = Instant::now();
-                    self.narrate(format!(
-                        "There is no live worker for {agent}. Waiting {} s for one",
-                        self.gateway.config.worker_wait.as_secs_f32()
-                    ))
-                    .await;
-                }
-                Ok(_) => (reached, staffed) = (Instant::now(), Instant::now()),
-                Err(failure) if failure.cause != Cause::Unreachable || reached.elapsed() > OUTAGE => {
-                    return Err(failure);
-                }
-                Err(_) => staffed = Instant::now(),
-            }
-            if order.deadline.is_some_and(|deadline| Utc::now() - GRACE > deadline) {
-                break self.scope.budget.out_of_time();
-            }
-            let _ = timeout(POLL, notifications.next()).await;
-        };
-        // Nobody will read its result, so nobody should pay for one.
-        let _ = queue
-            .cancel(
-                &Findings::failed(vec![given_up.clone().about(agent)]).into_result(job_id, Spend::default()),
-            )
-            .await;
-        Err(given_up)
-    }
-
-    /// A worker may narrate and tell of its calls, but not speak for the mission.
-    async fn relay(&self, mut event: Value, once: String) {
-        let Some(members) = event.as_object_mut() else { return };
-        members.insert("step".to_owned(), json!(self.step));
-        // What it spent is counted once, with its result.
-        members.insert("spend".to_owned(), json!(Spend::default()));
-        for text in members.values_mut().filter(|value| value.is_string()) {
-            *text = self.gateway.config.secrets.scrub(shorten(text.as_str().unwrap_or_default(), 500)).into();
-        }
-        if let Ok(
-            event @ (EventKind::Narration { .. } | EventKind::ToolCall { .. } | EventKind::ToolResult { .. }),
-        ) = serde_json::from_value(event)
-        {
-            self.scope.ledger.emit(event, Some(once)).await;
-        }
-    }
-
     pub fn has_callback(&self) -> bool {
         self.scope.settings.endpoints.contains_key(callback::SERVICE.endpoint)
     }
@@ -219,5 +122,102 @@ impl Context {
             if response.is_success() { Ok(()) } else { Err(response.failure()) }
         })
         .await
+    }
+}
+
+/// Journaled before the job is sent, so that a resumed mission waits for the same one.
+async fn journaled_job_id(context: &Context, call: &Call) -> String {
+    let key = context.journal_key(&Call::new(Capability::Action, "job id", String::new(), &call.request));
+    if let Some(Reply { outcome: Ok(Value::String(id)), .. }) = context.scope.ledger.journaled(&key).await {
+        return id;
+    }
+    let id = format!("{:032x}", fastrand::u128(..));
+    let event = EventKind::Narration {
+        step: context.step.clone(),
+        text: format!("Sending a job to the {} workers", call.target),
+    };
+    let reply = Reply { outcome: Ok(json!(id)), sources: Vec::new() };
+    context
+        .scope
+        .ledger
+        .commit(Record {
+            key,
+            reply,
+            share_as: None,
+            spend: Spend::default(),
+            prepaid: Spend::default(),
+            event,
+        })
+        .await;
+    id
+}
+
+async fn await_result(context: &Context, queue: &Queue, order: &Order, mission: &str) -> Outcome<JobResult> {
+    let Order { job_id, agent, .. } = order;
+    let (mut notifications, mut last_event) = (queue.notifications(job_id).await, "0-0".to_owned());
+    let (mut reached, mut staffed) = (Instant::now(), Instant::now());
+    let given_up = loop {
+        let look = async {
+            // Sending again does nothing, unless Redis has lost the job.
+            queue.send(order, mission).await?;
+            let result = queue.result(job_id).await?;
+            for (entry, event) in queue.events(job_id, &last_event).await? {
+                relay(context, event, format!("{job_id} {entry}")).await;
+                last_event = entry;
+            }
+            Outcome::Ok((result, queue.load(agent).await?.workers))
+        };
+        match look.await {
+            Ok((Some(text), _)) => {
+                return serde_json::from_str(&context.gateway.config.secrets.scrub(text)).map_err(|error| {
+                    Failure::new(Cause::Shape, format!("its worker's result cannot be read ({error})"))
+                        .remedy("docs/protocol.md gives its form.")
+                });
+            }
+            Ok((None, 0)) if staffed.elapsed() > context.gateway.config.worker_wait => {
+                break Failure::new(Cause::Unreachable, format!("there is no live worker for `{agent}`"))
+                    .remedy(format!("Start one, as with: corrobora worker --redis URL --agent {agent}"));
+            }
+            Ok((None, 0)) => {
+                reached = Instant::now();
+                context
+                    .narrate(format!(
+                        "There is no live worker for {agent}. Waiting {} s for one",
+                        context.gateway.config.worker_wait.as_secs_f32()
+                    ))
+                    .await;
+            }
+            Ok(_) => (reached, staffed) = (Instant::now(), Instant::now()),
+            Err(failure) if failure.cause != Cause::Unreachable || reached.elapsed() > OUTAGE => {
+                return Err(failure);
+            }
+            Err(_) => staffed = Instant::now(),
+        }
+        if order.deadline.is_some_and(|deadline| Utc::now() - GRACE > deadline) {
+            break context.scope.budget.out_of_time();
+        }
+        let _ = timeout(POLL, notifications.next()).await;
+    };
+    // Nobody will read its result, so nobody should pay for one.
+    let _ = queue
+        .cancel(&Findings::failed(vec![given_up.clone().about(agent)]).into_result(job_id, Spend::default()))
+        .await;
+    Err(given_up)
+}
+
+/// A worker may narrate and tell of its calls, but not speak for the mission.
+async fn relay(context: &Context, mut event: Value, once: String) {
+    let Some(members) = event.as_object_mut() else { return };
+    members.insert("step".to_owned(), json!(context.step));
+    // What it spent is counted once, with its result.
+    members.insert("spend".to_owned(), json!(Spend::default()));
+    for text in members.values_mut().filter(|value| value.is_string()) {
+        *text = context.gateway.config.secrets.scrub(shorten(text.as_str().unwrap_or_default(), 500)).into();
+    }
+    if let Ok(
+        event @ (EventKind::Narration { .. } | EventKind::ToolCall { .. } | EventKind::ToolResult { .. }),
+    ) = serde_json::from_value(event)
+    {
+        context.scope.ledger.emit(event, Some(once)).await;
     }
 }

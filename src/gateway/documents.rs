@@ -54,7 +54,7 @@ impl Context {
         let work = async {
             let index = self.index().await?;
             let (mut shelf, readable) = self.survey(index, roots).await?;
-            let sources = self.best_files(index, &readable, lookup, &mut shelf.stats).await?;
+            let sources = best_files(self, index, &readable, lookup, &mut shelf.stats).await?;
             Ok(Answer::with_sources(shelf, sources))
         };
         self.call(call, work).await.map(|answer| (answer.value, answer.sources))
@@ -63,50 +63,6 @@ impl Context {
     pub(super) async fn index(&self) -> Outcome<&Index> {
         let open = async || Index::open(&self.gateway.home);
         self.gateway.index.get_or_try_init(open).await.map_err(index_failure)
-    }
-
-    async fn best_files(
-        &self,
-        index: &Index,
-        files: &[IndexedFile],
-        lookup: &Lookup,
-        stats: &mut FolderSearch,
-    ) -> Outcome<Vec<Arc<Source>>> {
-        let mut named = Vec::new();
-        if let Some(question) = &lookup.question {
-            let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
-            named.extend(
-                named_files(&question.text, question.lang, &paths)
-                    .into_iter()
-                    .map(|place| files[place].clone()),
-            );
-        }
-        if !named.is_empty() {
-            // The question may only happen to share a word with a file's name.
-            let everywhere = index::keyword_hits(index, files, lookup, stats).await.map_err(index_failure)?;
-            if everywhere.is_far_better_outside(&named) {
-                named.clear();
-            }
-        }
-        for file in &named {
-            stats
-                .named
-                .extend(Path::new(&file.path).file_name().map(|name| name.to_string_lossy().into_owned()));
-        }
-        let files = if named.is_empty() { files } else { &named };
-        let hits = index::keyword_hits(index, files, lookup, stats).await.map_err(index_failure)?;
-        let mut nearest = Vec::new();
-        if let Some(question) = &lookup.question
-            && !files.is_empty()
-            && let Some(found) = self.nearest(index, files, question, &hits).await?
-        {
-            stats.family = Some(found.family);
-            nearest = found.passages;
-        }
-        let near_files = self.scope.settings.strategy.retrieval.near_files;
-        index::best_files(index, files, lookup, &hits, &nearest, near_files, stats)
-            .await
-            .map_err(index_failure)
     }
 
     /// An earlier mission's report and snapshots. Once journaled, they outlive that mission.
@@ -131,122 +87,164 @@ impl Context {
         }
         let (mut shelf, mut catalogue) = (FolderStats::default(), Catalogue::new());
         for root in roots {
-            catalogue.extend(self.update(index, root, &mut shelf).await?);
+            catalogue.extend(update_index(self, index, root, &mut shelf).await?);
         }
         catalogue.sort_by(|a, b| a.0.cmp(&b.0));
         catalogue.dedup_by(|a, b| a.0 == b.0);
         let readable = readable(catalogue, &mut shelf).into();
         Ok(surveys.entry(roots.to_vec()).or_insert((shelf, readable)).clone())
     }
+}
 
-    /// Reads the files under `root` that are new or have changed.
-    async fn update(&self, index: &Index, root: &Path, shelf: &mut FolderStats) -> Outcome<Catalogue> {
-        let name = root.to_string_lossy().into_owned();
-        let _alone = self.gateway.flights.join(&name).await;
-        let (folder, own) = (root.to_owned(), self.gateway.home.own_paths());
-        let confined = self.scope.settings.confined;
-        let (walked, known) =
-            tokio::join!(self.compute(move |_| walk(&folder, &own, confined)), index.files(name.clone()));
-        let (Listing { files: found, gaps }, mut known) = (walked?, known.map_err(index_failure)?);
-        shelf.gaps.extend(gaps);
-        if found.is_empty() && root.is_dir() {
-            shelf
-                .gaps
-                .push(Failure::new(Cause::NotFound, "there are no documents in it").about(name.clone()));
+async fn best_files(
+    context: &Context,
+    index: &Index,
+    files: &[IndexedFile],
+    lookup: &Lookup,
+    stats: &mut FolderSearch,
+) -> Outcome<Vec<Arc<Source>>> {
+    let mut named = Vec::new();
+    if let Some(question) = &lookup.question {
+        let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
+        named.extend(
+            named_files(&question.text, question.lang, &paths).into_iter().map(|place| files[place].clone()),
+        );
+    }
+    if !named.is_empty() {
+        // The question may only happen to share a word with a file's name.
+        let everywhere = index::keyword_hits(index, files, lookup, stats).await.map_err(index_failure)?;
+        if everywhere.is_far_better_outside(&named) {
+            named.clear();
         }
-        let (mut catalogue, mut changed) = (Catalogue::new(), Vec::new());
-        for FoundFile { path, stamp } in found {
-            match known.remove(&stamp.path) {
-                // A file can be changed without a change of its size and time. If it was not, its digest will
-                // be known, and it is not parsed again.
-                Some((old, _)) if old == stamp && self.scope.settings.fresh => changed.push((path, stamp)),
-                Some((old, outcome)) if old == stamp => catalogue.push((stamp.path, outcome)),
-                _ => {
-                    shelf.changed += 1;
-                    changed.push((path, stamp));
-                }
-            }
-        }
-        if changed.is_empty() && known.is_empty() {
-            return Ok(catalogue);
-        }
+    }
+    for file in &named {
+        stats.named.extend(Path::new(&file.path).file_name().map(|name| name.to_string_lossy().into_owned()));
+    }
+    let files = if named.is_empty() { files } else { &named };
+    let hits = index::keyword_hits(index, files, lookup, stats).await.map_err(index_failure)?;
+    let mut nearest = Vec::new();
+    if let Some(question) = &lookup.question
+        && !files.is_empty()
+        && let Some(found) = context.nearest(index, files, question, &hits).await?
+    {
+        stats.family = Some(found.family);
+        nearest = found.passages;
+    }
+    let near_files = context.scope.settings.strategy.retrieval.near_files;
+    index::best_files(index, files, lookup, &hits, &nearest, near_files, stats).await.map_err(index_failure)
+}
 
-        if changed.len() > BATCH {
-            self.narrate(format!("Reading {} files in {name}", changed.len())).await;
-        }
-        let at_once = std::thread::available_parallelism().map_or(2, usize::from) * 2;
-        let reads = stream::iter(changed).map(async |(path, stamp)| self.prepare(index, &path, stamp).await);
-        let mut reads = reads.buffer_unordered(at_once).boxed().fuse();
-        let all = async {
-            let mut batch = next_batch(&mut reads).await;
-            while !batch.is_empty() {
-                let (stored, next) = future::join(index.put(batch), next_batch(&mut reads)).await;
-                catalogue.extend(stored.map_err(index_failure)?);
-                batch = next;
+/// Reads the files under `root` that are new or have changed.
+async fn update_index(
+    context: &Context,
+    index: &Index,
+    root: &Path,
+    shelf: &mut FolderStats,
+) -> Outcome<Catalogue> {
+    let name = root.to_string_lossy().into_owned();
+    let _alone = context.gateway.flights.join(&name).await;
+    let (folder, own) = (root.to_owned(), context.gateway.home.own_paths());
+    let confined = context.scope.settings.confined;
+    let (walked, known) =
+        tokio::join!(context.compute(move |_| walk(&folder, &own, confined)), index.files(name.clone()));
+    let (Listing { files: found, gaps }, mut known) = (walked?, known.map_err(index_failure)?);
+    shelf.gaps.extend(gaps);
+    if found.is_empty() && root.is_dir() {
+        shelf.gaps.push(Failure::new(Cause::NotFound, "there are no documents in it").about(name.clone()));
+    }
+    let (mut catalogue, mut changed) = (Catalogue::new(), Vec::new());
+    for FoundFile { path, stamp } in found {
+        match known.remove(&stamp.path) {
+            // A file can be changed without a change of its size and time. If it was not, its digest will
+            // be known, and it is not parsed again.
+            Some((old, _)) if old == stamp && context.scope.settings.fresh => changed.push((path, stamp)),
+            Some((old, outcome)) if old == stamp => catalogue.push((stamp.path, outcome)),
+            _ => {
+                shelf.changed += 1;
+                changed.push((path, stamp));
             }
-            index.prune(known.into_keys().collect()).await.map_err(index_failure)
-        };
-        match self.scope.budget.in_time(all).await {
-            Err(failure) if failure.cause == Cause::Cap => {
-                shelf.gaps.push(failure.about(format!("Part of {name}")))
-            }
-            other => other?,
         }
-        if shelf.changed > BATCH {
-            self.gateway.release_parsers();
-        }
-        Ok(catalogue)
+    }
+    if changed.is_empty() && known.is_empty() {
+        return Ok(catalogue);
     }
 
-    async fn prepare(&self, index: &Index, path: &Path, stamp: FileStamp) -> (FileStamp, Entry) {
-        // A stamp that no file has, for failures that can be mended without touching the file.
-        let once_more = |failure| (FileStamp { modified: -1, ..stamp.clone() }, Entry::Failed(failure));
-        let bytes = match files::load(path).await {
-            Ok(bytes) => bytes,
-            Err(failure) => return once_more(failure),
-        };
-        if crate::render::is_own_report(&bytes) {
-            let own = Failure::new(Cause::Policy, "it is a report of corrobora's, not a source");
-            return (stamp, Entry::Failed(own.remedy("Ask a follow-up with --from.")));
+    if changed.len() > BATCH {
+        context.narrate(format!("Reading {} files in {name}", changed.len())).await;
+    }
+    let at_once = std::thread::available_parallelism().map_or(2, usize::from) * 2;
+    let reads =
+        stream::iter(changed).map(async |(path, stamp)| prepare_file(context, index, &path, stamp).await);
+    let mut reads = reads.buffer_unordered(at_once).boxed().fuse();
+    let all = async {
+        let mut batch = next_batch(&mut reads).await;
+        while !batch.is_empty() {
+            let (stored, next) = future::join(index.put(batch), next_batch(&mut reads)).await;
+            catalogue.extend(stored.map_err(index_failure)?);
+            batch = next;
         }
-        // The extension can change how the same bytes are read.
-        let digest = format!(
-            "{READER_VERSION}:{}.{}",
-            sha256_hex(&bytes),
-            path.extension().unwrap_or_default().to_string_lossy()
-        );
-        if let Ok(Some(known)) = index.with_digest(digest.clone()).await {
-            return (stamp, Entry::Known(known));
+        index.prune(known.into_keys().collect()).await.map_err(index_failure)
+    };
+    match context.scope.budget.in_time(all).await {
+        Err(failure) if failure.cause == Cause::Cap => {
+            shelf.gaps.push(failure.about(format!("Part of {name}")))
         }
-        let document = match self.parse_file(path, bytes).await {
-            Ok(document) => document,
-            // A parser may have been killed from outside, as when memory is short.
-            Err(
-                error @ (ReadError::Scanned
-                | ReadError::Picture
-                | ReadError::ParserUnavailable(_)
-                | ReadError::Crashed
-                | ReadError::OcrFailed(_)),
-            ) => {
-                return once_more(files::unreadable(error));
-            }
-            // Nobody expects a photograph among their papers to be read, so it is no gap.
-            Err(error @ ReadError::NoWords) => {
-                return (
-                    stamp,
-                    Entry::Failed(Failure::new(Cause::Policy, error.to_string()).remedy(error.remedy())),
-                );
-            }
-            Err(error) => return (stamp, Entry::Failed(files::unreadable(error))),
-        };
-        let prepare = move |_: super::Cancelled<'_>| {
-            let (lang, passages) = retrieve::index_terms(&document);
-            Box::new(Prepared { digest, document, lang, passages })
-        };
-        match self.compute(prepare).await {
-            Ok(prepared) => (stamp, Entry::New(prepared)),
-            Err(failure) => once_more(failure),
+        other => other?,
+    }
+    if shelf.changed > BATCH {
+        context.gateway.release_parsers();
+    }
+    Ok(catalogue)
+}
+
+async fn prepare_file(context: &Context, index: &Index, path: &Path, stamp: FileStamp) -> (FileStamp, Entry) {
+    // A stamp that no file has, for failures that can be mended without touching the file.
+    let once_more = |failure| (FileStamp { modified: -1, ..stamp.clone() }, Entry::Failed(failure));
+    let bytes = match files::load(path).await {
+        Ok(bytes) => bytes,
+        Err(failure) => return once_more(failure),
+    };
+    if crate::render::is_own_report(&bytes) {
+        let own = Failure::new(Cause::Policy, "it is a report of corrobora's, not a source");
+        return (stamp, Entry::Failed(own.remedy("Ask a follow-up with --from.")));
+    }
+    // The extension can change how the same bytes are read.
+    let digest = format!(
+        "{READER_VERSION}:{}.{}",
+        sha256_hex(&bytes),
+        path.extension().unwrap_or_default().to_string_lossy()
+    );
+    if let Ok(Some(known)) = index.with_digest(digest.clone()).await {
+        return (stamp, Entry::Known(known));
+    }
+    let document = match context.parse_file(path, bytes).await {
+        Ok(document) => document,
+        // A parser may have been killed from outside, as when memory is short.
+        Err(
+            error @ (ReadError::Scanned
+            | ReadError::Picture
+            | ReadError::ParserUnavailable(_)
+            | ReadError::Crashed
+            | ReadError::OcrFailed(_)),
+        ) => {
+            return once_more(files::unreadable(error));
         }
+        // Nobody expects a photograph among their papers to be read, so it is no gap.
+        Err(error @ ReadError::NoWords) => {
+            return (
+                stamp,
+                Entry::Failed(Failure::new(Cause::Policy, error.to_string()).remedy(error.remedy())),
+            );
+        }
+        Err(error) => return (stamp, Entry::Failed(files::unreadable(error))),
+    };
+    let prepare = move |_: super::Cancelled<'_>| {
+        let (lang, passages) = retrieve::index_terms(&document);
+        Box::new(Prepared { digest, document, lang, passages })
+    };
+    match context.compute(prepare).await {
+        Ok(prepared) => (stamp, Entry::New(prepared)),
+        Err(failure) => once_more(failure),
     }
 }
 

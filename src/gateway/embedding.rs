@@ -76,7 +76,7 @@ impl Context {
         };
         for group in lacking.chunks(GROUP) {
             progress(IndexProgress { done: folder.embedded, total: folder.passages });
-            folder.embedded += self.embed(index, group, &scorer, family).await? as u64;
+            folder.embedded += embed(self, index, group, &scorer, family).await? as u64;
             if let Some(fault) = scorer.fault() {
                 return Err(Failure::new(Cause::Invalid, fault).remedy("Run `corrobora models fetch`."));
             }
@@ -108,7 +108,7 @@ impl Context {
                 hits,
                 family.affordable(most),
             );
-            self.embed(index, &lacking, &scorer, family).await?;
+            embed(self, index, &lacking, &scorer, family).await?;
         }
         let question = question.clone();
         let asked = self.compute(move |cancelled| {
@@ -122,33 +122,33 @@ impl Context {
         let passages = index.nearest(ids(files), family, asked).await.map_err(index_failure)?;
         Ok(Some(Nearest { family, passages }))
     }
+}
 
-    /// Stores the vectors of `passages`, which are in order, and counts them.
-    async fn embed(
-        &self,
-        index: &Index,
-        passages: &[PassageKey],
-        scorer: &Arc<dyn Scorer>,
-        family: ModelFamily,
-    ) -> Outcome<usize> {
-        if passages.is_empty() {
-            return Ok(0);
-        }
-        let mut wanted = Vec::new();
-        for keys in passages.chunk_by(|a, b| a.document == b.document) {
-            let document = index.document(keys[0].document).await.map_err(index_failure)?;
-            wanted.extend(document.map(|document| (document, keys.to_vec())));
-        }
-        let scorer = Arc::clone(scorer);
-        let vectors = self
-            .compute(move |cancelled| {
-                index::embed_passages(&wanted, &Models { scorer: &*scorer, family, cancelled })
-            })
-            .await?;
-        let count = vectors.len();
-        index.put_vectors(family, vectors).await.map_err(index_failure)?;
-        Ok(count)
+/// Stores the vectors of `passages`, which are in order, and counts them.
+async fn embed(
+    context: &Context,
+    index: &Index,
+    passages: &[PassageKey],
+    scorer: &Arc<dyn Scorer>,
+    family: ModelFamily,
+) -> Outcome<usize> {
+    if passages.is_empty() {
+        return Ok(0);
     }
+    let mut wanted = Vec::new();
+    for keys in passages.chunk_by(|a, b| a.document == b.document) {
+        let document = index.document(keys[0].document).await.map_err(index_failure)?;
+        wanted.extend(document.map(|document| (document, keys.to_vec())));
+    }
+    let scorer = Arc::clone(scorer);
+    let vectors = context
+        .compute(move |cancelled| {
+            index::embed_passages(&wanted, &Models { scorer: &*scorer, family, cancelled })
+        })
+        .await?;
+    let count = vectors.len();
+    index.put_vectors(family, vectors).await.map_err(index_failure)?;
+    Ok(count)
 }
 
 fn family_of(question: Lang, files: &[IndexedFile]) -> ModelFamily {

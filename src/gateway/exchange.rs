@@ -61,18 +61,6 @@ pub(super) struct Route<'a> {
 }
 
 impl Context {
-    /// Whether the request holds a key, a password, or a prompt with the user's passages.
-    fn is_sensitive(&self, request: &Request, route: &Route<'_>) -> bool {
-        let config = &self.gateway.config;
-        let key = route.service.and_then(|service| service.key.as_ref());
-        // A settings file's own address may be sent the login that the file gave for it.
-        let has_login = request.login.is_some() && config.has_untrusted_proxy() && !is_loopback(&request.url);
-        route.capability == Capability::Chat
-            || has_login
-            || key.is_some_and(|key| config.secrets.key(key.variable).is_some())
-            || request.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("authorization"))
-    }
-
     /// Sends `request` until `interpret` accepts the reply, or no attempts or time are left.
     pub(super) async fn exchange<T>(
         &self,
@@ -82,7 +70,7 @@ impl Context {
         interpret: impl Fn(Response) -> Outcome<T>,
     ) -> Outcome<T> {
         let gateway = &self.gateway;
-        self.check_trust(&request.url, self.is_sensitive(request, route))?;
+        self.check_trust(&request.url, is_sensitive(self, request, route))?;
         let chosen = |name: &str| gateway.config.rate_limits.get(name).copied();
         let mut limits = vec![(route.capability.name(), chosen(route.capability.name()).unwrap_or_default())];
         // A service's own limit is for its public servers, not for a copy on this machine.
@@ -147,6 +135,18 @@ impl Context {
             attempt += 1;
         }
     }
+}
+
+/// Whether the request holds a key, a password, or a prompt with the user's passages.
+fn is_sensitive(context: &Context, request: &Request, route: &Route<'_>) -> bool {
+    let config = &context.gateway.config;
+    let key = route.service.and_then(|service| service.key.as_ref());
+    // A settings file's own address may be sent the login that the file gave for it.
+    let has_login = request.login.is_some() && config.has_untrusted_proxy() && !is_loopback(&request.url);
+    route.capability == Capability::Chat
+        || has_login
+        || key.is_some_and(|key| config.secrets.key(key.variable).is_some())
+        || request.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("authorization"))
 }
 
 #[cfg(test)]

@@ -50,57 +50,62 @@ impl Context {
             return HitText::of(paper);
         }
         match &hit.reading {
-            Reading::Page => self.read_page_or_copy(hit, None).await.unwrap_or_else(HitText::failed),
+            Reading::Page => read_page_or_copy(self, hit, None).await.unwrap_or_else(HitText::failed),
             Reading::PageOr(copy) => {
-                self.read_page_or_copy(hit, Some(copy)).await.unwrap_or_else(HitText::failed)
+                read_page_or_copy(self, hit, Some(copy)).await.unwrap_or_else(HitText::failed)
             }
             Reading::Given(text) => HitText::of(given(hit, &hit.url, text)),
             Reading::Wikipedia { page_id, lang } => {
-                HitText { source: self.read_article(hit, *page_id, *lang).await, wall: None }
+                HitText { source: read_article(self, hit, *page_id, *lang).await, wall: None }
             }
         }
     }
+}
 
-    async fn read_page_or_copy(&self, hit: &Hit, copy: Option<&String>) -> Outcome<HitText> {
-        let paper = PaperId::in_address(&hit.url);
-        // PubMed's own page has only the abstract, when it is not a wall.
-        if let Some(indexed @ (PaperId::PubMed(_) | PaperId::Pmc(_))) = &paper
-            && let Some(source) = self.paper_elsewhere(indexed).await?
-        {
-            return Ok(HitText::of(source));
-        }
-        let falls_short = |page: &Source| copy.is_some_and(|copy| is_another_page(page.text(), copy));
-        let failure = match self.read_page(&hit.url).await {
-            Ok(page) if falls_short(&page) => Failure::new(Cause::Challenge, "it showed little of the page"),
-            Ok(page) => return Ok(HitText::of(with_what_the_hit_knows(page, hit))),
-            Err(failure) => failure,
-        };
-        let copy = copy.map(|text| given(hit, &hit.url, text));
-        let elsewhere = match paper {
-            Some(doi @ PaperId::Doi(_)) if is_a_wall(&failure) => self.paper_elsewhere(&doi).await?,
-            _ => None,
-        };
-        // An index may have only the abstract of a paper that the provider saw whole.
-        match [copy, elsewhere].into_iter().flatten().max_by_key(|source| source.text().len()) {
-            Some(copy) => Ok(HitText::in_place_of(hit, failure, copy)),
-            None => Err(failure),
-        }
+async fn read_page_or_copy(context: &Context, hit: &Hit, copy: Option<&String>) -> Outcome<HitText> {
+    let paper = PaperId::in_address(&hit.url);
+    // PubMed's own page has only the abstract, when it is not a wall.
+    if let Some(indexed @ (PaperId::PubMed(_) | PaperId::Pmc(_))) = &paper
+        && let Some(source) = context.paper_elsewhere(indexed).await?
+    {
+        return Ok(HitText::of(source));
     }
+    let falls_short = |page: &Source| copy.is_some_and(|copy| is_another_page(page.text(), copy));
+    let failure = match context.read_page(&hit.url).await {
+        Ok(page) if falls_short(&page) => Failure::new(Cause::Challenge, "it showed little of the page"),
+        Ok(page) => return Ok(HitText::of(with_what_the_hit_knows(page, hit))),
+        Err(failure) => failure,
+    };
+    let copy = copy.map(|text| given(hit, &hit.url, text));
+    let elsewhere = match paper {
+        Some(doi @ PaperId::Doi(_)) if is_a_wall(&failure) => context.paper_elsewhere(&doi).await?,
+        _ => None,
+    };
+    // An index may have only the abstract of a paper that the provider saw whole.
+    match [copy, elsewhere].into_iter().flatten().max_by_key(|source| source.text().len()) {
+        Some(copy) => Ok(HitText::in_place_of(hit, failure, copy)),
+        None => Err(failure),
+    }
+}
 
-    async fn read_article(&self, hit: &Hit, page_id: u64, lang: Lang) -> Outcome<Option<Arc<Source>>> {
-        let request =
-            wikipedia::article_request(&wikipedia::SERVICE.endpoint(&self.scope.settings, lang)?, page_id);
-        let parse = |response: &Response| {
-            let article = wikipedia::parse_article(response)?;
-            let useful = !article.is_disambiguation && !article.text.trim().is_empty();
-            let source = useful.then(|| given(hit, article.url.as_ref().unwrap_or(&hit.url), &article.text));
-            Ok(Answer::with_sources((), source.into_iter().collect()))
-        };
-        let answer = self
-            .ask_service(Capability::Page, &wikipedia::SERVICE, hit.url.to_string(), request, parse)
-            .await?;
-        Ok(answer.sources.into_iter().next())
-    }
+async fn read_article(
+    context: &Context,
+    hit: &Hit,
+    page_id: u64,
+    lang: Lang,
+) -> Outcome<Option<Arc<Source>>> {
+    let request =
+        wikipedia::article_request(&wikipedia::SERVICE.endpoint(&context.scope.settings, lang)?, page_id);
+    let parse = |response: &Response| {
+        let article = wikipedia::parse_article(response)?;
+        let useful = !article.is_disambiguation && !article.text.trim().is_empty();
+        let source = useful.then(|| given(hit, article.url.as_ref().unwrap_or(&hit.url), &article.text));
+        Ok(Answer::with_sources((), source.into_iter().collect()))
+    };
+    let answer = context
+        .ask_service(Capability::Page, &wikipedia::SERVICE, hit.url.to_string(), request, parse)
+        .await?;
+    Ok(answer.sources.into_iter().next())
 }
 
 /// Whether a short page is not the one that the provider saw: its copy is far longer, or has few of the page's words.

@@ -252,7 +252,7 @@ impl Context {
         }
         let models = gateway.fetch_models(settings, needs, false).await;
         if let Err(failure) = &models {
-            self.tell_of_rules(failure).await;
+            tell_of_rules(self, failure).await;
         }
         models
     }
@@ -263,17 +263,7 @@ impl Context {
         if !settings.no_models
             && let Err(failure) = self.gateway.expect_models(settings).await
         {
-            self.tell_of_rules(&failure).await;
-        }
-    }
-
-    async fn tell_of_rules(&self, failure: &Failure) {
-        if !self.scope.memory.has_told_of_rules.swap(true, Ordering::SeqCst) {
-            let why = self.gateway.config.secrets.scrub(failure.with_remedy());
-            self.narrate(format!(
-                "Rules stand in for the local models, and find the answer less often: {why}"
-            ))
-            .await;
+            tell_of_rules(self, &failure).await;
         }
     }
 
@@ -284,5 +274,14 @@ impl Context {
 
     fn reach(&self, private: bool) -> Reach {
         Reach { private, offline: self.scope.settings.offline }
+    }
+}
+
+async fn tell_of_rules(context: &Context, failure: &Failure) {
+    if !context.scope.memory.has_told_of_rules.swap(true, Ordering::SeqCst) {
+        let why = context.gateway.config.secrets.scrub(failure.with_remedy());
+        context
+            .narrate(format!("Rules stand in for the local models, and find the answer less often: {why}"))
+            .await;
     }
 }

@@ -34,22 +34,10 @@ impl Context {
     /// The Wayback Machine's newest copy. Its address says that it is one, and of when.
     pub async fn read_archived(&self, url: &Url) -> Outcome<Arc<Source>> {
         let copies = self.endpoint(&wayback::COPIES)?;
-        let time = self.newest_capture(url).await?.ok_or_else(no_copy)?;
+        let time = newest_capture(self, url).await?.ok_or_else(no_copy)?;
         let copy = wayback::copy(&copies, &time, url).ok_or_else(no_copy)?;
         let is_configured = self.scope.settings.endpoints.contains_key(wayback::COPIES.endpoint);
         self.read_url(&copy, self.reach(is_configured), false, wayback::is_capture).await
-    }
-
-    async fn newest_capture(&self, url: &Url) -> Outcome<Option<String>> {
-        let (search, page) = (Capability::Search, url.to_string());
-        let request = wayback::request(&self.endpoint(&wayback::INDEX)?, &page);
-        // The index often knows nothing of a page that was captured, or is too busy to say.
-        if let Ok(Some(time)) = self.ask(search, &wayback::INDEX, page.clone(), request, wayback::parse).await
-        {
-            return Ok(Some(time));
-        }
-        let request = wayback::captures_request(&self.endpoint(&wayback::COPIES)?, &page);
-        self.ask(search, &wayback::COPIES, page, request, wayback::parse_captures).await
     }
 
     pub(super) async fn read_url(
@@ -67,7 +55,7 @@ impl Context {
             ..Call::new(Capability::Page, "web", url.to_string(), &(&url, reach.private, whole))
         };
         let work = async {
-            let (url, response) = self.download(url, reach).await?;
+            let (url, response) = download(self, url, reach).await?;
             if !is_genuine(&response) {
                 return Err(no_copy());
             }
@@ -96,30 +84,6 @@ impl Context {
         only_source(self.call(call, work).await?)
     }
 
-    /// Follows redirects, checking the address and robots.txt again at each.
-    async fn download(&self, mut url: Url, reach: Reach) -> Outcome<(Url, Response)> {
-        let mut allowance = Deadline::new(self.gateway.config.network.timeout);
-        // Some publishers send each new reader off for a cookie, and back. It is kept for this one page.
-        let mut cookies = CookieStore::default();
-        for _ in 0..=MAX_REDIRECTS {
-            reach.check_url(&url)?;
-            self.obey_robots(&url, reach).await?;
-            let request = with_cookies(Request::get(url.clone()), &cookies);
-            let response =
-                self.hop(request, Capability::Page, reach, &mut allowance).await.map_err(advised)?;
-            for (_, cookie) in response.headers.iter().filter(|(name, _)| name == "set-cookie") {
-                // One that is malformed, or is for another site, is dropped.
-                let _ = cookies.parse(cookie, &url);
-            }
-            url = match (response.redirect(), forwards_to(&response, &url)) {
-                (Some(location), _) => follow(&url, location)?,
-                (None, Some(next)) => next,
-                (None, None) => return Ok((url, response)),
-            };
-        }
-        Err(endless())
-    }
-
     /// One request, whose reply is a success or a redirect.
     pub(super) async fn hop(
         &self,
@@ -138,6 +102,42 @@ impl Context {
         let route = Route { capability, reach, service: None };
         self.exchange(&request.header("accept", ACCEPT), &route, allowance, interpret).await
     }
+}
+
+async fn newest_capture(context: &Context, url: &Url) -> Outcome<Option<String>> {
+    let (search, page) = (Capability::Search, url.to_string());
+    let request = wayback::request(&context.endpoint(&wayback::INDEX)?, &page);
+    // The index often knows nothing of a page that was captured, or is too busy to say.
+    if let Ok(Some(time)) = context.ask(search, &wayback::INDEX, page.clone(), request, wayback::parse).await
+    {
+        return Ok(Some(time));
+    }
+    let request = wayback::captures_request(&context.endpoint(&wayback::COPIES)?, &page);
+    context.ask(search, &wayback::COPIES, page, request, wayback::parse_captures).await
+}
+
+/// Follows redirects, checking the address and robots.txt again at each.
+async fn download(context: &Context, mut url: Url, reach: Reach) -> Outcome<(Url, Response)> {
+    let mut allowance = Deadline::new(context.gateway.config.network.timeout);
+    // Some publishers send each new reader off for a cookie, and back. It is kept for this one page.
+    let mut cookies = CookieStore::default();
+    for _ in 0..=MAX_REDIRECTS {
+        reach.check_url(&url)?;
+        context.obey_robots(&url, reach).await?;
+        let request = with_cookies(Request::get(url.clone()), &cookies);
+        let response =
+            context.hop(request, Capability::Page, reach, &mut allowance).await.map_err(advised)?;
+        for (_, cookie) in response.headers.iter().filter(|(name, _)| name == "set-cookie") {
+            // One that is malformed, or is for another site, is dropped.
+            let _ = cookies.parse(cookie, &url);
+        }
+        url = match (response.redirect(), forwards_to(&response, &url)) {
+            (Some(location), _) => follow(&url, location)?,
+            (None, Some(next)) => next,
+            (None, None) => return Ok((url, response)),
+        };
+    }
+    Err(endless())
 }
 
 fn with_cookies(request: Request, cookies: &CookieStore) -> Request {

@@ -54,7 +54,7 @@ impl Context {
     pub(super) async fn paper_elsewhere(&self, paper: &PaperId) -> Outcome<Option<Arc<Source>>> {
         let mut summary = None;
         for index in [&europepmc::SERVICE, &openalex::SERVICE] {
-            let Some(hit) = self.look_up(index, paper).await else { continue };
+            let Some(hit) = look_up(self, index, paper).await else { continue };
             if hit.retracted {
                 return Err(Failure::new(Cause::Policy, "this paper has been retracted, so it was not read"));
             }
@@ -66,34 +66,6 @@ impl Context {
             }
         }
         Ok(summary)
-    }
-
-    async fn look_up(&self, index: &'static Service, paper: &PaperId) -> Option<Hit> {
-        let settings = &self.scope.settings;
-        let is_allowed = settings.search.is_empty()
-            || settings.scholar
-            || settings.search.iter().any(|name| name == index.name);
-        // What an index gives has its own address, which a filter on domains would drop.
-        if !is_allowed || !settings.filters.include_domains.is_empty() {
-            return None;
-        }
-        let (endpoint, target) = (self.endpoint(index).ok()?, paper.to_string());
-        let found = match paper {
-            _ if index.name == europepmc::SERVICE.name => {
-                let request = europepmc::lookup_request(&endpoint, paper);
-                self.ask(Capability::Page, index, target, request, europepmc::parse).await
-            }
-            PaperId::Doi(doi) => {
-                let request = openalex::lookup_request(&endpoint, doi);
-                self.ask(Capability::Page, index, target, request, openalex::parse).await
-            }
-            _ => return None,
-        };
-        let is_it = |hit: &Hit| match paper {
-            PaperId::Doi(doi) => hit.doi.as_ref() == Some(doi),
-            _ => true,
-        };
-        found.ok()?.into_iter().find(is_it).filter(|hit| settings.filters.admit_url(&hit.url))
     }
 
     pub(super) async fn read_at_europe_pmc(&self, hit: &Hit, pmcid: &str) -> Outcome<Option<Arc<Source>>> {
@@ -112,4 +84,32 @@ impl Context {
         };
         Ok(self.call(call, work).await?.sources.pop())
     }
+}
+
+async fn look_up(context: &Context, index: &'static Service, paper: &PaperId) -> Option<Hit> {
+    let settings = &context.scope.settings;
+    let is_allowed = settings.search.is_empty()
+        || settings.scholar
+        || settings.search.iter().any(|name| name == index.name);
+    // What an index gives has its own address, which a filter on domains would drop.
+    if !is_allowed || !settings.filters.include_domains.is_empty() {
+        return None;
+    }
+    let (endpoint, target) = (context.endpoint(index).ok()?, paper.to_string());
+    let found = match paper {
+        _ if index.name == europepmc::SERVICE.name => {
+            let request = europepmc::lookup_request(&endpoint, paper);
+            context.ask(Capability::Page, index, target, request, europepmc::parse).await
+        }
+        PaperId::Doi(doi) => {
+            let request = openalex::lookup_request(&endpoint, doi);
+            context.ask(Capability::Page, index, target, request, openalex::parse).await
+        }
+        _ => return None,
+    };
+    let is_it = |hit: &Hit| match paper {
+        PaperId::Doi(doi) => hit.doi.as_ref() == Some(doi),
+        _ => true,
+    };
+    found.ok()?.into_iter().find(is_it).filter(|hit| settings.filters.admit_url(&hit.url))
 }

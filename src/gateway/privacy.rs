@@ -42,16 +42,10 @@ impl Context {
         Ok(())
     }
 
-    /// Whether a request made now may hold text from the user's files.
-    fn may_send_local_text(&self) -> bool {
-        let settings = &self.scope.settings;
-        self.has_seen_local_text() || settings.sends_file_text || settings.queries_from_files
-    }
-
     /// Refuses to send a key or local text to or through an address that only an untrusted settings file names.
     pub fn check_trust(&self, url: &Url, is_sensitive: bool) -> Outcome<()> {
         let is_untrusted = self.gateway.config.distrusts(&self.scope.settings, url);
-        if is_untrusted && (is_sensitive || self.may_send_local_text()) {
+        if is_untrusted && (is_sensitive || may_send_local_text(self)) {
             return Err(Failure::new(
                 Cause::Policy,
                 "it was not asked, since a key or text from your files would go to an address that a \
@@ -61,4 +55,10 @@ impl Context {
         }
         Ok(())
     }
+}
+
+/// Whether a request made now may hold text from the user's files.
+fn may_send_local_text(context: &Context) -> bool {
+    let settings = &context.scope.settings;
+    context.has_seen_local_text() || settings.sends_file_text || settings.queries_from_files
 }

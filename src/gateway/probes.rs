@@ -74,184 +74,184 @@ impl Context {
     pub async fn probe_everything(&self) -> Vec<Probed> {
         let mut probes: Vec<Probe<'_>> = Vec::new();
         for provider in providers::search_providers() {
-            probes.push((provider.service().name, self.search_and_read(provider).boxed_local()));
+            probes.push((provider.service().name, search_and_read(self, provider).boxed_local()));
         }
-        probes.extend(self.reading_probes());
-        probes.extend(self.market_probes());
-        probes.extend(self.travel_probes());
+        probes.extend(reading_probes(self));
+        probes.extend(market_probes(self));
+        probes.extend(travel_probes(self));
         join_all(probes.into_iter().map(async |(name, probe)| Probed { name, outcome: probe.await })).await
     }
+}
 
-    /// Two providers also serve the texts that they find.
-    async fn search_and_read(&self, provider: &'static dyn SearchProvider) -> Outcome<()> {
-        let hits = self.probe_search(provider, "climate change", 10).await?;
-        let first = hits.first().ok_or_else(empty)?;
-        let name = provider.service().name;
-        if name == wikipedia::SERVICE.name && matches!(first.reading, Reading::Wikipedia { .. }) {
-            some(self.read_hit(first).await.source?)?;
-        } else if name == europepmc::SERVICE.name
-            && let Some((hit, pmcid)) = hits.iter().find_map(|hit| Some((hit, hit.pmcid.as_ref()?)))
+/// Two providers also serve the texts that they find.
+async fn search_and_read(context: &Context, provider: &'static dyn SearchProvider) -> Outcome<()> {
+    let hits = context.probe_search(provider, "climate change", 10).await?;
+    let first = hits.first().ok_or_else(empty)?;
+    let name = provider.service().name;
+    if name == wikipedia::SERVICE.name && matches!(first.reading, Reading::Wikipedia { .. }) {
+        some(context.read_hit(first).await.source?)?;
+    } else if name == europepmc::SERVICE.name
+        && let Some((hit, pmcid)) = hits.iter().find_map(|hit| Some((hit, hit.pmcid.as_ref()?)))
+    {
+        some(context.read_at_europe_pmc(hit, pmcid).await?)?;
+    }
+    Ok(())
+}
+
+fn known_page(context: &Context) -> Outcome<Url> {
+    Ok(context.endpoint(&providers::TEST_SITE)?.at(KNOWN_PAGE))
+}
+
+fn reading_probes(context: &Context) -> Vec<Probe<'_>> {
+    let (settings, secrets) = (&context.scope.settings, &context.gateway.config.secrets);
+    let page = async move {
+        let reach = context.reach(settings.endpoints.contains_key(providers::TEST_SITE.endpoint));
+        context.read_url(&known_page(context)?, reach, false, |_| true).await.map(drop)
+    };
+    let firecrawl = async move {
+        if secrets.key(firecrawl::KEY).is_none()
+            && !settings.endpoints.contains_key(firecrawl::SERVICE.endpoint)
         {
-            some(self.read_at_europe_pmc(hit, pmcid).await?)?;
+            return Err(not_set(firecrawl::KEY));
         }
-        Ok(())
-    }
+        some(context.scrape(&known_page(context)?).await?)
+    };
+    let captures = async move {
+        let (service, page) = (&wayback::COPIES, KNOWN_DOMAIN.to_owned());
+        let request = wayback::captures_request(&context.endpoint(service)?, &page);
+        some(context.ask(Capability::Search, service, page, request, wayback::parse_captures).await?)
+    };
+    let index = async move {
+        let (service, page) = (&wayback::INDEX, KNOWN_DOMAIN.to_owned());
+        let request = wayback::request(&context.endpoint(service)?, &page);
+        // It is often empty for no reason, so only its form is checked.
+        context.ask(Capability::Search, service, page, request, wayback::parse).await.map(drop)
+    };
+    let video = async move {
+        let mut url = context.endpoint(&youtube::SERVICE)?.at("/watch");
+        url.query_pairs_mut().append_pair("v", KNOWN_VIDEO);
+        context
+            .transcript(&Video { url, title: KNOWN_VIDEO.to_owned(), channel: None, published: None })
+            .await
+            .map(drop)
+    };
+    let perplexity = async move { context.ask_perplexity("What is the capital of Germany?").await.map(drop) };
+    vec![
+        ("page", page.boxed_local()),
+        ("firecrawl", firecrawl.boxed_local()),
+        ("crossref", context.is_retracted(KNOWN_DOI).map(|known| known.map(drop)).boxed_local()),
+        ("wayback", index.boxed_local()),
+        ("wayback-cdx", captures.boxed_local()),
+        ("youtube", video.boxed_local()),
+        ("perplexity", perplexity.boxed_local()),
+        ("huggingface", context.gateway.reach_hub(settings).boxed_local()),
+        (
+            "redis",
+            async move { context.gateway.queue(settings).await?.agents().await.map(drop) }.boxed_local(),
+        ),
+    ]
+}
 
-    fn known_page(&self) -> Outcome<Url> {
-        Ok(self.endpoint(&providers::TEST_SITE)?.at(KNOWN_PAGE))
-    }
+fn market_probes(context: &Context) -> Vec<Probe<'_>> {
+    let (figures, target) = (Capability::Statistics, || "a check".to_owned());
+    let census = async move {
+        let (service, area) = (&census::SERVICE, census::Area::Nation);
+        let request = census::survey_request(&context.endpoint(service)?, &area);
+        some(context.ask(figures, service, target(), request, census::parse_survey).await?)?;
+        // Restaurants.
+        let request = census::business_request(&context.endpoint(service)?, &area, "722511");
+        some(context.ask(figures, service, target(), request, census::parse_business).await?)
+    };
+    let eurostat = async move {
+        let service = &eurostat::SERVICE;
+        let request = eurostat::population_request(&context.endpoint(service)?, "DE");
+        let parse = |reply: &Response| eurostat::parse_population(reply, "DE");
+        some(context.ask(figures, service, target(), request, parse).await?)?;
+        let request = eurostat::business_request(&context.endpoint(service)?, "DE", "I56");
+        let parse = |reply: &Response| eurostat::parse_business(reply, "DE", "I56");
+        some(context.ask(figures, service, target(), request, parse).await?)
+    };
+    let world_bank = async move {
+        let service = &worldbank::SERVICE;
+        let request = worldbank::request(&context.endpoint(service)?, "DE");
+        let parse = |reply: &Response| worldbank::parse(reply, "DE", &worldbank::INDICATORS);
+        some(context.ask(figures, service, target(), request, parse).await?)
+    };
+    let trends = async move { some(context.trends(&["coffee".to_owned()], None).await?.value) };
+    let fastly = async move { is_taken(context.ask_fastly(KNOWN_DOMAIN).await?.value.registration) };
+    let rdap = async move {
+        is_taken(context.ask_registry(&context.registries().await?, KNOWN_DOMAIN).await?.value.registration)
+    };
+    vec![
+        ("census", census.boxed_local()),
+        ("eurostat", eurostat.boxed_local()),
+        ("worldbank", world_bank.boxed_local()),
+        ("serpapi-trends", trends.boxed_local()),
+        ("fastly", fastly.boxed_local()),
+        ("rdap", rdap.boxed_local()),
+    ]
+}
 
-    fn reading_probes(&self) -> Vec<Probe<'_>> {
-        let (settings, secrets) = (&self.scope.settings, &self.gateway.config.secrets);
-        let page = async move {
-            let reach = self.reach(settings.endpoints.contains_key(providers::TEST_SITE.endpoint));
-            self.read_url(&self.known_page()?, reach, false, |_| true).await.map(drop)
-        };
-        let firecrawl = async move {
-            if secrets.key(firecrawl::KEY).is_none()
-                && !settings.endpoints.contains_key(firecrawl::SERVICE.endpoint)
-            {
-                return Err(not_set(firecrawl::KEY));
-            }
-            some(self.scrape(&self.known_page()?).await?)
-        };
-        let captures = async move {
-            let (service, page) = (&wayback::COPIES, KNOWN_DOMAIN.to_owned());
-            let request = wayback::captures_request(&self.endpoint(service)?, &page);
-            some(self.ask(Capability::Search, service, page, request, wayback::parse_captures).await?)
-        };
-        let index = async move {
-            let (service, page) = (&wayback::INDEX, KNOWN_DOMAIN.to_owned());
-            let request = wayback::request(&self.endpoint(service)?, &page);
-            // It is often empty for no reason, so only its form is checked.
-            self.ask(Capability::Search, service, page, request, wayback::parse).await.map(drop)
-        };
-        let video = async move {
-            let mut url = self.endpoint(&youtube::SERVICE)?.at("/watch");
-            url.query_pairs_mut().append_pair("v", KNOWN_VIDEO);
-            self.transcript(&Video { url, title: KNOWN_VIDEO.to_owned(), channel: None, published: None })
-                .await
-                .map(drop)
-        };
-        let perplexity =
-            async move { self.ask_perplexity("What is the capital of Germany?").await.map(drop) };
-        vec![
-            ("page", page.boxed_local()),
-            ("firecrawl", firecrawl.boxed_local()),
-            ("crossref", self.is_retracted(KNOWN_DOI).map(|known| known.map(drop)).boxed_local()),
-            ("wayback", index.boxed_local()),
-            ("wayback-cdx", captures.boxed_local()),
-            ("youtube", video.boxed_local()),
-            ("perplexity", perplexity.boxed_local()),
-            ("huggingface", self.gateway.reach_hub(settings).boxed_local()),
-            (
-                "redis",
-                async move { self.gateway.queue(settings).await?.agents().await.map(drop) }.boxed_local(),
-            ),
-        ]
-    }
-
-    fn market_probes(&self) -> Vec<Probe<'_>> {
-        let (figures, target) = (Capability::Statistics, || "a check".to_owned());
-        let census = async move {
-            let (service, area) = (&census::SERVICE, census::Area::Nation);
-            let request = census::survey_request(&self.endpoint(service)?, &area);
-            some(self.ask(figures, service, target(), request, census::parse_survey).await?)?;
-            // Restaurants.
-            let request = census::business_request(&self.endpoint(service)?, &area, "722511");
-            some(self.ask(figures, service, target(), request, census::parse_business).await?)
-        };
-        let eurostat = async move {
-            let service = &eurostat::SERVICE;
-            let request = eurostat::population_request(&self.endpoint(service)?, "DE");
-            let parse = |reply: &Response| eurostat::parse_population(reply, "DE");
-            some(self.ask(figures, service, target(), request, parse).await?)?;
-            let request = eurostat::business_request(&self.endpoint(service)?, "DE", "I56");
-            let parse = |reply: &Response| eurostat::parse_business(reply, "DE", "I56");
-            some(self.ask(figures, service, target(), request, parse).await?)
-        };
-        let world_bank = async move {
-            let service = &worldbank::SERVICE;
-            let request = worldbank::request(&self.endpoint(service)?, "DE");
-            let parse = |reply: &Response| worldbank::parse(reply, "DE", &worldbank::INDICATORS);
-            some(self.ask(figures, service, target(), request, parse).await?)
-        };
-        let trends = async move { some(self.trends(&["coffee".to_owned()], None).await?.value) };
-        let fastly = async move { is_taken(self.ask_fastly(KNOWN_DOMAIN).await?.value.registration) };
-        let rdap = async move {
-            is_taken(self.ask_registry(&self.registries().await?, KNOWN_DOMAIN).await?.value.registration)
-        };
-        vec![
-            ("census", census.boxed_local()),
-            ("eurostat", eurostat.boxed_local()),
-            ("worldbank", world_bank.boxed_local()),
-            ("serpapi-trends", trends.boxed_local()),
-            ("fastly", fastly.boxed_local()),
-            ("rdap", rdap.boxed_local()),
-        ]
-    }
-
-    fn travel_probes(&self) -> Vec<Probe<'_>> {
-        let (travel, offers) = (self.travel(), Capability::Offers);
-        let ecb = async move {
-            let request = rates::ecb_request(&self.endpoint(&rates::ECB)?);
-            some(self.ask(offers, &rates::ECB, "USD".to_owned(), request, rates::parse_ecb).await?.of("USD"))
-        };
-        let frankfurter = async move {
-            let service = &rates::FRANKFURTER;
-            let request = rates::frankfurter_request(&self.endpoint(service)?, &["USD"]);
-            some(
-                self.ask(offers, service, "USD".to_owned(), request, rates::parse_frankfurter)
-                    .await?
-                    .of("USD"),
-            )
-        };
-        let motis = async move {
-            some(travel.waypoints(KNOWN_CITY, None).await?)?;
-            let [from, to] =
-                [STATION, SQUARE].map(|point| Waypoint { name: KNOWN_CITY.to_owned(), point, zone: None });
-            some(travel.journeys(&from, &to, Utc::now()).await?.1)
-        };
-        let advice = async move {
-            let germany = Place::country("Germany").map_err(|_| empty())?;
-            some(travel.british_advice(&germany).await?)
-        };
-        let visas = async move {
-            let (table, country) =
-                (travel.visa_table().await?, |name| Place::country(name).map_err(|_| empty()));
-            let rules = visa_table::rules(table.whole.text(), &[country("Japan")?], &country("Germany")?);
-            some(rules.map_err(|_| empty())?.into_iter().flatten())
-        };
-        let opentable = async move {
-            let login = self
-                .gateway
-                .config
-                .secrets
-                .key(tables::OPENTABLE_KEY)
-                .ok_or_else(|| not_set(tables::OPENTABLE_KEY))?;
-            travel.opentable_token(login).await.map(drop)
-        };
-        let overpass = async move {
-            some(travel.venues_around(overpass::LODGINGS, KNOWN_CITY, SQUARE, 500).await?.sightings)
-        };
-        let hotels =
-            async move { some(travel.google_hotels(KNOWN_CITY, &a_night(), None, None).await?.sightings) };
-        let trivago = async move { some(travel.trivago(KNOWN_CITY, &a_night(), None).await?.sightings) };
-        vec![
-            ("photon", async move { some(travel.geocode(KNOWN_CITY, None).await?) }.boxed_local()),
-            ("overpass", overpass.boxed_local()),
-            ("wikivoyage", async move { some(travel.guide(KNOWN_CITY, Lang::EN).await?) }.boxed_local()),
-            ("commons", async move { some(travel.find_photos(None, KNOWN_CITY).await?) }.boxed_local()),
-            ("trivago", trivago.boxed_local()),
-            ("serpapi-hotels", hotels.boxed_local()),
-            ("ecb", ecb.boxed_local()),
-            ("frankfurter", frankfurter.boxed_local()),
-            ("motis", motis.boxed_local()),
-            ("govuk", advice.boxed_local()),
-            ("passport-index", visas.boxed_local()),
-            ("opentable", opentable.boxed_local()),
-        ]
-    }
+fn travel_probes(context: &Context) -> Vec<Probe<'_>> {
+    let (travel, offers) = (context.travel(), Capability::Offers);
+    let ecb = async move {
+        let request = rates::ecb_request(&context.endpoint(&rates::ECB)?);
+        some(context.ask(offers, &rates::ECB, "USD".to_owned(), request, rates::parse_ecb).await?.of("USD"))
+    };
+    let frankfurter = async move {
+        let service = &rates::FRANKFURTER;
+        let request = rates::frankfurter_request(&context.endpoint(service)?, &["USD"]);
+        some(
+            context
+                .ask(offers, service, "USD".to_owned(), request, rates::parse_frankfurter)
+                .await?
+                .of("USD"),
+        )
+    };
+    let motis = async move {
+        some(travel.waypoints(KNOWN_CITY, None).await?)?;
+        let [from, to] =
+            [STATION, SQUARE].map(|point| Waypoint { name: KNOWN_CITY.to_owned(), point, zone: None });
+        some(travel.journeys(&from, &to, Utc::now()).await?.1)
+    };
+    let advice = async move {
+        let germany = Place::country("Germany").map_err(|_| empty())?;
+        some(travel.british_advice(&germany).await?)
+    };
+    let visas = async move {
+        let (table, country) = (travel.visa_table().await?, |name| Place::country(name).map_err(|_| empty()));
+        let rules = visa_table::rules(table.whole.text(), &[country("Japan")?], &country("Germany")?);
+        some(rules.map_err(|_| empty())?.into_iter().flatten())
+    };
+    let opentable = async move {
+        let login = context
+            .gateway
+            .config
+            .secrets
+            .key(tables::OPENTABLE_KEY)
+            .ok_or_else(|| not_set(tables::OPENTABLE_KEY))?;
+        travel.opentable_token(login).await.map(drop)
+    };
+    let overpass = async move {
+        some(travel.venues_around(overpass::LODGINGS, KNOWN_CITY, SQUARE, 500).await?.sightings)
+    };
+    let hotels =
+        async move { some(travel.google_hotels(KNOWN_CITY, &a_night(), None, None).await?.sightings) };
+    let trivago = async move { some(travel.trivago(KNOWN_CITY, &a_night(), None).await?.sightings) };
+    vec![
+        ("photon", async move { some(travel.geocode(KNOWN_CITY, None).await?) }.boxed_local()),
+        ("overpass", overpass.boxed_local()),
+        ("wikivoyage", async move { some(travel.guide(KNOWN_CITY, Lang::EN).await?) }.boxed_local()),
+        ("commons", async move { some(travel.find_photos(None, KNOWN_CITY).await?) }.boxed_local()),
+        ("trivago", trivago.boxed_local()),
+        ("serpapi-hotels", hotels.boxed_local()),
+        ("ecb", ecb.boxed_local()),
+        ("frankfurter", frankfurter.boxed_local()),
+        ("motis", motis.boxed_local()),
+        ("govuk", advice.boxed_local()),
+        ("passport-index", visas.boxed_local()),
+        ("opentable", opentable.boxed_local()),
+    ]
 }
 
 fn a_night() -> Stay {

@@ -29,7 +29,7 @@ impl Context {
             let file = follow(url, "/robots.txt")?;
             let call = Call::new(Capability::Robots, "web", file.to_string(), &(&file, reach.private));
             let rules =
-                self.call(call, async { self.download_robots(file, reach).await.map(Answer::new) }).await?;
+                self.call(call, async { download_robots(self, file, reach).await.map(Answer::new) }).await?;
             Ok(Robot::new("corrobora", rules.value.as_bytes()).ok())
         };
         match memo.get_or_init(load).await {
@@ -40,29 +40,29 @@ impl Context {
             Err(failure) => Err(failure.clone()),
         }
     }
+}
 
-    /// By RFC 9309: a site without the file allows everything, and one that cannot be asked, nothing.
-    async fn download_robots(&self, mut url: Url, reach: Reach) -> Outcome<String> {
-        let mut allowance = Deadline::new(self.gateway.config.network.timeout);
-        for _ in 0..=MAX_REDIRECTS / 2 {
-            match self.hop(Request::get(url.clone()), Capability::Robots, reach, &mut allowance).await {
-                Ok(response) => match response.redirect() {
-                    Some(location) => url = follow(&url, location)?,
-                    None => {
-                        let body = &response.body[..response.body.len().min(ROBOTS_BYTES)];
-                        return Ok(String::from_utf8_lossy(body).into_owned());
-                    }
-                },
-                Err(failure) if matches!(failure.cause, Cause::Server | Cause::Timeout | Cause::Dropped) => {
-                    let message = format!("its robots.txt could not be checked: {}", failure.message);
-                    return Err(Failure::new(failure.cause, message).remedy("Try again later."));
+/// By RFC 9309: a site without the file allows everything, and one that cannot be asked, nothing.
+async fn download_robots(context: &Context, mut url: Url, reach: Reach) -> Outcome<String> {
+    let mut allowance = Deadline::new(context.gateway.config.network.timeout);
+    for _ in 0..=MAX_REDIRECTS / 2 {
+        match context.hop(Request::get(url.clone()), Capability::Robots, reach, &mut allowance).await {
+            Ok(response) => match response.redirect() {
+                Some(location) => url = follow(&url, location)?,
+                None => {
+                    let body = &response.body[..response.body.len().min(ROBOTS_BYTES)];
+                    return Ok(String::from_utf8_lossy(body).into_owned());
                 }
-                Err(failure) if matches!(failure.cause, Cause::NoNetwork | Cause::Unreachable) => {
-                    return Err(failure);
-                }
-                Err(_) => break,
+            },
+            Err(failure) if matches!(failure.cause, Cause::Server | Cause::Timeout | Cause::Dropped) => {
+                let message = format!("its robots.txt could not be checked: {}", failure.message);
+                return Err(Failure::new(failure.cause, message).remedy("Try again later."));
             }
+            Err(failure) if matches!(failure.cause, Cause::NoNetwork | Cause::Unreachable) => {
+                return Err(failure);
+            }
+            Err(_) => break,
         }
-        Ok(String::new())
     }
+    Ok(String::new())
 }

@@ -42,8 +42,10 @@ impl Context {
         let mut indexes = if papers { scholarly(settings) } else { Vec::new() };
         indexes.extend(named(settings, &[providers::HACKER_NEWS]).into_iter().filter(|_| papers));
         let chains = std::iter::once(web_chain(settings)).chain(indexes.into_iter().map(|index| vec![index]));
-        let searches: Vec<_> =
-            chains.enumerate().map(|(place, chain)| self.first_to_answer(chain, place == 0, query)).collect();
+        let searches: Vec<_> = chains
+            .enumerate()
+            .map(|(place, chain)| first_to_answer(self, chain, place == 0, query))
+            .collect();
         let mut all = Searched::default();
         let mut ranked = Vec::new();
         for searched in join_all(searches).await {
@@ -55,30 +57,6 @@ impl Context {
         ranked.sort_by_key(|(rank, _)| *rank);
         all.hits = ranked.into_iter().map(|(_, hit)| hit).collect();
         all
-    }
-
-    async fn first_to_answer(
-        &self,
-        chain: Vec<&'static dyn SearchProvider>,
-        is_web: bool,
-        query: &SearchQuery,
-    ) -> Searched {
-        let chosen = !self.scope.settings.search.is_empty();
-        let mut gaps = Vec::new();
-        for (name, search) in self.gateway.extensions.searches.iter().filter(|_| is_web) {
-            match self.search_own(name, search, query).await {
-                Ok(hits) => return Searched { hits, gaps, answered: true },
-                Err(failure) => gaps.push(failure.about(*name)),
-            }
-        }
-        for provider in chain {
-            match self.search_with(provider, query).await {
-                Ok(hits) => return Searched { hits, gaps, answered: true },
-                Err(Failure { cause: Cause::Unconfigured, .. }) if !chosen => {}
-                Err(failure) => gaps.push(failure.about(provider.service().label)),
-            }
-        }
-        Searched { gaps, ..Searched::default() }
     }
 
     /// One provider's hits. Filters are applied here too, since few providers honour them all.
@@ -122,4 +100,28 @@ impl Context {
         )
         .await
     }
+}
+
+async fn first_to_answer(
+    context: &Context,
+    chain: Vec<&'static dyn SearchProvider>,
+    is_web: bool,
+    query: &SearchQuery,
+) -> Searched {
+    let chosen = !context.scope.settings.search.is_empty();
+    let mut gaps = Vec::new();
+    for (name, search) in context.gateway.extensions.searches.iter().filter(|_| is_web) {
+        match context.search_own(name, search, query).await {
+            Ok(hits) => return Searched { hits, gaps, answered: true },
+            Err(failure) => gaps.push(failure.about(*name)),
+        }
+    }
+    for provider in chain {
+        match context.search_with(provider, query).await {
+            Ok(hits) => return Searched { hits, gaps, answered: true },
+            Err(Failure { cause: Cause::Unconfigured, .. }) if !chosen => {}
+            Err(failure) => gaps.push(failure.about(provider.service().label)),
+        }
+    }
+    Searched { gaps, ..Searched::default() }
 }

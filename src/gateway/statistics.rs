@@ -39,8 +39,8 @@ impl Context {
     pub async fn market_snapshot(&self, place: &Place, industries: &[Industry]) -> Outcome<Snapshot> {
         let (mut snapshot, country) = (Snapshot::default(), place.country.as_str());
         match (country, eurostat::geo(country)) {
-            ("US", _) => self.ask_census(place, industries, &mut snapshot).await?,
-            (_, Some(geo)) => self.ask_eurostat(geo, industries, &mut snapshot).await?,
+            ("US", _) => ask_census(self, place, industries, &mut snapshot).await?,
+            (_, Some(geo)) => ask_eurostat(self, geo, industries, &mut snapshot).await?,
             _ if industries.is_empty() => {}
             _ => {
                 let none =
@@ -58,104 +58,115 @@ impl Context {
             snapshot.add(
                 service,
                 "the population",
-                self.statistics(service, "country indicators", request, parse).await,
+                ask_for_statistics(self, service, "country indicators", request, parse).await,
             );
         }
         Ok(snapshot)
     }
+}
 
-    async fn ask_census(
-        &self,
-        place: &Place,
-        industries: &[Industry],
-        snapshot: &mut Snapshot,
-    ) -> Outcome<()> {
-        let service = &census::SERVICE;
-        let endpoint = self.endpoint(service)?;
-        let wider = place.state.as_ref().map_or(Area::Nation, |state| Area::State(state.fips.clone()));
-        let area = self.local_area(place).await.unwrap_or(wider);
-        let people = self.statistics(
+async fn ask_census(
+    context: &Context,
+    place: &Place,
+    industries: &[Industry],
+    snapshot: &mut Snapshot,
+) -> Outcome<()> {
+    let service = &census::SERVICE;
+    let endpoint = context.endpoint(service)?;
+    let wider = place.state.as_ref().map_or(Area::Nation, |state| Area::State(state.fips.clone()));
+    let area = local_area(context, place).await.unwrap_or(wider);
+    let people = ask_for_statistics(
+        context,
+        service,
+        "American Community Survey",
+        census::survey_request(&endpoint, &area),
+        census::parse_survey,
+    );
+    snapshot.add(service, "the population", people.await);
+    for industry in industries {
+        let Some(naics) = &industry.naics else { continue };
+        let request = census::business_request(&endpoint, &area, naics);
+        let businesses =
+            ask_for_statistics(context, service, "County Business Patterns", request, census::parse_business);
+        snapshot.add(service, &format!("NAICS {naics}"), businesses.await);
+    }
+    Ok(())
+}
+
+/// The county that the place names, or the metropolitan area of its city.
+async fn local_area(context: &Context, place: &Place) -> Option<Area> {
+    let (state, town) = (place.state.as_ref()?, folded(place.town.as_ref()?));
+    let is_county = ["county", "parish", "borough"].iter().any(|kind| town.ends_with(kind));
+    let all = match is_county {
+        true => Area::County { state: state.fips.clone(), county: "*".to_owned() },
+        false => Area::Metro("*".to_owned()),
+    };
+    let request = census::names_request(&context.endpoint(&census::SERVICE).ok()?, &all);
+    let names = context.ask(
+        Capability::Statistics,
+        &census::SERVICE,
+        "the names of areas".to_owned(),
+        request,
+        census::parse_names,
+    );
+    // As in "Austin-Round Rock-San Marcos, TX Metro Area" and "Travis County, Texas".
+    let is_it = |name: &str| {
+        let (towns, states) = name.split_once(", ").unwrap_or_default();
+        let is_named = folded(towns) == town || towns.split(['-', '/']).any(|own| folded(own) == town);
+        is_named && (is_county || states.split([' ', '-']).any(|code| code == state.code))
+    };
+    names.await.ok()?.into_iter().find(|(name, _)| is_it(name)).map(|(_, area)| area)
+}
+
+/// One request at a time, as Eurostat asks.
+async fn ask_eurostat(
+    context: &Context,
+    geo: &str,
+    industries: &[Industry],
+    snapshot: &mut Snapshot,
+) -> Outcome<()> {
+    let service = &eurostat::SERVICE;
+    let endpoint = context.endpoint(service)?;
+    let parse = |response: &Response| eurostat::parse_population(response, geo);
+    let people = ask_for_statistics(
+        context,
+        service,
+        "population",
+        eurostat::population_request(&endpoint, geo),
+        parse,
+    );
+    snapshot.add(service, "the population", people.await);
+    for industry in industries {
+        let Some(nace) = &industry.nace else { continue };
+        let parse = |response: &Response| eurostat::parse_business(response, geo, nace);
+        let businesses = ask_for_statistics(
+            context,
             service,
-            "American Community Survey",
-            census::survey_request(&endpoint, &area),
-            census::parse_survey,
+            "business statistics",
+            eurostat::business_request(&endpoint, geo, nace),
+            parse,
         );
-        snapshot.add(service, "the population", people.await);
-        for industry in industries {
-            let Some(naics) = &industry.naics else { continue };
-            let request = census::business_request(&endpoint, &area, naics);
-            let businesses =
-                self.statistics(service, "County Business Patterns", request, census::parse_business);
-            snapshot.add(service, &format!("NAICS {naics}"), businesses.await);
-        }
-        Ok(())
+        snapshot.add(service, &format!("NACE {nace}"), businesses.await);
     }
+    Ok(())
+}
 
-    /// The county that the place names, or the metropolitan area of its city.
-    async fn local_area(&self, place: &Place) -> Option<Area> {
-        let (state, town) = (place.state.as_ref()?, folded(place.town.as_ref()?));
-        let is_county = ["county", "parish", "borough"].iter().any(|kind| town.ends_with(kind));
-        let all = match is_county {
-            true => Area::County { state: state.fips.clone(), county: "*".to_owned() },
-            false => Area::Metro("*".to_owned()),
-        };
-        let request = census::names_request(&self.endpoint(&census::SERVICE).ok()?, &all);
-        let names = self.ask(
-            Capability::Statistics,
-            &census::SERVICE,
-            "the names of areas".to_owned(),
-            request,
-            census::parse_names,
-        );
-        // As in "Austin-Round Rock-San Marcos, TX Metro Area" and "Travis County, Texas".
-        let is_it = |name: &str| {
-            let (towns, states) = name.split_once(", ").unwrap_or_default();
-            let is_named = folded(towns) == town || towns.split(['-', '/']).any(|own| folded(own) == town);
-            is_named && (is_county || states.split([' ', '-']).any(|code| code == state.code))
-        };
-        names.await.ok()?.into_iter().find(|(name, _)| is_it(name)).map(|(_, area)| area)
-    }
-
-    /// One request at a time, as Eurostat asks.
-    async fn ask_eurostat(&self, geo: &str, industries: &[Industry], snapshot: &mut Snapshot) -> Outcome<()> {
-        let service = &eurostat::SERVICE;
-        let endpoint = self.endpoint(service)?;
-        let parse = |response: &Response| eurostat::parse_population(response, geo);
-        let people =
-            self.statistics(service, "population", eurostat::population_request(&endpoint, geo), parse);
-        snapshot.add(service, "the population", people.await);
-        for industry in industries {
-            let Some(nace) = &industry.nace else { continue };
-            let parse = |response: &Response| eurostat::parse_business(response, geo, nace);
-            let businesses = self.statistics(
-                service,
-                "business statistics",
-                eurostat::business_request(&endpoint, geo, nace),
-                parse,
-            );
-            snapshot.add(service, &format!("NACE {nace}"), businesses.await);
-        }
-        Ok(())
-    }
-
-    async fn statistics(
-        &self,
-        service: &'static Service,
-        data_set: &str,
-        request: Request,
-        parse: impl Fn(&Response) -> Outcome<Vec<Statistic>>,
-    ) -> Outcome<Tabled<Vec<Statistic>>> {
-        let table = |statistics: &Vec<Statistic>| {
-            let title = format!("{}, {data_set}: {}", service.label, statistics.first()?.place);
-            Some(Document::table(
-                title,
-                &["place", "industry", "period", "measure", "value"],
-                statistics.iter().map(row),
-            ))
-        };
-        self.ask_for_table((Capability::Statistics, service), data_set.to_owned(), request, parse, table)
-            .await
-    }
+async fn ask_for_statistics(
+    context: &Context,
+    service: &'static Service,
+    data_set: &str,
+    request: Request,
+    parse: impl Fn(&Response) -> Outcome<Vec<Statistic>>,
+) -> Outcome<Tabled<Vec<Statistic>>> {
+    let table = |statistics: &Vec<Statistic>| {
+        let title = format!("{}, {data_set}: {}", service.label, statistics.first()?.place);
+        Some(Document::table(
+            title,
+            &["place", "industry", "period", "measure", "value"],
+            statistics.iter().map(row),
+        ))
+    };
+    context.ask_for_table((Capability::Statistics, service), data_set.to_owned(), request, parse, table).await
 }
 
 fn row(statistic: &Statistic) -> Vec<String> {

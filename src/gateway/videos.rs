@@ -44,7 +44,7 @@ impl Context {
             ..Call::new(Capability::Videos, PROGRAM, query.to_owned(), &query)
         };
         let work = async {
-            let found: Value = yt_dlp::json(&self.yt_dlp(yt_dlp::search(query)).await?.stdout)?;
+            let found: Value = yt_dlp::json(&run_yt_dlp(self, yt_dlp::search(query)).await?.stdout)?;
             Ok(Answer::new(
                 found["entries"].as_array().into_iter().flatten().filter_map(yt_dlp::video).collect(),
             ))
@@ -66,9 +66,9 @@ impl Context {
         };
         let work = async {
             let (text, video) = if has_program {
-                self.captions_by_program(video).await?
+                captions_by_program(self, video).await?
             } else {
-                self.captions_directly(video).await?
+                captions_directly(self, video).await?
             };
             let transcript = captions::transcript(&text).ok_or_else(youtube::no_captions)?;
             let document = Document {
@@ -84,56 +84,57 @@ impl Context {
         };
         self.call(call, work).await?.sources.pop().ok_or_else(youtube::no_captions)
     }
+}
 
-    async fn captions_by_program(&self, video: &Video) -> Outcome<(String, Video)> {
-        let details: Value = yt_dlp::json(&self.yt_dlp(yt_dlp::details(&video.url)).await?.stdout)?;
-        let track = yt_dlp::best_track(&details).ok_or_else(youtube::no_captions)?;
-        let text =
-            self.yt_dlp(yt_dlp::captions(&video.url, &track)).await?.file.ok_or_else(youtube::no_captions)?;
-        Ok((
-            text,
-            Video {
-                url: video.url.clone(),
-                title: video.title.clone(),
-                ..yt_dlp::video(&details).unwrap_or(video.clone())
-            },
-        ))
+async fn captions_by_program(context: &Context, video: &Video) -> Outcome<(String, Video)> {
+    let details: Value = yt_dlp::json(&run_yt_dlp(context, yt_dlp::details(&video.url)).await?.stdout)?;
+    let track = yt_dlp::best_track(&details).ok_or_else(youtube::no_captions)?;
+    let text = run_yt_dlp(context, yt_dlp::captions(&video.url, &track))
+        .await?
+        .file
+        .ok_or_else(youtube::no_captions)?;
+    Ok((
+        text,
+        Video {
+            url: video.url.clone(),
+            title: video.title.clone(),
+            ..yt_dlp::video(&details).unwrap_or(video.clone())
+        },
+    ))
+}
+
+async fn captions_directly(context: &Context, video: &Video) -> Outcome<(String, Video)> {
+    let id = youtube::video_id(&video.url)
+        .ok_or_else(|| Failure::new(Cause::Unreadable, "it is not on YouTube").remedy("Install yt-dlp."))?;
+    let (endpoint, videos) = (context.endpoint(&SERVICE)?, Capability::Videos);
+    let key =
+        context.send(videos, &SERVICE, youtube::watch_request(&endpoint, &id), youtube::parse_key).await?;
+    let request = youtube::player_request(&endpoint, &key, &id, &context.gateway.config.youtube_client);
+    let (request, channel) = context
+        .send(videos, &SERVICE, request, |response| youtube::parse_player(response, &endpoint))
+        .await?;
+    let text = |response: &Response| match response.status {
+        200 if !response.body.is_empty() => Ok(String::from_utf8_lossy(&response.body).into_owned()),
+        200 | 429 => Err(youtube::refused()),
+        _ => Err(response.failure()),
+    };
+    Ok((context.send(videos, &SERVICE, request, text).await?, Video { channel, ..video.clone() }))
+}
+
+/// One at a time in a process, since YouTube blocks an address that asks much.
+async fn run_yt_dlp(context: &Context, arguments: Vec<String>) -> Outcome<Ran> {
+    let path = program::on_path(PROGRAM)
+        .ok_or_else(|| Failure::new(Cause::Unconfigured, "yt-dlp is not installed"))?;
+    let (_alone, proxy) =
+        (context.gateway.flights.join(PROGRAM).await, context.gateway.config.network.proxy.as_ref());
+    if let Some(proxy) = proxy {
+        context.check_trust(proxy, false)?;
     }
-
-    async fn captions_directly(&self, video: &Video) -> Outcome<(String, Video)> {
-        let id = youtube::video_id(&video.url).ok_or_else(|| {
-            Failure::new(Cause::Unreadable, "it is not on YouTube").remedy("Install yt-dlp.")
-        })?;
-        let (endpoint, videos) = (self.endpoint(&SERVICE)?, Capability::Videos);
-        let key =
-            self.send(videos, &SERVICE, youtube::watch_request(&endpoint, &id), youtube::parse_key).await?;
-        let request = youtube::player_request(&endpoint, &key, &id, &self.gateway.config.youtube_client);
-        let (request, channel) = self
-            .send(videos, &SERVICE, request, |response| youtube::parse_player(response, &endpoint))
-            .await?;
-        let text = |response: &Response| match response.status {
-            200 if !response.body.is_empty() => Ok(String::from_utf8_lossy(&response.body).into_owned()),
-            200 | 429 => Err(youtube::refused()),
-            _ => Err(response.failure()),
-        };
-        Ok((self.send(videos, &SERVICE, request, text).await?, Video { channel, ..video.clone() }))
-    }
-
-    /// One at a time in a process, since YouTube blocks an address that asks much.
-    async fn yt_dlp(&self, arguments: Vec<String>) -> Outcome<Ran> {
-        let path = program::on_path(PROGRAM)
-            .ok_or_else(|| Failure::new(Cause::Unconfigured, "yt-dlp is not installed"))?;
-        let (_alone, proxy) =
-            (self.gateway.flights.join(PROGRAM).await, self.gateway.config.network.proxy.as_ref());
-        if let Some(proxy) = proxy {
-            self.check_trust(proxy, false)?;
-        }
-        match program::run(&path, &arguments, proxy, DEADLINE).await? {
-            ran if ran.succeeded && !yt_dlp::is_blocked(&ran.stderr) => Ok(ran),
-            ran => Err(yt_dlp::failure(
-                &ran.stderr,
-                &program::run(&path, &["--version".to_owned()], None, DEADLINE).await?.stdout,
-            )),
-        }
+    match program::run(&path, &arguments, proxy, DEADLINE).await? {
+        ran if ran.succeeded && !yt_dlp::is_blocked(&ran.stderr) => Ok(ran),
+        ran => Err(yt_dlp::failure(
+            &ran.stderr,
+            &program::run(&path, &["--version".to_owned()], None, DEADLINE).await?.stdout,
+        )),
     }
 }
