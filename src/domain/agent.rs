@@ -26,7 +26,8 @@ pub struct AgentCard {
 
 impl AgentCard {
     pub fn of<I: JsonSchema, O: JsonSchema>(name: &str, description: &str) -> Self {
-        let (input, output) = (json!(schemars::schema_for!(I)), json!(schemars::schema_for!(O)));
+        let input = json!(schemars::schema_for!(I));
+        let output = json!(schemars::schema_for!(O));
         Self { name: name.to_owned(), description: description.to_owned(), input, output }
     }
 }

@@ -160,6 +160,9 @@ pub struct Gap {
 impl std::fmt::Display for Gap {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}: {}.", self.subject, self.message.trim_end_matches('.'))?;
-        self.remedy.iter().try_for_each(|remedy| write!(f, " {remedy}"))
+        if let Some(remedy) = &self.remedy {
+            write!(f, " {remedy}")?;
+        }
+        Ok(())
     }
 }

@@ -84,26 +84,30 @@ impl Stay {
     /// The error names the value at fault.
     pub fn check(&self, today: NaiveDate, most_nights: i64) -> Result<(), String> {
         let Self { check_in, check_out, adults, rooms, .. } = *self;
-        Err(match () {
-            () if check_in < today => {
-                format!("check-in: {check_in} is in the past. Give a day from {today} on")
-            }
-            () if check_out <= check_in => {
-                format!("check-out: {check_out} is not after the check-in, {check_in}. Give a later day")
-            }
-            () if self.nights() > most_nights => format!(
-                "check-out: that is {} nights, and the most is {most_nights}. Check the year",
-                self.nights()
-            ),
-            () if !(1..=30).contains(&adults) => "adults: give a number from 1 to 30".to_owned(),
-            () if !(1..=adults).contains(&rooms) => {
-                format!("rooms: give a number from 1 to {adults}, since each room needs an adult")
-            }
-            () if self.children.len() > 10 || self.children.iter().any(|age| *age > 17) => {
-                "children: give up to ten ages, each from 0 to 17".to_owned()
-            }
-            () => return Ok(()),
-        })
+        if check_in < today {
+            return Err(format!("check-in: {check_in} is in the past. Give a day from {today} on"));
+        }
+        if check_out <= check_in {
+            return Err(format!(
+                "check-out: {check_out} is not after the check-in, {check_in}. Give a later day"
+            ));
+        }
+        let nights = self.nights();
+        if nights > most_nights {
+            return Err(format!(
+                "check-out: that is {nights} nights, and the most is {most_nights}. Check the year"
+            ));
+        }
+        if !(1..=30).contains(&adults) {
+            return Err("adults: give a number from 1 to 30".to_owned());
+        }
+        if !(1..=adults).contains(&rooms) {
+            return Err(format!("rooms: give a number from 1 to {adults}, since each room needs an adult"));
+        }
+        if self.children.len() > 10 || self.children.iter().any(|age| *age > 17) {
+            return Err("children: give up to ten ages, each from 0 to 17".to_owned());
+        }
+        Ok(())
     }
 
     /// As in "2 adults, children aged 4 and 9, 1 room". The history of prices is keyed by it.
@@ -143,14 +147,9 @@ impl Rating {
 impl std::fmt::Display for Rating {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} of {}", self.value, self.best)?;
-        self.count.iter().try_for_each(|count| {
-            write!(
-                f,
-                " from {} review{}",
-                super::grouped((*count).into(), super::Lang::EN),
-                if *count == 1 { "" } else { "s" }
-            )
-        })
+        let Some(count) = self.count else { return Ok(()) };
+        let plural = if count == 1 { "" } else { "s" };
+        write!(f, " from {} review{plural}", super::grouped(count.into(), super::Lang::EN))
     }
 }
 
@@ -249,10 +248,11 @@ impl Listing {
             (format!("offer {n}"), format!("{}: {}", offer.provider, amounts.collect::<Vec<_>>().join(", ")))
         });
         let reviews = self.reviews.iter().enumerate().map(|(n, review)| {
-            (
-                format!("review {n}"),
-                review.rating.iter().fold(review.text.clone(), |text, rating| format!("({rating}) {text}")),
-            )
+            let text = match review.rating {
+                Some(rating) => format!("({rating}) {}", review.text),
+                None => review.text.clone(),
+            };
+            (format!("review {n}"), text)
         });
         plain
             .into_iter()

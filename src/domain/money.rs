@@ -54,7 +54,8 @@ pub struct Money {
 impl Money {
     /// Reads `300EUR`, `€ 1.299,90` or, if there is a `usual` currency, `300`. That also settles whose `$` is meant.
     pub fn read(text: &str, usual: Option<&str>) -> Result<Self, String> {
-        let (shown, digits) = (super::shorten(text, 40), text.trim_matches(|c: char| !c.is_ascii_digit()));
+        let shown = super::shorten(text, 40);
+        let digits = text.trim_matches(|c: char| !c.is_ascii_digit());
         let amount = decimal(digits)
             .filter(|amount| is_a_price(*amount) && !text.contains('-'))
             .ok_or(format!("{shown:?} is not a sum such as 300EUR"))?;

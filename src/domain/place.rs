@@ -39,10 +39,12 @@ struct Entry {
 static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let entry = |line: &str, is_state: bool| {
         let mut cells = line.split('\t');
-        let (code, other_code, names) = (cells.next()?, cells.next()?, cells.next()?);
+        let code = cells.next()?;
+        let other_code = cells.next()?;
+        let names = cells.next()?;
         let state = is_state.then(|| UsState { code: code.to_owned(), fips: other_code.to_owned() });
-        let (country, name) =
-            (if is_state { "US" } else { code }.to_owned(), names.split(';').next()?.to_owned());
+        let country = if is_state { "US" } else { code }.to_owned();
+        let name = names.split(';').next()?.to_owned();
         Some(Entry {
             place: Place { country, state, town: None, name },
             names: names
@@ -80,7 +82,8 @@ impl Place {
             found.retain(knows_town);
             return Ok(found.remove(0));
         }
-        let (text, last) = (shorten(text, 80), folded(parts.last().unwrap_or(&"")));
+        let text = shorten(text, 80);
+        let last = folded(parts.last().unwrap_or(&""));
         let choices: Vec<String> = found.iter().map(|place| format!("“{}”", place.unmistakably())).collect();
         let near = || {
             did_you_mean(&last, ENTRIES.iter().map(|entry| entry.place.name.as_str()))
@@ -132,9 +135,12 @@ impl Place {
 
     /// A country's name in Spanish, and in any other language its English one.
     pub fn name_in(&self, lang: super::Lang) -> &str {
+        if lang != super::Lang::ES {
+            return &self.name;
+        }
         let line = COUNTRIES.lines().find(|line| line.starts_with(&self.country));
         let spanish = line.and_then(|line| line.split('\t').nth(2)?.split(';').nth(1));
-        spanish.filter(|_| lang == super::Lang::ES).unwrap_or(&self.name)
+        spanish.unwrap_or(&self.name)
     }
 
     /// Whether `text` has a name of this country. Codes do not count, since many are also words.
@@ -186,7 +192,10 @@ impl Place {
 
     /// As Google names a region: `PT`, or `US-TX`.
     pub fn region(&self) -> String {
-        self.state.iter().fold(self.country.clone(), |country, state| format!("{country}-{}", state.code))
+        match &self.state {
+            Some(state) => format!("{}-{}", self.country, state.code),
+            None => self.country.clone(),
+        }
     }
 }
 

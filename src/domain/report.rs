@@ -280,7 +280,9 @@ impl Section {
                     .collect(),
                 _ => Vec::new(),
             };
-            lists.into_iter().flatten().for_each(|place| *place += shift);
+            for place in lists.into_iter().flatten() {
+                *place += shift;
+            }
             self.blocks.push(block);
         }
     }

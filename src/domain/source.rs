@@ -203,12 +203,15 @@ impl Source {
     /// Its bytes, if it is a picture.
     pub fn picture(&self) -> Option<Vec<u8>> {
         let (kind, data) = self.text().strip_prefix("data:image/")?.split_once(";base64,")?;
-        BASE64_STANDARD.decode(data).ok().filter(|_| ["jpeg", "png", "webp"].contains(&kind))
+        if ["jpeg", "png", "webp"].contains(&kind) { BASE64_STANDARD.decode(data).ok() } else { None }
     }
 
     /// Its site without "www.", if it is on the web.
     pub fn site(&self) -> Option<String> {
-        let url = url::Url::parse(&self.uri).ok().filter(|_| self.origin != Origin::File)?;
+        if self.origin == Origin::File {
+            return None;
+        }
+        let url = url::Url::parse(&self.uri).ok()?;
         Some(url.domain()?.trim_start_matches("www.").to_owned())
     }
 
@@ -346,7 +349,10 @@ impl Quote {
 
     /// The last place where this quote has `words`, as a quote of its own.
     pub fn narrowed(&self, words: &str) -> Option<Self> {
-        let start = self.start + self.text.rfind(words).filter(|_| !words.trim().is_empty())?;
+        if words.trim().is_empty() {
+            return None;
+        }
+        let start = self.start + self.text.rfind(words)?;
         let (text, end) = (words.to_owned(), start + words.len());
         Some(Self { text, start, end, code: None, layout: Vec::new(), ..self.clone() })
     }

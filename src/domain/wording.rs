@@ -56,9 +56,10 @@ pub fn grouped(number: Decimal, lang: Lang) -> String {
     let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
     let mut spelt = String::from(if number < Decimal::ZERO { "-" } else { "" });
     for (place, digit) in whole.chars().enumerate() {
-        spelt.extend(
-            (place > 0 && (whole.len() - place) % 3 == 0).then_some(apart).into_iter().chain([digit]),
-        );
+        if place > 0 && (whole.len() - place).is_multiple_of(3) {
+            spelt.push(apart);
+        }
+        spelt.push(digit);
     }
     if fraction.is_empty() { spelt } else { format!("{spelt}{point}{fraction}") }
 }

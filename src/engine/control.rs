@@ -119,10 +119,10 @@ impl Engine {
 
     pub async fn status(&self, id: &MissionId) -> Result<Mission, EngineError> {
         let mission = self.stored(id).await?;
-        match mission.state.is_active() && self.is_orphaned(id).await? {
-            true => self.stored(id).await,
-            false => Ok(mission),
+        if mission.state.is_active() && self.is_orphaned(id).await? {
+            return self.stored(id).await;
         }
+        Ok(mission)
     }
 
     /// The newest first.
@@ -164,8 +164,8 @@ impl Engine {
             tokio::time::sleep(GLANCE).await;
             let key = owned.id.clone();
             let Some(request) = self.store.read(move |tx| tx.request(&key)).await? else { continue };
-            let (key, state) =
-                (owned.id.clone(), if request == Request::Cancel { State::Cancelled } else { State::Paused });
+            let key = owned.id.clone();
+            let state = if request == Request::Cancel { State::Cancelled } else { State::Paused };
             return Ok(self.store.write(move |tx| tx.transition(&key, state, None).map(drop)).await?);
         }
     }
@@ -237,7 +237,8 @@ impl Engine {
     pub async fn repair_views(&self, id: &MissionId) -> Result<Vec<PathBuf>, EngineError> {
         // An owner keeps its own views.
         let Some(owned) = self.take(id, Duration::ZERO).await? else { return Ok(Vec::new()) };
-        let (mission, key) = (self.stored(id).await?, owned.id.clone());
+        let mission = self.stored(id).await?;
+        let key = owned.id.clone();
         let (task, steps, report) =
             self.store.read(move |tx| Ok((tx.task(&key)?, tx.steps(&key)?, tx.report(&key)?))).await?;
         let views = Views::new(&self.home, &owned.id);

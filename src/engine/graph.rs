@@ -18,6 +18,14 @@ pub struct Node {
     started: bool,
 }
 
+/// A step that waits for nothing more.
+pub struct Ready {
+    pub place: Place,
+    pub spec: StepSpec,
+    /// The results that it waited for.
+    pub earlier: Vec<Finished>,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Graph {
     nodes: BTreeMap<Place, Node>,
@@ -50,7 +58,9 @@ impl Graph {
         }
         let placed: Vec<_> =
             (0..).zip(steps).map(|(number, step)| ([parent, &[number]].concat(), step)).collect();
-        placed.iter().for_each(|(place, step)| self.insert(place.clone(), step.clone(), None));
+        for (place, step) in &placed {
+            self.insert(place.clone(), step.clone(), None);
+        }
         Ok(placed)
     }
 
@@ -80,12 +90,16 @@ impl Graph {
     }
 
     /// Marks the first step that is ready as started, and returns it with its inputs.
-    pub fn start_next(&mut self) -> Option<(Place, StepSpec, Vec<Finished>)> {
+    pub fn start_next(&mut self) -> Option<Ready> {
         let mut waiting = self.nodes.iter().filter(|(_, node)| !node.started);
         let next = waiting.find_map(|(place, node)| {
-            self.inputs(&node.spec).map(|inputs| (place.clone(), node.spec.clone(), inputs))
+            self.inputs(&node.spec).map(|earlier| Ready {
+                place: place.clone(),
+                spec: node.spec.clone(),
+                earlier,
+            })
         })?;
-        self.nodes.get_mut(&next.0)?.started = true;
+        self.nodes.get_mut(&next.place)?.started = true;
         Some(next)
     }
 
@@ -164,15 +178,15 @@ mod tests {
     fn a_step_waits_for_what_its_needs_add_and_gets_results_in_declared_order() {
         let mut graph = Graph::default();
         graph.add(&[], vec![step("plan"), step("report").after([&step("plan")])]).unwrap();
-        let (plan, ..) = graph.start_next().unwrap();
+        let plan = graph.start_next().unwrap().place;
         assert!(graph.start_next().is_none());
         graph.add(&plan, vec![step("a"), step("b")]).unwrap();
         graph.end(&plan, done());
-        let (a, b) = (graph.start_next().unwrap().0, graph.start_next().unwrap().0);
+        let (a, b) = (graph.start_next().unwrap().place, graph.start_next().unwrap().place);
         graph.end(&b, done());
         assert!(graph.start_next().is_none());
         graph.end(&a, done());
-        let kinds: Vec<_> = graph.start_next().unwrap().2.into_iter().map(|input| input.kind).collect();
+        let kinds: Vec<_> = graph.start_next().unwrap().earlier.into_iter().map(|input| input.kind).collect();
         assert_eq!(kinds, ["plan", "a", "b"]);
     }
 
@@ -190,7 +204,7 @@ mod tests {
             let (mut graph, mut running, mut named, mut percent) = (Graph::default(), Vec::new(), 0, 0);
             graph.add(&[], vec![step("x"), step("y"), step("z").after([&step("x")])]).unwrap();
             loop {
-                running.extend(std::iter::from_fn(|| graph.start_next()).map(|(place, ..)| place));
+                running.extend(std::iter::from_fn(|| graph.start_next()).map(|ready| ready.place));
                 if running.is_empty() {
                     break;
                 }

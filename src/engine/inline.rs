@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
-use super::graph::Graph;
+use super::graph::{Graph, Ready};
 
 use super::{Job, Playbooks, StepSpec};
 use crate::domain::{Cause, Failure, Outcome, Report, Source};
@@ -18,10 +18,11 @@ pub async fn run_inline(
     outer: &Job,
     context: &Context,
 ) -> Outcome<(Report, Vec<Arc<Source>>)> {
-    let (mut graph, mut running) = (Graph::default(), FuturesUnordered::new());
+    let mut graph = Graph::default();
+    let mut running = FuturesUnordered::new();
     graph.add(&[], steps)?;
     loop {
-        while let Some((place, spec, earlier)) = graph.start_next() {
+        while let Some(Ready { place, spec, earlier }) = graph.start_next() {
             let job = Job {
                 mission: outer.mission.clone(),
                 input: spec.input.clone(),

@@ -38,7 +38,8 @@ impl Ledger for StoredLedger {
     }
 
     async fn cached(&self, request: &str, lifetime: Duration) -> Option<Reply> {
-        let (request, since) = (request.to_owned(), Utc::now() - lifetime);
+        let request = request.to_owned();
+        let since = Utc::now() - lifetime;
         let reply = self.or_halt(self.store.read(move |tx| tx.cached(&request, since)).await).await;
         reply.filter(|reply| reply.sources.iter().all(|source| source.is_intact()))
     }

@@ -8,11 +8,11 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, MissedTickBehavior, interval_at};
 use tokio_util::sync::CancellationToken;
 
-use super::graph::{Graph, Place};
+use super::graph::{Graph, Place, Ready};
 use super::ledger::StoredLedger;
 use super::step::{bug, failed};
 use super::views::Views;
-use super::{Engine, EngineError, Finished, Job, Owned, StepResult, StepSpec};
+use super::{Engine, EngineError, Job, Owned, StepResult, StepSpec};
 use crate::domain::{Cause, EventKind, Failure, MissionId, Report, Source, State, shorten, slug};
 use crate::gateway::{Budget, Context, Gate, Scope};
 use crate::store::{Mission, Request, StoreError, Task};
@@ -77,13 +77,15 @@ impl Engine {
         id: &MissionId,
         faults: mpsc::UnboundedSender<StoreError>,
     ) -> Result<Run<'_>, EngineError> {
-        let (key, before) = (id.clone(), self.stored(id).await?);
+        let key = id.clone();
+        let before = self.stored(id).await?;
         let first_steps = self.playbooks.first_steps;
         let begun = self.store.write(move |tx| {
             if !tx.transition(&key, State::Running, None)? {
                 return Ok(None);
             }
-            let (task, mut graph) = (tx.task(&key)?, tx.steps(&key)?.into_iter().collect::<Graph>());
+            let task = tx.task(&key)?;
+            let mut graph = tx.steps(&key)?.into_iter().collect::<Graph>();
             tx.reopen_passing_failures(&key)?;
             if before.state != State::Paused && graph.fatal_failure().is_some() {
                 // Steps that ended without what failed have to be made again with it.
@@ -132,9 +134,9 @@ impl Run<'_> {
             }
             while self.running.len() < self.task.settings.parallel
                 && !interrupt.is_cancelled()
-                && let Some((place, spec, earlier)) = self.graph.start_next()
+                && let Some(ready) = self.graph.start_next()
             {
-                self.start(place, spec, earlier).await?;
+                self.start(ready).await?;
             }
             if self.running.is_empty() && (self.graph.current().is_none() || !interrupt.is_cancelled()) {
                 return Ok(Stop::Finished);
@@ -157,16 +159,9 @@ impl Run<'_> {
         }
     }
 
-    async fn start(
-        &mut self,
-        place: Place,
-        spec: StepSpec,
-        earlier: Vec<Finished>,
-    ) -> Result<(), StoreError> {
-        let (id, event) = (
-            self.id.clone(),
-            EventKind::Step { step: spec.path.clone(), phase: spec.phase.clone(), status: None },
-        );
+    async fn start(&mut self, Ready { place, spec, earlier }: Ready) -> Result<(), StoreError> {
+        let id = self.id.clone();
+        let event = EventKind::Step { step: spec.path.clone(), phase: spec.phase.clone(), status: None };
         self.engine.store.write(move |tx| tx.push_event(&id, event, None)).await?;
         let settings = Arc::clone(&self.scope.settings);
         let job = Job {
@@ -206,7 +201,9 @@ impl Run<'_> {
         };
         self.checkpoint(move |tx, id| {
             tx.end_step(id, &path, &*stored, &stored.sources)?;
-            added.iter().try_for_each(|(place, step)| tx.add_step(id, &step.path, place, step))?;
+            for (place, step) in &added {
+                tx.add_step(id, &step.path, place, step)?;
+            }
             tx.set_summary(id, &shorten(stored.note.lines().next().unwrap_or_default(), 200))?;
             tx.push_event(id, event, None)
         })
@@ -220,7 +217,9 @@ impl Run<'_> {
         &mut self,
         work: impl FnOnce(&mut crate::store::Tx<'_>, &MissionId) -> crate::store::Sql<()> + Send + 'static,
     ) -> Result<Mission, StoreError> {
-        let (id, phase, percent) = (self.id.clone(), self.graph.phase().to_owned(), self.graph.percent());
+        let id = self.id.clone();
+        let phase = self.graph.phase().to_owned();
+        let percent = self.graph.percent();
         let elapsed_ms = (self.elapsed_before + self.started.elapsed()).as_millis() as u64;
         let committed = self.engine.store.write(move |tx| {
             // First, so that a final event in `work` stays the last.
@@ -271,19 +270,16 @@ impl Run<'_> {
 
     async fn complete(&mut self, mut report: Report, sources: Vec<Arc<Source>>) -> Result<Ended, StoreError> {
         // The name is reserved before the file is written, so that a crash in between leaves one copy.
-        let (id, home, stem) = (self.id.clone(), self.engine.home.clone(), slug(report.heading()));
+        let id = self.id.clone();
+        let home = self.engine.home.clone();
+        let stem = slug(report.heading());
         let is_kept = !report.is_remark;
         let reserved = self.engine.store.write(move |tx| {
             let numbered = (2..).map(|n| format!("{stem}-{id}-{n}.md"));
             let names = [format!("{stem}.md"), format!("{stem}-{id}.md")].into_iter().chain(numbered);
-            Ok((
-                if is_kept {
-                    tx.reserve_report_name(&id, names.filter(|name| !home.research(name).exists()))?
-                } else {
-                    None
-                },
-                tx.mission(&id)?,
-            ))
+            let free_names = names.filter(|name| !home.research(name).exists());
+            let name = if is_kept { tx.reserve_report_name(&id, free_names)? } else { None };
+            Ok((name, tx.mission(&id)?))
         });
         let (name, mission) = reserved.await?;
         report.spend = mission.map(|mission| mission.spend).unwrap_or_default();
@@ -296,7 +292,9 @@ impl Run<'_> {
             .checkpoint(move |tx, id| {
                 tx.set_summary(id, &shorten(stored.opening_words(), 200))?;
                 tx.set_report(&stored)?;
-                saved.into_iter().try_for_each(|event| tx.push_event(id, event, None))?;
+                if let Some(event) = saved {
+                    tx.push_event(id, event, None)?;
+                }
                 tx.transition(id, State::Completed, None).map(drop)
             })
             .await?;

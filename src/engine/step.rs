@@ -73,7 +73,9 @@ pub struct StepSpec {
 
 impl StepSpec {
     pub fn new(path: impl Into<String>, kind: &str, phase: &str, input: impl Serialize) -> Self {
-        let (kind, phase, input) = (kind.to_owned(), phase.to_owned(), serde_json::json!(input));
+        let kind = kind.to_owned();
+        let phase = phase.to_owned();
+        let input = serde_json::json!(input);
         Self { path: path.into(), kind, phase, input, needs: Vec::new(), optional: false, is_private: false }
     }
 

@@ -99,7 +99,9 @@ impl Views {
             if found.as_deref() != Some(content.as_slice()) {
                 write_atomically(&path, &content)?;
                 // After a crash a view may be missing without anybody having touched it.
-                repaired.extend((found.is_some() || mission.state == State::Completed).then_some(path));
+                if found.is_some() || mission.state == State::Completed {
+                    repaired.push(path);
+                }
             }
         }
         for source in viewed_sources(graph) {
@@ -107,7 +109,9 @@ impl Views {
             let found = std::fs::read(&path).ok();
             if found.as_deref() != Some(source.text().as_bytes()) {
                 self.home.link_snapshot(&source, &path)?;
-                repaired.extend((found.is_some() || mission.state == State::Completed).then_some(path));
+                if found.is_some() || mission.state == State::Completed {
+                    repaired.push(path);
+                }
             }
         }
         Ok(repaired)

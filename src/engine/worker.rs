@@ -67,7 +67,9 @@ impl Worker {
     }
 
     async fn take_jobs(self: &Arc<Self>, drain: &CancellationToken) {
-        let (mut running, mut reclaim_at, mut is_cut_off) = (JoinSet::new(), Instant::now(), false);
+        let mut running = JoinSet::new();
+        let mut reclaim_at = Instant::now();
+        let mut is_cut_off = false;
         while !drain.is_cancelled() {
             while running.try_join_next().is_some() {}
             let free = self.concurrency.saturating_sub(running.len());
@@ -77,7 +79,9 @@ impl Worker {
             }
             // A read is never dropped midway, since Redis may already have handed over its jobs.
             let reclaims = Instant::now() >= reclaim_at;
-            match if reclaims { self.consumer.reclaim(free).await } else { self.consumer.take(free).await } {
+            let read =
+                if reclaims { self.consumer.reclaim(free).await } else { self.consumer.take(free).await };
+            match read {
                 Ok(jobs) => {
                     if std::mem::take(&mut is_cut_off) {
                         self.notice("Redis answers again.".to_owned());
@@ -85,7 +89,9 @@ impl Worker {
                     if reclaims && jobs.is_empty() {
                         reclaim_at = Instant::now() + TICK / 2;
                     }
-                    jobs.into_iter().for_each(|taken| drop(running.spawn(Arc::clone(self).handle(taken))));
+                    for taken in jobs {
+                        running.spawn(Arc::clone(self).handle(taken));
+                    }
                 }
                 Err(failure) => {
                     if !std::mem::replace(&mut is_cut_off, true) {
@@ -118,7 +124,7 @@ impl Worker {
                 return self.notice(format!("Job {name} outlived its lease, and is another worker's now."));
             }
         };
-        let callback = taken.id.as_deref().filter(|_| context.has_callback());
+        let callback = if context.has_callback() { taken.id.as_deref() } else { None };
         if self.finish(&taken, result.as_ref(), fault.as_deref(), callback.is_none()).await != Held::Yes {
             return self.notice(format!("Job {name} outlived its lease, so this result of it is dropped."));
         }

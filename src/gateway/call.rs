@@ -173,7 +173,8 @@ async fn make_call<T: Serialize + DeserializeOwned>(
     work: impl Future<Output = Outcome<Answer<T>>>,
 ) -> Reply {
     let (scope, step) = (&context.scope, context.step.clone());
-    let (id, provider) = (format!("{}-{}", &key.request[..12], key.occurrence), call.provider.to_owned());
+    let id = format!("{}-{}", &key.request[..12], key.occurrence);
+    let provider = call.provider.to_owned();
     let target = context.gateway.config.secrets.scrub(call.target.clone());
     let lifetime = context.gateway.config.lifetime(call.capability);
     let use_cache = call.allowed.is_ok() && !lifetime.is_zero() && !scope.settings.fresh;
@@ -199,8 +200,8 @@ async fn make_call<T: Serialize + DeserializeOwned>(
         None
     };
     let cached = known.is_some();
-    let (reply, spend, prepaid) = match known {
-        Some(reply) => (reply, Spend::default(), Spend::default()),
+    let Settled { reply, spend, prepaid } = match known {
+        Some(reply) => Settled::free(reply),
         None => pay_for(context, &call, work).await,
     };
 
@@ -214,12 +215,26 @@ async fn make_call<T: Serialize + DeserializeOwned>(
     reply
 }
 
-/// The reply, what it cost, and how much of that was charged beforehand.
+/// A call's reply, and what it cost.
+struct Settled {
+    reply: Reply,
+    spend: Spend,
+    /// What was charged before the call was sent. `spend` replaces it.
+    prepaid: Spend,
+}
+
+impl Settled {
+    fn free(reply: Reply) -> Self {
+        Self { reply, spend: Spend::default(), prepaid: Spend::default() }
+    }
+}
+
+/// Runs `work` within the mission's caps, and settles what it cost with the budget.
 async fn pay_for<T: Serialize>(
     context: &Context,
     call: &Call,
     work: impl Future<Output = Outcome<Answer<T>>>,
-) -> (Reply, Spend, Spend) {
+) -> Settled {
     let budget = &context.scope.budget;
     let failed = |mut failure: Failure| {
         failure.message = context.gateway.config.secrets.scrub(failure.message);
@@ -230,7 +245,7 @@ async fn pay_for<T: Serialize>(
     if let Err(failure) =
         call.allowed.clone().and_then(|()| if local { Ok(()) } else { budget.reserve(call.price) })
     {
-        return (failed(failure), Spend::default(), Spend::default());
+        return Settled::free(failed(failure));
     }
     // What may be paid for is counted before it is sent, so that a call lost to a crash still counts against the caps.
     let is_paid = call.capability == Capability::Search || call.price.usd > Usd(0) || call.price.tokens > 0;
@@ -238,28 +253,28 @@ async fn pay_for<T: Serialize>(
     if prepaid != Spend::default() {
         context.scope.ledger.charge(prepaid).await;
     }
-    let (reply, spend) =
-        match if local { work.await } else { context.within_remit(budget.in_time(work)).await } {
-            Ok(Answer { value, sources, cost, tokens, calls }) => {
-                let outcome = serde_json::to_value(value)
-                    .map_err(|error| Failure::new(Cause::Invalid, error.to_string()));
-                let price = call.price;
-                (
-                    Reply { outcome, sources },
-                    Spend {
-                        calls: calls.unwrap_or(price.calls),
-                        tokens: tokens.unwrap_or(price.tokens),
-                        usd: cost.unwrap_or(price.usd),
-                    },
-                )
-            }
-            // The service may have done the work, and the caps must not be passed on a guess.
-            Err(failure) if matches!(failure.cause, Cause::Timeout | Cause::Dropped | Cause::Shape) => {
-                (failed(failure), call.price)
-            }
-            // Services do not charge for a call that they turned down.
-            Err(failure) => (failed(failure), Spend { calls: call.price.calls, ..Spend::default() }),
-        };
+    let outcome = if local { work.await } else { context.within_remit(budget.in_time(work)).await };
+    let (reply, spend) = match outcome {
+        Ok(Answer { value, sources, cost, tokens, calls }) => {
+            let outcome =
+                serde_json::to_value(value).map_err(|error| Failure::new(Cause::Invalid, error.to_string()));
+            let price = call.price;
+            (
+                Reply { outcome, sources },
+                Spend {
+                    calls: calls.unwrap_or(price.calls),
+                    tokens: tokens.unwrap_or(price.tokens),
+                    usd: cost.unwrap_or(price.usd),
+                },
+            )
+        }
+        // The service may have done the work, and the caps must not be passed on a guess.
+        Err(failure) if matches!(failure.cause, Cause::Timeout | Cause::Dropped | Cause::Shape) => {
+            (failed(failure), call.price)
+        }
+        // Services do not charge for a call that they turned down.
+        Err(failure) => (failed(failure), Spend { calls: call.price.calls, ..Spend::default() }),
+    };
     budget.settle(call.price, spend);
-    (reply, spend, prepaid)
+    Settled { reply, spend, prepaid }
 }

@@ -60,11 +60,13 @@ pub struct LlmRequest<'a> {
 
 impl Context {
     /// The model's reply as a `T`. No other model is ever asked in its place.
-    pub async fn ask_model<T: DeserializeOwned>(&self, model: &Model, errand: LlmRequest<'_>) -> Outcome<T> {
+    pub async fn ask_model<T: DeserializeOwned>(&self, model: &Model, request: LlmRequest<'_>) -> Outcome<T> {
         // Not every server enforces a schema, so the model is shown it too.
         let system =
-            format!("{}\nReply with one JSON object like: {}", errand.system, outline(&errand.schema));
-        let (mut context, mut wanted, mut note) = (model.context, errand.max_tokens, String::new());
+            format!("{}\nReply with one JSON object like: {}", request.system, outline(&request.schema));
+        let mut context = model.context;
+        let mut wanted = request.max_tokens;
+        let mut note = String::new();
         let mut failure = Failure::new(Cause::Shape, "it gave no reply");
         let mut last = None;
         tell_of_a_guessed_price(self, model).await;
@@ -73,20 +75,20 @@ impl Context {
             let max_tokens = wanted.min(context / 2);
             let room = ((context - max_tokens).saturating_sub(SPARE_TOKENS) as usize * BYTES_A_TOKEN)
                 .saturating_sub(system.len());
-            let user = self.gateway.config.secrets.scrub((errand.pack)(room) + &note);
-            let prompt = Prompt { system: system.clone(), user, schema: errand.schema.clone(), max_tokens };
-            if last
-                .replace((prompt.user.clone(), max_tokens))
-                .is_some_and(|last| last == (prompt.user.clone(), max_tokens))
-            {
+            let user = self.gateway.config.secrets.scrub((request.pack)(room) + &note);
+            let prompt = Prompt { system: system.clone(), user, schema: request.schema.clone(), max_tokens };
+            // The very same request would only fail in the same way.
+            let asked = Some((prompt.user.clone(), max_tokens));
+            if asked == last {
                 break;
             }
-            let completion = complete(self, model, errand.purpose, &prompt, reasoning).await?;
+            last = asked;
+            let completion = complete(self, model, request.purpose, &prompt, reasoning).await?;
             failure = match completion.ending {
                 Ending::Whole => match model_reply(&completion.text) {
                     Ok(reply) => {
-                        if wanted > errand.max_tokens {
-                            let taken = reasoning + max_tokens.saturating_sub(errand.max_tokens);
+                        if wanted > request.max_tokens {
+                            let taken = reasoning + max_tokens.saturating_sub(request.max_tokens);
                             self.gateway.habits.of(model, |habit| {
                                 habit.reasoning_tokens = habit.reasoning_tokens.max(taken);
                             });
@@ -137,7 +139,8 @@ impl Context {
 
 async fn tell_of_a_guessed_price(context: &Context, model: &Model) {
     if model.is_capped_by_guess && !context.scope.memory.has_told_of_price.swap(true, Ordering::SeqCst) {
-        let (read, written) = (model.cost(1_000_000, 0), model.cost(0, 1_000_000));
+        let read = model.cost(1_000_000, 0);
+        let written = model.cost(0, 1_000_000);
         context.narrate(format!(
             "The price of {} is not known, so --max-cost counts {read} and {written} for a million tokens read and written. Give its own with --model-price",
             model.label
@@ -167,7 +170,8 @@ async fn complete(
     reasoning: u64,
 ) -> Outcome<Completion> {
     let usual = Chat { model, dialect: Dialect::default() };
-    let (service, request) = (usual.service(), usual.request(&context.scope.settings, asked)?);
+    let service = usual.service();
+    let request = usual.request(&context.scope.settings, asked)?;
     let most_read = estimated_tokens(asked.bytes());
     let fitting = model.context.saturating_sub(most_read + SPARE_TOKENS);
     let most_written = (asked.max_tokens + reasoning).min(fitting).max(asked.max_tokens);

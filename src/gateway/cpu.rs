@@ -23,7 +23,8 @@ impl Context {
         work: impl FnOnce(Cancelled<'_>) -> T + Send + 'static,
     ) -> Outcome<T> {
         let start = || rayon::ThreadPoolBuilder::new().thread_name(|n| format!("cpu-{n}")).build().ok();
-        let (token, (reply, answer)) = (CancellationToken::new(), oneshot::channel());
+        let token = CancellationToken::new();
+        let (reply, answer) = oneshot::channel();
         let _cancel_on_drop = token.clone().drop_guard();
         let job = move || {
             if !token.is_cancelled() {

@@ -64,7 +64,8 @@ impl Context {
     /// The job is sent once, however often the step is run. Its result is checked before it is stored.
     pub async fn delegate(&self, assignment: Assignment<'_>) -> Outcome<Findings> {
         let Assignment { card, payload, today, sharers, .. } = assignment;
-        let (budget, settings) = (&self.scope.budget, &self.scope.settings);
+        let budget = &self.scope.budget;
+        let settings = &self.scope.settings;
         let call = Call::new(Capability::Agent, "workers", card.name.clone(), &(&card.name, payload));
         let job_id = journaled_job_id(self, &call).await;
         let work = async {
@@ -101,7 +102,8 @@ impl Context {
                 format!("its worker speaks version {} of the protocol, and this knows {PROTOCOL}", result.v);
             return Err(Failure::new(Cause::Shape, message).remedy("Upgrade corrobora."));
         }
-        let (card, strategy) = (card.clone(), self.scope.settings.strategy.clone());
+        let card = card.clone();
+        let strategy = self.scope.settings.strategy.clone();
         let mut findings =
             self.compute(move |_| verify::accept(result, &card, &strategy.judging, Utc::now())).await?;
         let sources = std::mem::take(&mut findings.sources);
@@ -154,8 +156,10 @@ async fn journaled_job_id(context: &Context, call: &Call) -> String {
 
 async fn await_result(context: &Context, queue: &Queue, order: &Order, mission: &str) -> Outcome<JobResult> {
     let Order { job_id, agent, .. } = order;
-    let (mut notifications, mut last_event) = (queue.notifications(job_id).await, "0-0".to_owned());
-    let (mut reached, mut staffed) = (Instant::now(), Instant::now());
+    let mut notifications = queue.notifications(job_id).await;
+    let mut last_event = "0-0".to_owned();
+    let mut reached = Instant::now();
+    let mut staffed = Instant::now();
     let given_up = loop {
         let look = async {
             // Sending again does nothing, unless Redis has lost the job.

@@ -36,7 +36,9 @@ impl Context {
     /// By Fastly if it has a key, and otherwise or failing that by each name's own registry. A name
     /// that nobody answers for is unknown, and has no table.
     pub async fn check_domains(&self, names: &[String]) -> (Vec<Tabled<DomainStatus>>, Vec<Gap>) {
-        let (mut checked, mut gaps, registries) = (Vec::new(), Vec::new(), OnceCell::new());
+        let mut checked = Vec::new();
+        let mut gaps = Vec::new();
+        let registries = OnceCell::new();
         for name in names {
             match self.ask_fastly(name).await {
                 Ok(found) if found.value.registration != Registration::Unknown => {

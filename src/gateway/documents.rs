@@ -53,9 +53,9 @@ impl Context {
         let call = Call::new(Capability::Local, "documents", target.clone(), &(target, lookup));
         let work = async {
             let index = self.index().await?;
-            let (mut shelf, readable) = self.survey(index, roots).await?;
-            let sources = best_files(self, index, &readable, lookup, &mut shelf.stats).await?;
-            Ok(Answer::with_sources(shelf, sources))
+            let (mut folders, readable) = self.survey(index, roots).await?;
+            let sources = best_files(self, index, &readable, lookup, &mut folders.stats).await?;
+            Ok(Answer::with_sources(folders, sources))
         };
         self.call(call, work).await.map(|answer| (answer.value, answer.sources))
     }
@@ -85,14 +85,15 @@ impl Context {
         if let Some(survey) = surveys.get(roots) {
             return Ok(survey.clone());
         }
-        let (mut shelf, mut catalogue) = (FolderStats::default(), Catalogue::new());
+        let mut folders = FolderStats::default();
+        let mut catalogue = Catalogue::new();
         for root in roots {
-            catalogue.extend(update_index(self, index, root, &mut shelf).await?);
+            catalogue.extend(update_index(self, index, root, &mut folders).await?);
         }
         catalogue.sort_by(|a, b| a.0.cmp(&b.0));
         catalogue.dedup_by(|a, b| a.0 == b.0);
-        let readable = readable(catalogue, &mut shelf).into();
-        Ok(surveys.entry(roots.to_vec()).or_insert((shelf, readable)).clone())
+        let readable = readable(catalogue, &mut folders).into();
+        Ok(surveys.entry(roots.to_vec()).or_insert((folders, readable)).clone())
     }
 }
 
@@ -139,20 +140,23 @@ async fn update_index(
     context: &Context,
     index: &Index,
     root: &Path,
-    shelf: &mut FolderStats,
+    folders: &mut FolderStats,
 ) -> Outcome<Catalogue> {
     let name = root.to_string_lossy().into_owned();
     let _alone = context.gateway.flights.join(&name).await;
-    let (folder, own) = (root.to_owned(), context.gateway.home.own_paths());
+    let folder = root.to_owned();
+    let own = context.gateway.home.own_paths();
     let confined = context.scope.settings.confined;
     let (walked, known) =
         tokio::join!(context.compute(move |_| walk(&folder, &own, confined)), index.files(name.clone()));
-    let (Listing { files: found, gaps }, mut known) = (walked?, known.map_err(index_failure)?);
-    shelf.gaps.extend(gaps);
+    let Listing { files: found, gaps } = walked?;
+    let mut known = known.map_err(index_failure)?;
+    folders.gaps.extend(gaps);
     if found.is_empty() && root.is_dir() {
-        shelf.gaps.push(Failure::new(Cause::NotFound, "there are no documents in it").about(name.clone()));
+        folders.gaps.push(Failure::new(Cause::NotFound, "there are no documents in it").about(name.clone()));
     }
-    let (mut catalogue, mut changed) = (Catalogue::new(), Vec::new());
+    let mut catalogue = Catalogue::new();
+    let mut changed = Vec::new();
     for FoundFile { path, stamp } in found {
         match known.remove(&stamp.path) {
             // A file can be changed without a change of its size and time. If it was not, its digest will
@@ -160,7 +164,7 @@ async fn update_index(
             Some((old, _)) if old == stamp && context.scope.settings.fresh => changed.push((path, stamp)),
             Some((old, outcome)) if old == stamp => catalogue.push((stamp.path, outcome)),
             _ => {
-                shelf.changed += 1;
+                folders.changed += 1;
                 changed.push((path, stamp));
             }
         }
@@ -187,11 +191,11 @@ async fn update_index(
     };
     match context.scope.budget.in_time(all).await {
         Err(failure) if failure.cause == Cause::Cap => {
-            shelf.gaps.push(failure.about(format!("Part of {name}")))
+            folders.gaps.push(failure.about(format!("Part of {name}")))
         }
         other => other?,
     }
-    if shelf.changed > BATCH {
+    if folders.changed > BATCH {
         context.gateway.release_parsers();
     }
     Ok(catalogue)
@@ -263,21 +267,21 @@ async fn next_batch(reads: &mut Fuse<BoxStream<'_, (FileStamp, Entry)>>) -> Vec<
 }
 
 /// Sets aside the files that could not be read, as gaps.
-fn readable(catalogue: Catalogue, shelf: &mut FolderStats) -> Vec<IndexedFile> {
+fn readable(catalogue: Catalogue, folders: &mut FolderStats) -> Vec<IndexedFile> {
     let mut readable = Vec::new();
     for (path, outcome) in catalogue {
         match outcome {
             Ok(indexed) => {
-                shelf.gaps.extend(
+                folders.gaps.extend(
                     indexed.unread.clone().map(|unread| Failure::new(Cause::Unreadable, unread).about(&path)),
                 );
                 readable.push(IndexedFile { path, document: indexed });
             }
-            Err(failure) => shelf.gaps.push(failure.about(path)),
+            Err(failure) => folders.gaps.push(failure.about(path)),
         }
     }
-    shelf.gaps.retain(|gap| gap.cause != Cause::Policy || readable.is_empty());
-    shelf.files = readable.len();
+    folders.gaps.retain(|gap| gap.cause != Cause::Policy || readable.is_empty());
+    folders.files = readable.len();
     readable
 }
 

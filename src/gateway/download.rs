@@ -82,7 +82,8 @@ impl Gateway {
     }
 
     async fn fill_with_retries(&self, transfer: &Transfer<'_>, mut patience: Duration) -> Outcome<()> {
-        let (mut failures, mut furthest) = (0, length(transfer.draft));
+        let mut failures = 0;
+        let mut furthest = length(transfer.draft);
         loop {
             let Err(failure) = self.fill(transfer, patience).await else { return Ok(()) };
             if length(transfer.draft) > furthest {

@@ -66,7 +66,7 @@ impl Context {
         &self,
         request: &Request,
         route: &Route<'_>,
-        allowance: &mut Deadline,
+        deadline: &mut Deadline,
         interpret: impl Fn(Response) -> Outcome<T>,
     ) -> Outcome<T> {
         let gateway = &self.gateway;
@@ -80,7 +80,9 @@ impl Context {
             route.service.map(|service| (service.name, chosen(service.name).unwrap_or(usual(service)))),
         );
         let standing = route.service.map(|service| self.standing(service, route.capability, &request.url));
-        standing.iter().try_for_each(|standing| standing.admit())?;
+        if let Some(standing) = &standing {
+            standing.admit()?;
+        }
         let _alone = match route.service.filter(|service| service.is_serial) {
             Some(service) => Some(gateway.flights.join(service.name).await),
             None => None,
@@ -98,13 +100,12 @@ impl Context {
             }
             // A mission that is stopping sends nothing new, even for a call that it has begun.
             self.scope.gate.hold_if_closed().await;
-            let mut failure = match allowance
-                .spend(gateway.http.send(request, route.reach, slot))
-                .await
-                .and_then(&interpret)
-            {
+            let response = deadline.spend(gateway.http.send(request, route.reach, slot)).await;
+            let mut failure = match response.and_then(&interpret) {
                 Ok(value) => {
-                    standing.iter().for_each(|standing| standing.note_answer());
+                    if let Some(standing) = &standing {
+                        standing.note_answer();
+                    }
                     return Ok(value);
                 }
                 Err(failure) => failure,
@@ -118,7 +119,7 @@ impl Context {
                 }
                 continue;
             }
-            let Some(wait) = backoff(attempt, &failure, allowance.left, fastrand::f32()) else {
+            let Some(wait) = backoff(attempt, &failure, deadline.left, fastrand::f32()) else {
                 if attempt > 1 {
                     failure.message += &format!(", after {attempt} attempts");
                 }
@@ -131,7 +132,7 @@ impl Context {
                 });
             };
             tokio::time::sleep(wait).await;
-            allowance.left -= wait;
+            deadline.left -= wait;
             attempt += 1;
         }
     }

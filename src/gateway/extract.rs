@@ -55,8 +55,8 @@ impl Context {
                 published: page.published.or(read.published),
                 ..read
             };
-            let (uri, origin) =
-                (page.url.as_ref().unwrap_or(url).to_string(), Origin::Service(SERVICE.label.to_owned()));
+            let uri = page.url.as_ref().unwrap_or(url).to_string();
+            let origin = Origin::Service(SERVICE.label.to_owned());
             let source = Source::new(uri, origin, document, page.cached_at.unwrap_or_else(Utc::now));
             Ok(Answer::with_sources((), vec![Arc::new(source)]))
         };

@@ -37,7 +37,8 @@ pub(super) async fn load(path: &Path) -> Outcome<Vec<u8>> {
         return Err(too_large());
     }
     // A device or a pipe has no length to go by.
-    let (file, mut bytes) = (tokio::fs::File::open(path).await, Vec::with_capacity(metadata.len() as usize));
+    let file = tokio::fs::File::open(path).await;
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
     let mut limited =
         tokio::io::AsyncReadExt::take(file.map_err(|error| inaccessible(&error))?, MAX_FILE_BYTES + 1);
     tokio::io::AsyncReadExt::read_to_end(&mut limited, &mut bytes)

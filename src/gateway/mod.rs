@@ -131,13 +131,13 @@ impl Gateway {
         for Location { locator, .. } in &mut document.locations {
             let names =
                 [&mut locator.message, &mut locator.attachment, &mut locator.sheet, &mut locator.path];
-            names.into_iter().flatten().for_each(|name| self.config.secrets.blot(name));
+            for name in names.into_iter().flatten() {
+                self.config.secrets.blot(name);
+            }
         }
-        document
-            .unread
-            .iter_mut()
-            .chain(&mut document.skipped)
-            .for_each(|note| self.config.secrets.blot(note));
+        for note in document.unread.iter_mut().chain(&mut document.skipped) {
+            self.config.secrets.blot(note);
+        }
         Ok(document)
     }
 
@@ -246,7 +246,8 @@ impl Context {
 
     /// The local models, fetched if this is their first use, or why the rules must do without them.
     pub async fn models(&self, needs: &[Need]) -> Outcome<Arc<dyn Scorer>> {
-        let (gateway, settings) = (&self.gateway, &self.scope.settings);
+        let gateway = &self.gateway;
+        let settings = &self.scope.settings;
         if settings.no_models {
             return Err(Failure::new(Cause::Policy, "they are turned off"));
         }

@@ -122,8 +122,11 @@ impl Gateway {
         blocking(move || {
             specs.iter().try_for_each(|spec| folder::prepare(spec, &ready))?;
             // Only what was downloaded just now is ours to remove.
-            let converted = lacking.iter().filter(|(spec, pin)| pin.name == spec.safetensors.name);
-            converted.for_each(|(spec, pin)| drop(std::fs::remove_file(spec.folder(&ready).join(pin.name))));
+            for (spec, pin) in &lacking {
+                if pin.name == spec.safetensors.name {
+                    let _ = std::fs::remove_file(spec.folder(&ready).join(pin.name));
+                }
+            }
             Ok::<_, crate::neural::Error>(())
         })
         .await
@@ -172,5 +175,5 @@ async fn lock(models: &Path) -> Outcome<File> {
 
 fn remembered(marker: &Path) -> Option<String> {
     let age = marker.metadata().ok()?.modified().ok()?.elapsed().ok()?;
-    std::fs::read_to_string(marker).ok().filter(|_| age < REMEMBERED)
+    if age < REMEMBERED { std::fs::read_to_string(marker).ok() } else { None }
 }

@@ -90,7 +90,7 @@ impl Context {
         request: Request,
         capability: Capability,
         reach: Reach,
-        allowance: &mut Deadline,
+        deadline: &mut Deadline,
     ) -> Outcome<Response> {
         let interpret = |response: Response| {
             if response.is_success() || response.redirect().is_some() {
@@ -100,7 +100,7 @@ impl Context {
             }
         };
         let route = Route { capability, reach, service: None };
-        self.exchange(&request.header("accept", ACCEPT), &route, allowance, interpret).await
+        self.exchange(&request.header("accept", ACCEPT), &route, deadline, interpret).await
     }
 }
 
@@ -118,15 +118,14 @@ async fn newest_capture(context: &Context, url: &Url) -> Outcome<Option<String>>
 
 /// Follows redirects, checking the address and robots.txt again at each.
 async fn download(context: &Context, mut url: Url, reach: Reach) -> Outcome<(Url, Response)> {
-    let mut allowance = Deadline::new(context.gateway.config.network.timeout);
+    let mut deadline = Deadline::new(context.gateway.config.network.timeout);
     // Some publishers send each new reader off for a cookie, and back. It is kept for this one page.
     let mut cookies = CookieStore::default();
     for _ in 0..=MAX_REDIRECTS {
         reach.check_url(&url)?;
         context.obey_robots(&url, reach).await?;
         let request = with_cookies(Request::get(url.clone()), &cookies);
-        let response =
-            context.hop(request, Capability::Page, reach, &mut allowance).await.map_err(advised)?;
+        let response = context.hop(request, Capability::Page, reach, &mut deadline).await.map_err(advised)?;
         for (_, cookie) in response.headers.iter().filter(|(name, _)| name == "set-cookie") {
             // One that is malformed, or is for another site, is dropped.
             let _ = cookies.parse(cookie, &url);

@@ -95,7 +95,8 @@ async fn look_up(context: &Context, index: &'static Service, paper: &PaperId) ->
     if !is_allowed || !settings.filters.include_domains.is_empty() {
         return None;
     }
-    let (endpoint, target) = (context.endpoint(index).ok()?, paper.to_string());
+    let endpoint = context.endpoint(index).ok()?;
+    let target = paper.to_string();
     let found = match paper {
         _ if index.name == europepmc::SERVICE.name => {
             let request = europepmc::lookup_request(&endpoint, paper);

@@ -103,7 +103,8 @@ fn known_page(context: &Context) -> Outcome<Url> {
 }
 
 fn reading_probes(context: &Context) -> Vec<Probe<'_>> {
-    let (settings, secrets) = (&context.scope.settings, &context.gateway.config.secrets);
+    let settings = &context.scope.settings;
+    let secrets = &context.gateway.config.secrets;
     let page = async move {
         let reach = context.reach(settings.endpoints.contains_key(providers::TEST_SITE.endpoint));
         context.read_url(&known_page(context)?, reach, false, |_| true).await.map(drop)
@@ -117,12 +118,14 @@ fn reading_probes(context: &Context) -> Vec<Probe<'_>> {
         some(context.scrape(&known_page(context)?).await?)
     };
     let captures = async move {
-        let (service, page) = (&wayback::COPIES, KNOWN_DOMAIN.to_owned());
+        let service = &wayback::COPIES;
+        let page = KNOWN_DOMAIN.to_owned();
         let request = wayback::captures_request(&context.endpoint(service)?, &page);
         some(context.ask(Capability::Search, service, page, request, wayback::parse_captures).await?)
     };
     let index = async move {
-        let (service, page) = (&wayback::INDEX, KNOWN_DOMAIN.to_owned());
+        let service = &wayback::INDEX;
+        let page = KNOWN_DOMAIN.to_owned();
         let request = wayback::request(&context.endpoint(service)?, &page);
         // It is often empty for no reason, so only its form is checked.
         context.ask(Capability::Search, service, page, request, wayback::parse).await.map(drop)
@@ -153,9 +156,11 @@ fn reading_probes(context: &Context) -> Vec<Probe<'_>> {
 }
 
 fn market_probes(context: &Context) -> Vec<Probe<'_>> {
-    let (figures, target) = (Capability::Statistics, || "a check".to_owned());
+    let figures = Capability::Statistics;
+    let target = || "a check".to_owned();
     let census = async move {
-        let (service, area) = (&census::SERVICE, census::Area::Nation);
+        let service = &census::SERVICE;
+        let area = census::Area::Nation;
         let request = census::survey_request(&context.endpoint(service)?, &area);
         some(context.ask(figures, service, target(), request, census::parse_survey).await?)?;
         // Restaurants.
@@ -219,7 +224,8 @@ fn travel_probes(context: &Context) -> Vec<Probe<'_>> {
         some(travel.british_advice(&germany).await?)
     };
     let visas = async move {
-        let (table, country) = (travel.visa_table().await?, |name| Place::country(name).map_err(|_| empty()));
+        let table = travel.visa_table().await?;
+        let country = |name| Place::country(name).map_err(|_| empty());
         let rules = visa_table::rules(table.whole.text(), &[country("Japan")?], &country("Germany")?);
         some(rules.map_err(|_| empty())?.into_iter().flatten())
     };

@@ -44,9 +44,9 @@ impl Context {
 
 /// By RFC 9309: a site without the file allows everything, and one that cannot be asked, nothing.
 async fn download_robots(context: &Context, mut url: Url, reach: Reach) -> Outcome<String> {
-    let mut allowance = Deadline::new(context.gateway.config.network.timeout);
+    let mut deadline = Deadline::new(context.gateway.config.network.timeout);
     for _ in 0..=MAX_REDIRECTS / 2 {
-        match context.hop(Request::get(url.clone()), Capability::Robots, reach, &mut allowance).await {
+        match context.hop(Request::get(url.clone()), Capability::Robots, reach, &mut deadline).await {
             Ok(response) => match response.redirect() {
                 Some(location) => url = follow(&url, location)?,
                 None => {

@@ -39,8 +39,11 @@ impl Context {
     /// Asks the first provider of the chain that answers, and with `papers` each chosen index too.
     pub async fn search(&self, query: &SearchQuery, papers: bool) -> Searched {
         let settings = &self.scope.settings;
-        let mut indexes = if papers { scholarly(settings) } else { Vec::new() };
-        indexes.extend(named(settings, &[providers::HACKER_NEWS]).into_iter().filter(|_| papers));
+        let mut indexes = Vec::new();
+        if papers {
+            indexes.extend(scholarly(settings));
+            indexes.extend(named(settings, &[providers::HACKER_NEWS]));
+        }
         let chains = std::iter::once(web_chain(settings)).chain(indexes.into_iter().map(|index| vec![index]));
         let searches: Vec<_> = chains
             .enumerate()
@@ -110,10 +113,12 @@ async fn first_to_answer(
 ) -> Searched {
     let chosen = !context.scope.settings.search.is_empty();
     let mut gaps = Vec::new();
-    for (name, search) in context.gateway.extensions.searches.iter().filter(|_| is_web) {
-        match context.search_own(name, search, query).await {
-            Ok(hits) => return Searched { hits, gaps, answered: true },
-            Err(failure) => gaps.push(failure.about(*name)),
+    if is_web {
+        for (name, search) in &context.gateway.extensions.searches {
+            match context.search_own(name, search, query).await {
+                Ok(hits) => return Searched { hits, gaps, answered: true },
+                Err(failure) => gaps.push(failure.about(*name)),
+            }
         }
     }
     for provider in chain {

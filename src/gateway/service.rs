@@ -78,11 +78,11 @@ impl Context {
                 config.secrets.scrub(String::from_utf8_lossy(&response.body).into_owned()).into_bytes();
             parse(&response)
         };
-        let mut allowance = match capability {
+        let mut deadline = match capability {
             Capability::Chat | Capability::Synthesis => Deadline::by("model_timeout", config.model_timeout),
             _ if service.is_slow => Deadline::new(config.network.timeout * SLOWNESS),
             _ => Deadline::new(config.network.timeout),
         };
-        self.exchange(&request, &route, &mut allowance, interpret).await
+        self.exchange(&request, &route, &mut deadline, interpret).await
     }
 }

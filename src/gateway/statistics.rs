@@ -37,7 +37,8 @@ impl Snapshot {
 
 impl Context {
     pub async fn market_snapshot(&self, place: &Place, industries: &[Industry]) -> Outcome<Snapshot> {
-        let (mut snapshot, country) = (Snapshot::default(), place.country.as_str());
+        let mut snapshot = Snapshot::default();
+        let country = place.country.as_str();
         match (country, eurostat::geo(country)) {
             ("US", _) => ask_census(self, place, industries, &mut snapshot).await?,
             (_, Some(geo)) => ask_eurostat(self, geo, industries, &mut snapshot).await?,
@@ -95,7 +96,8 @@ async fn ask_census(
 
 /// The county that the place names, or the metropolitan area of its city.
 async fn local_area(context: &Context, place: &Place) -> Option<Area> {
-    let (state, town) = (place.state.as_ref()?, folded(place.town.as_ref()?));
+    let state = place.state.as_ref()?;
+    let town = folded(place.town.as_ref()?);
     let is_county = ["county", "parish", "borough"].iter().any(|kind| town.ends_with(kind));
     let all = match is_county {
         true => Area::County { state: state.fips.clone(), county: "*".to_owned() },

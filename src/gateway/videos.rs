@@ -37,8 +37,12 @@ impl Context {
     /// `None` if yt-dlp is not installed, or could not reach YouTube from here.
     pub async fn search_videos(&self, query: &str) -> Option<Outcome<Vec<Video>>> {
         let settings = &self.scope.settings;
-        program::on_path(PROGRAM)
-            .filter(|_| !settings.offline && !settings.endpoints.contains_key(SERVICE.endpoint))?;
+        if program::on_path(PROGRAM).is_none()
+            || settings.offline
+            || settings.endpoints.contains_key(SERVICE.endpoint)
+        {
+            return None;
+        }
         let call = Call {
             price: Spend::call(Usd(0)),
             ..Call::new(Capability::Videos, PROGRAM, query.to_owned(), &query)
@@ -106,7 +110,8 @@ async fn captions_by_program(context: &Context, video: &Video) -> Outcome<(Strin
 async fn captions_directly(context: &Context, video: &Video) -> Outcome<(String, Video)> {
     let id = youtube::video_id(&video.url)
         .ok_or_else(|| Failure::new(Cause::Unreadable, "it is not on YouTube").remedy("Install yt-dlp."))?;
-    let (endpoint, videos) = (context.endpoint(&SERVICE)?, Capability::Videos);
+    let endpoint = context.endpoint(&SERVICE)?;
+    let videos = Capability::Videos;
     let key =
         context.send(videos, &SERVICE, youtube::watch_request(&endpoint, &id), youtube::parse_key).await?;
     let request = youtube::player_request(&endpoint, &key, &id, &context.gateway.config.youtube_client);
@@ -125,8 +130,8 @@ async fn captions_directly(context: &Context, video: &Video) -> Outcome<(String,
 async fn run_yt_dlp(context: &Context, arguments: Vec<String>) -> Outcome<Ran> {
     let path = program::on_path(PROGRAM)
         .ok_or_else(|| Failure::new(Cause::Unconfigured, "yt-dlp is not installed"))?;
-    let (_alone, proxy) =
-        (context.gateway.flights.join(PROGRAM).await, context.gateway.config.network.proxy.as_ref());
+    let _alone = context.gateway.flights.join(PROGRAM).await;
+    let proxy = context.gateway.config.network.proxy.as_ref();
     if let Some(proxy) = proxy {
         context.check_trust(proxy, false)?;
     }

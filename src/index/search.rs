@@ -119,7 +119,8 @@ pub async fn best_files(
             best.extend(files.iter().find(holds_it));
         }
     }
-    let (mut sources, now) = (Vec::<Arc<Source>>::new(), Utc::now());
+    let mut sources = Vec::<Arc<Source>>::new();
+    let now = Utc::now();
     for file in best {
         if !lookup.has_room_after(&sources) {
             break;

@@ -73,7 +73,8 @@ impl Tools {
         let folder = tempfile::tempdir().map_err(failed)?;
         let folder = folder.path();
         tokio::fs::write(folder.join("scan.pdf"), pdf).await.map_err(failed)?;
-        let (mut pages, mut language) = (Vec::new(), Language::default());
+        let mut pages = Vec::new();
+        let mut language = Language::default();
         let deadline = Instant::now() + DEADLINE;
         let outcome =
             timeout_at(deadline, self.read_pages(folder, max_pages, &mut pages, &mut language)).await;

@@ -51,7 +51,8 @@ pub async fn run(
     let failed = |error: std::io::Error| {
         Failure::new(Cause::Unreadable, format!("{} could not be run: {error}", program.display()))
     };
-    let (folder, mut command) = (tempfile::tempdir().map_err(failed)?, confined(program));
+    let folder = tempfile::tempdir().map_err(failed)?;
+    let mut command = confined(program);
     command.args(arguments).current_dir(folder.path()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command.envs(PASSED_ON.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
     command.envs(

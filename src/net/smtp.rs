@@ -52,7 +52,8 @@ impl Mail {
         let body = MultiPart::mixed()
             .multipart(MultiPart::alternative_plain_html(self.text.clone(), self.html.clone()));
         let body = body.singlepart(Attachment::new(name).body(content, ContentType::TEXT_HTML));
-        let (from, subject) = (mailbox(from)?, shorten(&self.subject.replace(char::is_control, " "), 150));
+        let from = mailbox(from)?;
+        let subject = shorten(&self.subject.replace(char::is_control, " "), 150);
         let id = format!("<{:032x}@{}>", fastrand::u128(..), from.email.domain());
         let message = Message::builder()
             .from(from)
@@ -68,10 +69,12 @@ pub struct Connection(AsyncSmtpConnection);
 
 fn classify(error: &lettre::transport::smtp::Error, otherwise: fn(String) -> Undelivered) -> Undelivered {
     let words = shorten(&error.to_string(), 200);
-    match () {
-        () if error.is_permanent() || error.is_client() => Undelivered::Refused(words),
-        () if error.is_transient() => Undelivered::Passing(words),
-        () => otherwise(words),
+    if error.is_permanent() || error.is_client() {
+        Undelivered::Refused(words)
+    } else if error.is_transient() {
+        Undelivered::Passing(words)
+    } else {
+        otherwise(words)
     }
 }
 

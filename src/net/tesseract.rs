@@ -40,7 +40,8 @@ pub(super) struct Language {
 impl Language {
     /// What is wrong and how to mend it, if the document had to be read as another language.
     pub fn shortfall(&self) -> Option<String> {
-        let (missing, used) = (self.missing?, self.used.as_deref()?);
+        let missing = self.missing?;
+        let used = self.used.as_deref()?;
         let package = missing.replace('_', "-");
         Some(format!(
             "its language seems to be `{missing}`, and was read as `{used}` (install tesseract-ocr-{package})"

@@ -36,7 +36,8 @@ pub fn request(url: Url, model: &Model, prompt: &Prompt) -> Request {
 }
 
 pub fn parse(body: &Value) -> Option<Completion> {
-    let (blocks, usage) = (reply::items(body.get("content")?), &body["usage"]);
+    let blocks = reply::items(body.get("content")?);
+    let usage = &body["usage"];
     let reason = body["stop_reason"].as_str();
     let texts =
         blocks.iter().filter(|block| block["type"] == "text" && reason != Some("schema_enforcement_failed"));

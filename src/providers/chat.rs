@@ -137,7 +137,8 @@ impl Chat<'_> {
         let inner =
             error["code"].as_u64().and_then(|code| u16::try_from(code).ok()).filter(|code| *code >= 400);
         let status = if response.is_success() { inner.unwrap_or(502) } else { response.status };
-        let (service, all) = (self.service(), error.to_string().to_lowercase());
+        let service = self.service();
+        let all = error.to_string().to_lowercase();
         let words = [&error["metadata"]["raw"], &error["message"], error].into_iter().find_map(reply::text);
         let mut failure = Response { status, headers: response.headers.clone(), body: Vec::new() }.failure();
         failure.message.extend(words.map(|words| format!(": {words}")));

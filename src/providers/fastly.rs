@@ -21,13 +21,15 @@ pub fn parse(response: &Response, name: &str) -> Outcome<DomainStatus> {
     };
     let mut detail = reply::text(&body["status"]).ok_or_else(|| reply::unrecognised(response))?;
     let has = |words: &[&str]| detail.split(' ').any(|word| words.contains(&word));
-    let registration = match () {
-        () if has(&["active", "parked"]) && has(&["marketed", "priced"]) => Registration::ForSale,
-        () if has(&["active", "parked"]) => Registration::Registered,
-        () if has(&["premium", "reserved", "claimed", "disallowed", "dpml"]) => Registration::Restricted,
-        () if has(&["inactive"]) => Registration::Available,
+    let registration = if has(&["active", "parked"]) {
+        if has(&["marketed", "priced"]) { Registration::ForSale } else { Registration::Registered }
+    } else if has(&["premium", "reserved", "claimed", "disallowed", "dpml"]) {
+        Registration::Restricted
+    } else if has(&["inactive"]) {
+        Registration::Available
+    } else {
         // "undelegated" alone is also what a timeout gives.
-        () => Registration::Unknown,
+        Registration::Unknown
     };
     let offer = ["price", "currency", "vendor"].map(|member| reply::text(&body["offers"][0][member]));
     if let [Some(price), Some(currency), Some(vendor)] = offer {

@@ -61,13 +61,16 @@ fn listing(hotel: &Value, currency: &str, is_priced: bool) -> Option<Listing> {
         let amount = |span: &str, which: &str| {
             reply::decimal(&seller[span][which]).filter(|amount| is_a_price(*amount))
         };
-        let (night, stay) =
-            (amount("rate_per_night", "extracted_lowest"), amount("total_rate", "extracted_lowest"));
+        let night = amount("rate_per_night", "extracted_lowest");
+        let stay = amount("total_rate", "extracted_lowest");
         // Only a lower figure "before taxes and fees" shows that they are in.
         let tax_included = amount("rate_per_night", "extracted_before_taxes_fees")
             .zip(night)
             .and_then(|(before, after)| (before < after).then_some(true));
-        night.or(stay).filter(|_| is_priced).map(|_| Offer {
+        if !is_priced || (night.is_none() && stay.is_none()) {
+            return None;
+        }
+        Some(Offer {
             provider,
             night,
             stay,

@@ -32,7 +32,8 @@ pub fn request(url: Url, model: &Model, prompt: &Prompt, dialect: Dialect) -> Re
     } else {
         json!({"type": "json_schema", "json_schema": {"name": "reply", "strict": true, "schema": prompt.schema}})
     };
-    let (effort, is_openrouter) = (model.effort.as_deref(), model.vendor == Vendor::OpenRouter);
+    let effort = model.effort.as_deref();
+    let is_openrouter = model.vendor == Vendor::OpenRouter;
     let body = json!({
         "model": model.name,
         "messages": [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}],

@@ -2,16 +2,14 @@
 
 use serde_json::Value;
 
-use super::service::Key;
 use super::{Auth, Endpoint, Found, SearchProvider, Service, query, reply};
 use crate::domain::{Cause, Failure, Hit, Outcome, SearchQuery};
 use crate::net::{Request, Response};
 use crate::read::venues::address;
 
-pub static SERVICE: Service = Service {
-    key: Some(Key { variable: "OPENALEX_API_KEY", auth: Auth::Query("api_key"), required: false }),
-    ..Service::new("openalex", "OpenAlex", "https://api.openalex.org").paced(100)
-};
+pub static SERVICE: Service = Service::new("openalex", "OpenAlex", "https://api.openalex.org")
+    .key_optional("OPENALEX_API_KEY", Auth::Query("api_key"))
+    .paced(100);
 
 const FIELDS: &str =
     "id,doi,display_name,publication_date,is_retracted,open_access,authorships,abstract_inverted_index";

@@ -55,12 +55,14 @@ pub fn parse(response: &Response, filter: &str) -> Outcome<Vec<Listing>> {
 }
 
 fn listing(element: &Value) -> Option<Listing> {
-    let (tags, at) = (element["tags"].as_object()?, element.get("center").unwrap_or(element));
+    let tags = element["tags"].as_object()?;
+    let at = element.get("center").unwrap_or(element);
     let tag = |name: &str| {
         ["", "addr:", "contact:"].iter().find_map(|prefix| reply::text(tags.get(&format!("{prefix}{name}"))?))
     };
-    let street = tag("street").map(|street| {
-        tag("housenumber").into_iter().fold(street, |street, number| format!("{street} {number}"))
+    let street = tag("street").map(|street| match tag("housenumber") {
+        Some(number) => format!("{street} {number}"),
+        None => street,
     });
     let diets = tags.iter().filter_map(|(name, answer)| {
         Some((name.strip_prefix("diet:")?.replace('_', " "), reply::text(answer)?))

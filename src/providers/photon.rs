@@ -15,8 +15,8 @@ pub fn request(endpoint: &Endpoint, name: &str, near: Option<Point>) -> Request 
 
 pub fn parse(response: &Response) -> Outcome<Vec<Locality>> {
     let locality = |feature: &Value| {
-        let (told, at) =
-            (|name: &str| reply::text(&feature["properties"][name]), &feature["geometry"]["coordinates"]);
+        let told = |name: &str| reply::text(&feature["properties"][name]);
+        let at = &feature["geometry"]["coordinates"];
         Some(Locality {
             name: told("name").or(told("street"))?,
             region: told("state"),

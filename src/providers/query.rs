@@ -53,7 +53,8 @@ pub fn recency(query: &SearchQuery) -> Option<&'static str> {
 
 /// Both ends of the period, for services that take no open range.
 pub fn period(query: &SearchQuery) -> Option<(NaiveDate, NaiveDate)> {
-    let (since, until) = (query.filters.since, query.filters.until);
+    let since = query.filters.since;
+    let until = query.filters.until;
     since.or(until)?;
     Some((since.or(NaiveDate::from_ymd_opt(1900, 1, 1))?, until.unwrap_or(query.today)))
 }

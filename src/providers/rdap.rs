@@ -19,7 +19,8 @@ pub fn registries_request(endpoint: &Endpoint) -> Request {
 }
 
 pub fn parse_registries(response: &Response) -> Outcome<Registries> {
-    let (body, mut registries) = (reply::json(response)?, Registries::new());
+    let body = reply::json(response)?;
+    let mut registries = Registries::new();
     for service in reply::list(&body, "/services", response)? {
         let servers = reply::items(&service[1]).iter().filter_map(|url| Url::parse(url.as_str()?).ok());
         let Some(server) = servers.max_by_key(|url| url.scheme() == "https") else { continue };

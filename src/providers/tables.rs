@@ -36,7 +36,10 @@ pub fn opentable_id(link: &Url) -> Option<u64> {
 }
 
 pub fn sevenrooms_id(link: &Url) -> Option<&str> {
-    let mut path = link.path_segments().filter(|_| is_at(link, "sevenrooms"))?;
+    if !is_at(link, "sevenrooms") {
+        return None;
+    }
+    let mut path = link.path_segments()?;
     path.next()
         .filter(|first| ["reservations", "explore"].contains(first))
         .and(path.next())

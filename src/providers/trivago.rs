@@ -59,10 +59,11 @@ fn result(response: &Response) -> Outcome<Value> {
         "/result/structuredContent/error",
         "/result/structuredContent/validation_errors/0/message",
     ];
-    let complaint = places.iter().find_map(|place| reply::text(body.pointer(place)?));
-    match complaint.or_else(|| {
-        reply::text(&body["result"]["content"][0]["text"]).filter(|_| body["result"]["isError"] == true)
-    }) {
+    let mut complaint = places.iter().find_map(|place| reply::text(body.pointer(place)?));
+    if complaint.is_none() && body["result"]["isError"] == true {
+        complaint = reply::text(&body["result"]["content"][0]["text"]);
+    }
+    match complaint {
         Some(words) => Err(Failure::new(Cause::Shape, format!("it turned the search down: {words}"))
             .remedy("Its interface may have changed.")),
         None => body.get_mut("result").map(Value::take).ok_or_else(|| reply::unrecognised(response)),

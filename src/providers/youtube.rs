@@ -19,13 +19,11 @@ pub fn no_captions() -> Failure {
 }
 
 pub fn video_id(url: &Url) -> Option<String> {
-    let short = || {
-        url.path_segments()?
-            .next_back()
-            .filter(|_| url.domain() == Some("youtu.be") || url.path().starts_with("/shorts/"))
-            .map(str::to_owned)
-    };
-    url.query_pairs().find(|(name, _)| name == "v").map(|(_, id)| id.into_owned()).or_else(short)
+    if let Some((_, id)) = url.query_pairs().find(|(name, _)| name == "v") {
+        return Some(id.into_owned());
+    }
+    let is_short_link = url.domain() == Some("youtu.be") || url.path().starts_with("/shorts/");
+    if is_short_link { url.path_segments()?.next_back().map(str::to_owned) } else { None }
 }
 
 pub fn watch_request(endpoint: &Endpoint, id: &str) -> Request {

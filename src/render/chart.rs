@@ -52,25 +52,26 @@ pub fn figure(chart: &Chart) -> String {
         );
     }
     let is_short = (last - first).num_days() < 730;
-    for (day, anchor) in [(first, "start"), (last, "end")].into_iter().filter(|_| is_short) {
-        let _ = write!(
-            drawn,
-            "<text x=\"{:.0}\" y=\"{}\" text-anchor=\"{anchor}\">{day}</text>",
-            x(day),
-            HEIGHT + 18.
-        );
-    }
-    let years = (first.year() + 1..=last.year())
-        .step_by((last.year() - first.year()) as usize / 10 + 1)
-        .filter(|_| !is_short);
-    for new_year in years.filter_map(|year| NaiveDate::from_yo_opt(year, 1)) {
-        let _ = write!(
-            drawn,
-            "<text x=\"{:.0}\" y=\"{}\" text-anchor=\"middle\">{}</text>",
-            x(new_year),
-            HEIGHT + 18.,
-            new_year.year()
-        );
+    if is_short {
+        for (day, anchor) in [(first, "start"), (last, "end")] {
+            let _ = write!(
+                drawn,
+                "<text x=\"{:.0}\" y=\"{}\" text-anchor=\"{anchor}\">{day}</text>",
+                x(day),
+                HEIGHT + 18.
+            );
+        }
+    } else {
+        let years = (first.year() + 1..=last.year()).step_by((last.year() - first.year()) as usize / 10 + 1);
+        for new_year in years.filter_map(|year| NaiveDate::from_yo_opt(year, 1)) {
+            let _ = write!(
+                drawn,
+                "<text x=\"{:.0}\" y=\"{}\" text-anchor=\"middle\">{}</text>",
+                x(new_year),
+                HEIGHT + 18.,
+                new_year.year()
+            );
+        }
     }
     for (number, series) in chart.series.iter().enumerate() {
         let line: Vec<_> =

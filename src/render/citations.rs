@@ -30,15 +30,13 @@ impl<'a> Citations<'a> {
             }
         }
         for entry in &report.sources {
-            let original = entry.copy_of.as_ref().and_then(|id| entries.get(id));
-            let twins = original.filter(|original| {
-                [&original.id, &entry.id].iter().any(|id| citations.places.contains_key(id))
-            });
-            for entry in twins
-                .into_iter()
-                .flat_map(|original| [*original, entry])
-                .chain(entry.retracted.then_some(entry))
+            if let Some(original) = entry.copy_of.as_ref().and_then(|id| entries.get(id))
+                && [&original.id, &entry.id].iter().any(|id| citations.places.contains_key(id))
             {
+                citations.list(original);
+                citations.list(entry);
+            }
+            if entry.retracted {
                 citations.list(entry);
             }
         }
@@ -68,11 +66,13 @@ pub fn locator(quote: &Quote, entry: &SourceEntry, phrases: &Phrases) -> Option<
         places.extend(page.or(line));
         return Some(places.join(", "));
     }
-    let heading = quote
-        .section()
-        .filter(|_| entry.origin == Origin::File)
-        .map(|heading| format!("§ {}", shorten(heading, 40)));
-    page.or(line).or(heading).or(quote.section().filter(|_| entry.origin == Origin::Video).map(str::to_owned))
+    let heading = match entry.origin {
+        Origin::File => quote.section().map(|heading| format!("§ {}", shorten(heading, 40))),
+        // A transcript's headings are times.
+        Origin::Video => quote.section().map(str::to_owned),
+        _ => None,
+    };
+    page.or(line).or(heading)
 }
 
 /// From the widest to the narrowest.
@@ -121,7 +121,8 @@ pub fn link(entry: &SourceEntry, quotes: &[&Quote]) -> Option<String> {
 
 /// The address at which a video plays the quoted words of its transcript.
 pub fn moment(video: &str, quote: &Quote) -> Option<Url> {
-    let (mut url, (minutes, seconds)) = (Url::parse(video).ok()?, quote.section()?.split_once(':')?);
+    let mut url = Url::parse(video).ok()?;
+    let (minutes, seconds) = quote.section()?.split_once(':')?;
     url.set_fragment(Some(&format!(
         "t={}s",
         u64::from(minutes.parse::<u32>().ok()?) * 60 + u64::from(seconds.parse::<u32>().ok()?)

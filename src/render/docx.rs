@@ -116,10 +116,8 @@ fn table(head: &[String], rows: Vec<Vec<String>>) -> String {
     let borders = ["top", "bottom", "insideH"]
         .map(|side| format!(r#"<w:{side} w:val="single" w:sz="4" w:color="BBBBBB"/>"#))
         .concat();
-    let (grid, first) = (
-        format!(r#"<w:gridCol w:w="{width}"/>"#).repeat(head.len()),
-        row("<w:tblHeader/>", head.iter().map(|text| run(BOLD, text)).collect()),
-    );
+    let grid = format!(r#"<w:gridCol w:w="{width}"/>"#).repeat(head.len());
+    let first = row("<w:tblHeader/>", head.iter().map(|text| run(BOLD, text)).collect());
     let rest: String =
         rows.into_iter().filter(|cells| !cells.is_empty()).map(|cells| row("", cells)).collect();
     format!(

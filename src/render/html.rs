@@ -114,8 +114,8 @@ impl<'a> Page<'a> {
             .filter(|source| source.picture().is_some());
         let picture = stored
             .map(|source| format!("<img src=\"{}\" alt=\"{}\">", source.text(), escape(source.title())));
-        let (page, caption) =
-            (escape(&super::web_address(&image.page).unwrap_or_default()), escape(&image.caption));
+        let page = escape(&super::web_address(&image.page).unwrap_or_default());
+        let caption = escape(&image.caption);
         format!(
             "<figure>{}<figcaption><a href=\"{page}\">{caption}</a></figcaption></figure>",
             picture.unwrap_or_default()
@@ -147,7 +147,8 @@ impl<'a> Page<'a> {
     }
 
     fn cite(&mut self, cite: &Cite<'_>) -> String {
-        let (id, Cite { quote, entry, .. }) = (format!("passage-{}", self.passages.len() + 1), cite);
+        let id = format!("passage-{}", self.passages.len() + 1);
+        let Cite { quote, entry, .. } = cite;
         let (before, after) = match self.sources.get(quote.source()) {
             Some(source) if self.has_surroundings => surroundings(source.text(), quote),
             _ => Default::default(),
@@ -179,8 +180,8 @@ impl<'a> Page<'a> {
 
 fn pane_cite(cite: &Cite<'_>) -> String {
     let Cite { quote, entry, .. } = cite;
-    let (range, original) =
-        (quote.range(), link(entry, &[quote]).filter(|url| url.starts_with("http")).unwrap_or_default());
+    let range = quote.range();
+    let original = link(entry, &[quote]).filter(|url| url.starts_with("http")).unwrap_or_default();
     format!(
         "<button class=\"cite\" data-source=\"{}\" data-start=\"{}\" data-end=\"{}\" data-link=\"{}\" data-title=\"{}\" data-number=\"{}\" data-quote=\"{}\">{}</button>",
         escape(entry.id.as_str()),

@@ -121,7 +121,8 @@ fn escape(text: &str) -> String {
     let at = |place: Option<usize>| place.and_then(|place| chars.get(place)).copied().unwrap_or(' ');
     let mut escaped = String::with_capacity(text.len());
     for (place, c) in chars.iter().enumerate() {
-        let (before, after) = (at(place.checked_sub(1)), at(Some(place + 1)));
+        let before = at(place.checked_sub(1));
+        let after = at(Some(place + 1));
         let is_markup = match c {
             '\\' | '`' | '*' | '[' | ']' | '<' | '|' | '~' => true,
             '_' => !(before.is_alphanumeric() && after.is_alphanumeric()),
@@ -130,7 +131,10 @@ fn escape(text: &str) -> String {
             '.' => chars[place.saturating_sub(3)..place] == ['w'; 3],
             _ => false,
         };
-        escaped.extend(is_markup.then_some('\\').into_iter().chain([*c]));
+        if is_markup {
+            escaped.push('\\');
+        }
+        escaped.push(*c);
     }
     escaped
 }

@@ -38,8 +38,8 @@ pub fn numbered_sources(report: &crate::domain::Report) -> Vec<&crate::domain::S
 /// Whether a file is one of our own reports, which must never be taken for evidence.
 pub fn is_own_report(bytes: &[u8]) -> bool {
     let text = |part: &[u8]| String::from_utf8_lossy(part).into_owned();
-    let (head, tail) =
-        (text(&bytes[..bytes.len().min(400)]), text(&bytes[bytes.len().saturating_sub(200)..]));
+    let head = text(&bytes[..bytes.len().min(400)]);
+    let tail = text(&bytes[bytes.len().saturating_sub(200)..]);
     head.contains(html::GENERATOR)
         || (head.starts_with("{\"schema\":") && head.contains("\"question\":"))
         || tail

@@ -81,7 +81,9 @@ impl<'a> Outliner<'a> {
             return self.short_answer(claim);
         }
         let mut line = self.claim(claim);
-        if let Some(note) = claim.note.as_ref().filter(|_| claim.verdict == Verdict::Quoted) {
+        if claim.verdict == Verdict::Quoted
+            && let Some(note) = &claim.note
+        {
             line.extend([Inline::Break, Inline::Text(note.clone())]);
         }
         line

@@ -64,7 +64,10 @@ pub struct Cite<'a> {
 impl Cite<'_> {
     /// As in `2, p. 14`.
     pub fn text(&self) -> String {
-        self.locator.iter().fold(self.number.to_string(), |number, locator| format!("{number}, {locator}"))
+        match &self.locator {
+            Some(locator) => format!("{}, {locator}", self.number),
+            None => self.number.to_string(),
+        }
     }
 }
 
@@ -206,29 +209,14 @@ impl<'a> Outliner<'a> {
             line.push(Inline::Text(" ".to_owned()));
         }
         // Two passages of one web page would show as the same number twice.
-        let mut shown = std::collections::HashSet::new();
-        line.extend(
-            claim
-                .quotes
-                .iter()
-                .filter(|quote| {
-                    shown.insert((
-                        quote.source(),
-                        self.citations
-                            .find(quote.source())
-                            .and_then(|(_, entry)| locator(quote, entry, self.phrases)),
-                    ))
-                })
-                .filter_map(|quote| {
-                    let (number, entry) = self.citations.find(quote.source())?;
-                    Some(Inline::Cite(Cite {
-                        number,
-                        locator: locator(quote, entry, self.phrases),
-                        quote,
-                        entry,
-                    }))
-                }),
-        );
+        let mut shown = HashSet::new();
+        for quote in &claim.quotes {
+            let Some((number, entry)) = self.citations.find(quote.source()) else { continue };
+            let locator = locator(quote, entry, self.phrases);
+            if shown.insert((quote.source(), locator.clone())) {
+                line.push(Inline::Cite(Cite { number, locator, quote, entry }));
+            }
+        }
         if let Some(url) = claim.link.as_ref().and_then(super::web_address) {
             let site = claim
                 .link
@@ -254,13 +242,13 @@ impl<'a> Outliner<'a> {
         line.extend(
             claim.note.iter().map(|note| Inline::Text(format!(": {}.", note.trim_end_matches(['.', '。'])))),
         );
-        line.extend(
-            claim
-                .judge
-                .filter(|_| claim.verdict != Verdict::Quoted)
-                .map(|judge| Inline::Text(format!(" Decided by {}.", judge.name()))),
-        );
-        if let Some(quote) = claim.quotes.first().filter(|_| claim.verdict != Verdict::Quoted) {
+        if claim.verdict == Verdict::Quoted {
+            return line;
+        }
+        if let Some(judge) = claim.judge {
+            line.push(Inline::Text(format!(" Decided by {}.", judge.name())));
+        }
+        if let Some(quote) = claim.quotes.first() {
             line.extend([
                 Inline::Break,
                 Inline::Label(self.phrases.source.clone()),
@@ -327,9 +315,14 @@ impl<'a> Outliner<'a> {
 }
 
 pub(super) fn joined<'a>(lines: Vec<Line<'a>>, between: impl Fn() -> Inline<'a>) -> Line<'a> {
-    let separated =
-        lines.into_iter().enumerate().flat_map(|(n, line)| (n > 0).then(&between).into_iter().chain(line));
-    separated.collect()
+    let mut all = Vec::new();
+    for (place, line) in lines.into_iter().enumerate() {
+        if place > 0 {
+            all.push(between());
+        }
+        all.extend(line);
+    }
+    all
 }
 
 /// Claims that follow each other as sentences. Code does not repeat the citation of the sentence before it.
@@ -372,10 +365,9 @@ fn gaps(gaps: &[Gap]) -> Vec<String> {
         }
         let mut subjects: Vec<String> =
             group.iter().take(GAP_SUBJECTS).map(|gap| gap.subject.clone()).collect();
-        subjects.extend(
-            (group.len() > GAP_SUBJECTS)
-                .then(|| format!("{} more (see the JSON)", group.len() - GAP_SUBJECTS)),
-        );
+        if group.len() > GAP_SUBJECTS {
+            subjects.push(format!("{} more (see the JSON)", group.len() - GAP_SUBJECTS));
+        }
         vec![line(Gap { subject: format!("Each of {}", subjects.join(", ")), ..group[0].clone() })]
     });
     told.collect()

@@ -42,7 +42,11 @@ impl Database {
 
     fn serve(mut connection: Connection, path: PathBuf, migrations: &[&str]) -> Result<Self, StoreError> {
         let (sender, queue) = mpsc::channel::<Work>();
-        let serve = move || queue.into_iter().for_each(|work| work(&mut connection));
+        let serve = move || {
+            for work in queue {
+                work(&mut connection);
+            }
+        };
         let thread = std::thread::Builder::new().name("sqlite".into()).spawn(serve);
         let thread = thread.map_err(StoreError::file(&path))?;
         Ok(Self { path, format: migrations.len() as u32, worker: Some((sender, thread)) })
@@ -52,7 +56,8 @@ impl Database {
         &self,
         work: impl FnOnce(&mut Connection) -> Sql<T> + Send + 'static,
     ) -> Result<T, StoreError> {
-        let ((reply, answer), known) = (oneshot::channel(), self.format);
+        let (reply, answer) = oneshot::channel();
+        let known = self.format;
         // A newer corrobora may have migrated the file while this one was running.
         let work = move |connection: &mut Connection| match version(connection)? {
             found if found > known => Ok(Err(found)),

@@ -132,8 +132,8 @@ impl Index {
                 Entry::Known(indexed) => Ok(indexed),
                 Entry::Failed(failure) => Err(failure),
             };
-            let (id, failure) =
-                (outcome.as_ref().ok().map(|indexed| indexed.id), outcome.as_ref().err().map(Json));
+            let id = outcome.as_ref().ok().map(|indexed| indexed.id);
+            let failure = outcome.as_ref().err().map(Json);
             // A known document may have just been pruned by another process: then the file is read next time.
             let sql = "INSERT OR REPLACE INTO files SELECT ?1, ?2, ?3, ?4, ?5, ?6
                        WHERE ?4 IS NULL OR ?4 IN (SELECT id FROM documents)";
@@ -146,7 +146,9 @@ impl Index {
     /// Forgets the files that are `gone`, and every document that no file has any longer.
     pub async fn prune(&self, gone: Vec<String>) -> Result<(), StoreError> {
         let prune = move |tx: &Tx<'_>| {
-            gone.iter().try_for_each(|path| tx.run("DELETE FROM files WHERE path = ?", [path]).map(drop))?;
+            for path in &gone {
+                tx.run("DELETE FROM files WHERE path = ?", [path])?;
+            }
             let sql = "DELETE FROM documents WHERE NOT EXISTS (SELECT 1 FROM files WHERE document = id) RETURNING id";
             for id in tx.all(sql, [], |row| row.get::<_, i64>(0))? {
                 let span = [id << PASSAGE_BITS, (id + 1) << PASSAGE_BITS];

@@ -41,7 +41,8 @@ impl Tx<'_> {
 
     /// Journals `reply`. With a key to `share_as`, and if it is no failure, other missions may use it too.
     pub fn record(&self, id: &MissionId, key: &JournalKey, reply: &Reply, share_as: Option<&str>) -> Sql<()> {
-        let (outcome, sources) = (Json(&reply.outcome), Json(self.put_sources(id, &reply.sources)?));
+        let outcome = Json(&reply.outcome);
+        let sources = Json(self.put_sources(id, &reply.sources)?);
         let ended = match &reply.outcome {
             // `retry` sends again a job that did not wholly succeed.
             Ok(findings) if key.capability == Capability::Agent && findings["status"] != "success" => {

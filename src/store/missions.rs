@@ -142,7 +142,9 @@ impl Tx<'_> {
         );
         for unfinished in self.all(&sql, params![state.map(State::name)], mission)? {
             let title = format!(" {}", folded(&unfinished.title));
-            found.extend(terms.iter().all(|term| title.contains(term)).then_some(unfinished));
+            if terms.iter().all(|term| title.contains(term)) {
+                found.push(unfinished);
+            }
         }
         found.sort_by_key(|mission| std::cmp::Reverse(mission.created_at));
         found.truncate(limit as usize);
@@ -206,7 +208,8 @@ impl Tx<'_> {
                    WHERE id = ?1";
         // A service may claim any cost, and SQLite's integers are signed.
         let net = |spend: u64, refund: u64| spend.min(1 << 50) as i64 - refund.min(1 << 50) as i64;
-        let (calls, tokens) = (net(spend.calls, refund.calls), net(spend.tokens, refund.tokens));
+        let calls = net(spend.calls, refund.calls);
+        let tokens = net(spend.tokens, refund.tokens);
         self.run(sql, params![id.as_str(), calls, tokens, net(spend.usd.0, refund.usd.0)]).map(drop)
     }
 

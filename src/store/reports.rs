@@ -3,7 +3,7 @@
 use rusqlite::params;
 
 use super::{Json, Sql, Tx, json};
-use crate::domain::{MissionId, Report, folded};
+use crate::domain::{MissionId, Origin, Report, folded};
 
 impl Tx<'_> {
     /// The report before it, if there is one, is kept.
@@ -13,15 +13,13 @@ impl Tx<'_> {
             SELECT ?1, (SELECT count(*) + 1 FROM earlier_reports WHERE mission = ?1), report
             FROM reports WHERE mission = ?1";
         self.run(keep, [id])?;
-        let words: String = report.claims().map(|claim| format!(" {}", folded(&claim.text))).collect();
-        let mut words = words;
+        let mut words: String = report.claims().map(|claim| format!(" {}", folded(&claim.text))).collect();
+
         for source in &report.sources {
-            let name = source
-                .uri
-                .rsplit(['/', '\\'])
-                .next()
-                .filter(|_| source.origin == crate::domain::Origin::File);
-            let name = name.unwrap_or_default();
+            let name = match source.origin {
+                Origin::File => source.uri.rsplit(['/', '\\']).next().unwrap_or_default(),
+                _ => "",
+            };
             // A name is found whole, and by each of its parts.
             words += &format!(" {}", folded(&format!("{} {name} {}", source.title, name.replace('.', " "))));
         }

@@ -3,7 +3,7 @@
 use chrono::Utc;
 
 use super::Travel;
-use crate::domain::{Bulk, Capability, Document, Lang, Listing, Origin, Outcome, PriceSeen, Rates, Stay};
+use crate::domain::{Bulk, Capability, Document, Listing, Origin, Outcome, PriceSeen, Rates, Stay};
 use crate::gateway::call::{Answer, Call};
 use crate::gateway::{Sighted, Tabled};
 use crate::net::{Request, Response};
@@ -13,11 +13,12 @@ const GOOGLE: &str = "Google Hotels";
 
 impl Travel<'_> {
     pub async fn trivago(self, query: &str, stay: &Stay, least_stars: Option<u8>) -> Outcome<Sighted> {
-        let (service, offers) = (&trivago::SERVICE, Capability::Offers);
+        let service = &trivago::SERVICE;
+        let offers = Capability::Offers;
         let endpoint = self.endpoint(service)?;
         let request = trivago::search(&endpoint, query, stay, least_stars);
-        let (call, uri) =
-            (self.service_call(offers, service, query.to_owned(), &request), request.url.to_string());
+        let call = self.service_call(offers, service, query.to_owned(), &request);
+        let uri = request.url.to_string();
         let work = async {
             let session =
                 self.send(offers, service, trivago::initialize(&endpoint), trivago::parse_session).await?;
@@ -71,10 +72,12 @@ impl Travel<'_> {
 
     /// Up to `most` of the newest, and the failure that kept it from getting more.
     pub async fn google_reviews(self, name: &str, token: &str, most: usize) -> (Sighted, Outcome<()>) {
-        let (service, mut listing, mut uri) =
-            (&serpapi::SERVICE, Listing { name: name.to_owned(), ..Listing::default() }, None);
+        let service = &serpapi::SERVICE;
+        let mut listing = Listing { name: name.to_owned(), ..Listing::default() };
+        let mut uri = None;
         let pages = async {
-            let (endpoint, mut page) = (self.endpoint(service)?, None);
+            let endpoint = self.endpoint(service)?;
+            let mut page = None;
             while listing.reviews.len() < most {
                 let request = google_hotels::reviews_request(&endpoint, token, page.as_deref());
                 uri.get_or_insert(request.url.to_string());
@@ -87,7 +90,7 @@ impl Travel<'_> {
                         google_hotels::parse_reviews,
                     )
                     .await?;
-                page = next.filter(|_| !reviews.is_empty());
+                page = if reviews.is_empty() { None } else { next };
                 listing.reviews.extend(reviews);
                 if page.is_none() {
                     break;
@@ -113,7 +116,7 @@ impl Travel<'_> {
 
     /// The ECB's if it has all the currencies, and else Frankfurter's. The table has a row for each of `per_euro`.
     pub async fn rates(self, currencies: &[&str]) -> Outcome<Tabled<Rates>> {
-        let (settings, target) = (&self.scope.settings, currencies.join(", "));
+        let target = currencies.join(", ");
         let table = |by: &'static str| {
             move |rates: &Rates| {
                 let rows = rates
@@ -127,7 +130,7 @@ impl Travel<'_> {
                 ))
             }
         };
-        let request = rates::ecb_request(&rates::ECB.endpoint(settings, Lang::EN)?);
+        let request = rates::ecb_request(&self.endpoint(&rates::ECB)?);
         let first = self
             .ask_for_table(
                 (Capability::Offers, &rates::ECB),
@@ -143,8 +146,7 @@ impl Travel<'_> {
         {
             return first;
         }
-        let request =
-            rates::frankfurter_request(&rates::FRANKFURTER.endpoint(settings, Lang::EN)?, currencies);
+        let request = rates::frankfurter_request(&self.endpoint(&rates::FRANKFURTER)?, currencies);
         self.ask_for_table(
             (Capability::Offers, &rates::FRANKFURTER),
             target,

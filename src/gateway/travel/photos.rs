@@ -23,7 +23,8 @@ impl Travel<'_> {
     }
 
     pub async fn download_photo(self, photo: &Photo) -> Outcome<Option<Arc<Source>>> {
-        let (url, reach) = (&photo.thumbnail, self.reach(self.scope.settings.allow_private));
+        let url = &photo.thumbnail;
+        let reach = self.reach(self.scope.settings.allow_private);
         let call = Call {
             price: Spend::call(Usd(0)),
             allowed: reach.check_url(url),
@@ -49,9 +50,9 @@ impl Travel<'_> {
             )),
             None => Err(Failure::new(Cause::Unreadable, "it is not a whole JPEG, PNG or WebP picture")),
         };
-        let (request, route) =
-            (Request::get(url.clone()), Route { capability: Capability::Photos, reach, service: None });
-        let mut allowance = Deadline::new(self.gateway.config.network.timeout);
-        Ok(self.call(call, self.exchange(&request, &route, &mut allowance, check)).await?.sources.pop())
+        let request = Request::get(url.clone());
+        let route = Route { capability: Capability::Photos, reach, service: None };
+        let mut deadline = Deadline::new(self.gateway.config.network.timeout);
+        Ok(self.call(call, self.exchange(&request, &route, &mut deadline, check)).await?.sources.pop())
     }
 }

@@ -21,22 +21,27 @@ impl Travel<'_> {
         at: NaiveDateTime,
         party: u32,
     ) -> Option<Outcome<(&'static str, Tabled<Vec<NaiveTime>>)>> {
-        let (settings, login) =
-            (&self.scope.settings, self.gateway.config.secrets.key(tables::OPENTABLE_KEY));
+        let settings = &self.scope.settings;
+        let login = self.gateway.config.secrets.key(tables::OPENTABLE_KEY);
         let endpoint = |service: &Service| service.endpoint(settings, Lang::EN).ok();
         let (service, request) = if let Some(url) = own {
             (&tables::OWN, tables::own(url, at, party))
-        } else if let Some(id) = links.iter().find_map(tables::opentable_id).filter(|_| login.is_some()) {
+        } else if login.is_some()
+            && let Some(id) = links.iter().find_map(tables::opentable_id)
+        {
             (&tables::OPENTABLE, tables::opentable(&endpoint(&tables::OPENTABLE)?, id, at, party))
-        } else {
-            let slug = links.iter().find_map(tables::sevenrooms_id).filter(|_| settings.travel.sevenrooms)?;
+        } else if settings.travel.sevenrooms {
+            let slug = links.iter().find_map(tables::sevenrooms_id)?;
             (&tables::SEVENROOMS, tables::sevenrooms(&endpoint(&tables::SEVENROOMS)?, slug, at, party))
+        } else {
+            return None;
         };
         let call = self.service_call(Capability::Tables, service, name.to_owned(), &request);
         let work = async {
-            let (uri, send) = (request.url.to_string(), Capability::Tables);
-            let mut times = match login.filter(|_| service.name == tables::OPENTABLE.name) {
-                Some(login) => {
+            let uri = request.url.to_string();
+            let send = Capability::Tables;
+            let mut times = match login {
+                Some(login) if service.name == tables::OPENTABLE.name => {
                     self.send(
                         send,
                         service,
@@ -45,8 +50,8 @@ impl Travel<'_> {
                     )
                     .await?
                 }
-                None if own.is_some() => self.send(send, service, request, tables::parse_own).await?,
-                None => {
+                _ if own.is_some() => self.send(send, service, request, tables::parse_own).await?,
+                _ => {
                     self.send(send, service, request, |response: &Response| {
                         tables::parse_sevenrooms(response, at)
                     })

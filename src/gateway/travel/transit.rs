@@ -26,7 +26,8 @@ impl Travel<'_> {
         let endpoint = self.endpoint(&SERVICE)?;
         let ask = async |path: &str| {
             let request = motis::plan(&endpoint, path, from.point, to.point, time);
-            let (uri, target) = (request.url.to_string(), format!("{} to {}", from.name, to.name));
+            let uri = request.url.to_string();
+            let target = format!("{} to {}", from.name, to.name);
             Outcome::Ok((
                 uri,
                 self.ask(Capability::Places, &SERVICE, target, request, motis::parse_plan).await?,

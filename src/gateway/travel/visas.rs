@@ -31,7 +31,8 @@ fn whole(uri: String, text: String) -> Vec<Arc<Source>> {
 
 impl Travel<'_> {
     pub async fn visa_table(self) -> Outcome<VisaTable> {
-        let (settings, service) = (&self.scope.settings, &passport_index::SERVICE);
+        let settings = &self.scope.settings;
+        let service = &passport_index::SERVICE;
         let mut answer = if let Some(path) = &settings.travel.visa_table {
             let work = async {
                 let saved = tokio::fs::metadata(path).await.and_then(|file| file.modified()).ok();

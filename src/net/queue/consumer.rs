@@ -64,7 +64,7 @@ impl Consumer {
     pub async fn heartbeat(&self) -> Outcome<()> {
         let mut card = json!(self.card);
         card["v"] = PROTOCOL.into();
-        let keys = [&self.key("jobs"), &self.key("workers"), &self.key("agent")].map(String::clone);
+        let keys = ["jobs", "workers", "agent"].map(|kind| self.key(kind));
         self.queue
             .0
             .script(
@@ -130,7 +130,8 @@ impl Consumer {
         ack: bool,
     ) -> Outcome<Held> {
         let result = result.and_then(|result| serde_json::to_string(result).ok()).unwrap_or_default();
-        let (id, job) = (taken.id.as_deref().unwrap_or_default(), fault.map_or("", |_| &taken.job));
+        let id = taken.id.as_deref().unwrap_or_default();
+        let job = fault.map_or("", |_| &taken.job);
         self.hold(
             taken,
             &[if ack { "end" } else { "write" }, id, &result, LIFETIME, job, fault.unwrap_or_default()],
@@ -139,7 +140,8 @@ impl Consumer {
     }
 
     async fn hold(&self, taken: &Taken, action: &[&str]) -> Outcome<Held> {
-        let (id, attempt) = (taken.id.as_deref().unwrap_or_default(), taken.attempt.to_string());
+        let id = taken.id.as_deref().unwrap_or_default();
+        let attempt = taken.attempt.to_string();
         let keys = [self.key("jobs"), format!("result:{id}"), format!("journal:{id}"), self.key("dead")];
         let arguments = [&[GROUP, &self.name, &taken.entry, &attempt], action].concat();
         let held = self

@@ -65,12 +65,12 @@ impl Queue {
             &format!("mission:{mission}"),
         ];
         let arguments = [&json!(order).to_string(), id, LIFETIME, MOST_WAITING];
-        match self.0.script(include_str!("send.lua"), &keys.map(String::as_str), &arguments).await? == "full"
-        {
-            true => Err(Failure::new(Cause::Quota, format!("{MOST_WAITING} jobs are waiting for `{agent}`"))
-                .remedy("Start more workers.")),
-            false => Ok(()),
+        let sent = self.0.script(include_str!("send.lua"), &keys.map(String::as_str), &arguments).await?;
+        if sent == "full" {
+            let message = format!("{MOST_WAITING} jobs are waiting for `{agent}`");
+            return Err(Failure::new(Cause::Quota, message).remedy("Start more workers."));
         }
+        Ok(())
     }
 
     pub async fn result(&self, id: &str) -> Outcome<Option<String>> {

@@ -59,7 +59,9 @@ impl<'a> Fonts<'a> {
         };
         let mut candidates = usual.into_iter().chain(others.iter().map(|other| other.id)).filter(has_it);
         let found = candidates.find(|id| self.load(*id).is_some());
-        self.missing.extend(found.is_none().then_some(character));
+        if found.is_none() {
+            self.missing.insert(character);
+        }
         self.chosen.insert((face, character), found);
         found
     }

@@ -74,7 +74,9 @@ impl Paragraph {
                 }
                 if paragraph.level.is_rtl() {
                     let spare = room - runs.last().map_or(0.0, |last| last.x + last.width);
-                    runs.iter_mut().for_each(|run| run.x += spare);
+                    for run in &mut runs {
+                        run.x += spare;
+                    }
                 }
             }
             lines.push(runs);
@@ -95,8 +97,8 @@ impl Paragraph {
             pieces.reverse();
         }
         for (piece, text) in pieces {
-            let (x, width) =
-                (runs.last().map_or(0.0, |last| last.x + last.width), size * fonts.width(piece.font, text));
+            let x = runs.last().map_or(0.0, |last| last.x + last.width);
+            let width = size * fonts.width(piece.font, text);
             runs.push(Run {
                 text: text.to_owned(),
                 font: piece.font,
@@ -124,13 +126,17 @@ impl Paragraph {
 
     /// In units of the font's size.
     pub fn widest_word(&self, fonts: &mut Fonts<'_>) -> f32 {
-        let (mut at, mut widest) = (0, 0.0_f32);
-        for word in textwrap::WordSeparator::UnicodeBreakProperties.find_words(&self.text) {
-            let end = at + word.word.len() + word.whitespace.len();
-            widest = widest.max(self.width(&(at..end), fonts));
-            at = end;
-        }
-        widest
+        self.words().map(|word| self.width(&word, fonts)).fold(0.0, f32::max)
+    }
+
+    /// The stretches of text between which a line may break, each with the spaces after it.
+    fn words(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut end = 0;
+        textwrap::WordSeparator::UnicodeBreakProperties.find_words(&self.text).map(move |word| {
+            let start = end;
+            end += word.word.len() + word.whitespace.len();
+            start..end
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -138,10 +144,9 @@ impl Paragraph {
     }
 
     fn breaks(&self, room: f32, fonts: &mut Fonts<'_>) -> Vec<Range<usize>> {
-        let (mut lines, mut start, mut at, mut used) = (Vec::new(), 0, 0, 0.0);
-        for word in textwrap::WordSeparator::UnicodeBreakProperties.find_words(&self.text) {
-            let whole = at..at + word.word.len() + word.whitespace.len();
-            at = whole.end;
+        let mut lines = Vec::new();
+        let (mut start, mut used) = (0, 0.0);
+        for whole in self.words() {
             // A word that is wider than the column, such as an address, is broken anywhere.
             let pieces: Vec<Range<usize>> = if self.width(&whole, fonts) > room {
                 let characters = self.text[whole.clone()].char_indices();

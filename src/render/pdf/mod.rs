@@ -49,7 +49,9 @@ struct Setter<'a> {
 
 pub fn pdf(report: &Report, sources: &[Arc<Source>], fonts: &fontdb::Database) -> Result<Vec<u8>, PdfError> {
     let mut setter = Setter { fonts: Fonts::new(fonts), sheets: Sheets::default(), sources };
-    outline(report).iter().for_each(|node| setter.node(node));
+    for node in &outline(report) {
+        setter.node(node);
+    }
     let letters: Vec<char> = setter.fonts.missing.iter().copied().filter(|c| c.is_alphanumeric()).collect();
     let heading = || report.heading().chars().filter(|c| c.is_alphanumeric());
     if letters.len() > MOST_MISSING
@@ -83,25 +85,39 @@ impl Setter<'_> {
             }
             Node::Lead(line) => self.block(line, BODY + 1.5, None),
             Node::Paragraph(line) => self.block(line, BODY, None),
-            Node::List(items) => items.iter().for_each(|item| self.block(item, BODY, Some("•".to_owned()))),
+            Node::List(items) => {
+                for item in items {
+                    self.block(item, BODY, Some("•".to_owned()));
+                }
+            }
             Node::Numbered(items) => {
-                (1..).zip(items).for_each(|(n, item)| self.block(item, SMALL, Some(format!("{n}."))))
+                for (n, item) in (1..).zip(items) {
+                    self.block(item, SMALL, Some(format!("{n}.")));
+                }
             }
             Node::Steps { first, items } => {
-                (*first..).zip(items).for_each(|(n, item)| self.block(item, BODY, Some(format!("{n}."))));
+                for (n, item) in (*first..).zip(items) {
+                    self.block(item, BODY, Some(format!("{n}.")));
+                }
             }
             Node::Table(head, rows) => self.table(head, rows),
             Node::Chart(own) => self.captioned(&own.title, &chart::bars(own)),
             Node::Bars(title, bars, counts) => self.captioned(title, &[chart::tallies(bars, counts)]),
             Node::Figures(title, figures) => self.captioned(title, &chart::figure_lines(figures)),
-            Node::Images(images) => images.iter().for_each(|image| self.photo(image)),
+            Node::Images(images) => {
+                for image in *images {
+                    self.photo(image);
+                }
+            }
             Node::Footer(text) => self.plain(text, SMALL, Face::Regular, SOFT),
         }
     }
 
     fn captioned(&mut self, title: &str, lines: &[String]) {
         self.plain(title, SMALL, Face::Bold, SOFT);
-        lines.iter().for_each(|line| self.plain(line, SMALL, Face::Regular, ACCENT));
+        for line in lines {
+            self.plain(line, SMALL, Face::Regular, ACCENT);
+        }
     }
 
     fn plain(&mut self, text: &str, size: f32, face: Face, colour: [u8; 3]) {
@@ -150,7 +166,8 @@ impl Setter<'_> {
     /// The size of a table's type, and each column's width. Type is made smaller before a word is broken.
     fn column_widths(&mut self, cells: &[Vec<Vec<Paragraph>>]) -> (f32, Vec<f32>) {
         let count = cells.iter().map(Vec::len).max().unwrap_or(0);
-        let (mut words, mut shares) = (vec![1.0_f32; count], vec![1.0_f32; count]);
+        let mut words = vec![1.0_f32; count];
+        let mut shares = vec![1.0_f32; count];
         for (place, cell) in cells.iter().flat_map(|row| row.iter().enumerate()) {
             for paragraph in cell {
                 words[place] =
@@ -159,9 +176,11 @@ impl Setter<'_> {
                     shares[place].max(paragraph.width(&(0..paragraph.len()), &mut self.fonts).min(60.0));
             }
         }
-        let (room, needed) = (ROOM - count as f32 * CELL_PADDING, words.iter().sum::<f32>());
+        let room = ROOM - count as f32 * CELL_PADDING;
+        let needed = words.iter().sum::<f32>();
         let size = (room / needed).clamp(6.0, SMALL);
-        let (unit, spare) = (size.min(room / needed), (room - needed * size).max(0.0));
+        let unit = size.min(room / needed);
+        let spare = (room - needed * size).max(0.0);
         let all_shares: f32 = shares.iter().sum();
         let width = |(word, share): (&f32, &f32)| word * unit + spare * share / all_shares + CELL_PADDING;
         (size, words.iter().zip(&shares).map(width).collect())
@@ -182,7 +201,8 @@ impl Setter<'_> {
     }
 
     fn paragraphs(&mut self, line: &Line<'_>) -> Vec<Paragraph> {
-        let (mut done, mut current) = (Vec::new(), Paragraph::default());
+        let mut done = Vec::new();
+        let mut current = Paragraph::default();
         let linked = |url: Option<String>| Style {
             link: url.filter(|url| url.starts_with("http")),
             ..style(Face::Regular, ACCENT)
@@ -203,7 +223,10 @@ impl Setter<'_> {
                     continue;
                 }
                 Inline::Code(code) => {
-                    done.extend(Some(std::mem::take(&mut current)).filter(|before| !before.is_empty()));
+                    let before = std::mem::take(&mut current);
+                    if !before.is_empty() {
+                        done.push(before);
+                    }
                     for line in printable(code).lines() {
                         current.push(line, &style(Face::Code, INK), &mut self.fonts);
                         done.push(std::mem::take(&mut current));
@@ -213,7 +236,9 @@ impl Setter<'_> {
             };
             current.push(&one_line(&text), &style, &mut self.fonts);
         }
-        done.extend(Some(current).filter(|last| !last.is_empty()));
+        if !current.is_empty() {
+            done.push(current);
+        }
         done
     }
 

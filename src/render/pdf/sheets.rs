@@ -63,9 +63,13 @@ impl Sheets {
         for items in self.full.into_iter().chain([self.current]) {
             let mut page = document.start_page_with(PageSettings::from_wh(WIDTH, HEIGHT).unwrap_or_default());
             let mut surface = page.surface();
-            items.iter().for_each(|item| draw(item, &mut surface, fonts));
+            for item in &items {
+                draw(item, &mut surface, fonts);
+            }
             surface.finish();
-            items.iter().filter_map(link).for_each(|link| page.add_annotation(link));
+            for link in items.iter().filter_map(link) {
+                page.add_annotation(link);
+            }
         }
         document.finish().map_err(|error| PdfError::Unwritable(format!("{error:?}")))
     }
@@ -86,9 +90,13 @@ fn draw(item: &Item, surface: &mut Surface<'_>, fonts: &mut Fonts<'_>) {
         }
         Item::Box { area, colour } => {
             let mut path = PathBuilder::new();
-            on_page(*area).into_iter().for_each(|rect| path.push_rect(rect));
+            if let Some(rect) = on_page(*area) {
+                path.push_rect(rect);
+            }
             surface.set_fill(fill(*colour));
-            path.finish().iter().for_each(|path| surface.draw_path(path));
+            if let Some(path) = path.finish() {
+                surface.draw_path(&path);
+            }
         }
         Item::Picture { area, image } => {
             let Some(size) = Size::from_wh(area.width, area.height) else { return };
