@@ -8,7 +8,8 @@ pub fn decode_text(bytes: &[u8]) -> String {
     decode_declared(bytes, None)
 }
 
-/// As [`decode_text`], for a file that must be text. The error goes on from the file's name.
+/// As [`decode_text`], for a file that must be text. The error is worded to follow the file's name: "is not text,
+/// …".
 pub fn decode_typed(bytes: &[u8]) -> Result<String, String> {
     let text = decode_text(bytes);
     // An export may leave a few NULs. In UTF-16, every space and Latin letter has one.

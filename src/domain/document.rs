@@ -30,7 +30,7 @@ pub enum Format {
     Json,
     /// A picture whose words were recognised.
     Image,
-    /// Also one that a later release's worker knows and this does not.
+    /// Plain text. An unknown format, as from a later release's worker, is read as this too.
     #[default]
     #[serde(other)]
     Text,
@@ -192,7 +192,7 @@ pub enum PartKind {
     Note,
     /// A reference list, running header, page number or the like: kept, but never quoted.
     Apparatus,
-    /// Also a kind that a later release's worker knows and this does not.
+    /// Ordinary prose. An unknown kind, as from a later release's worker, is read as this too.
     #[serde(other)]
     Paragraph,
 }

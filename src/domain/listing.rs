@@ -68,7 +68,7 @@ pub struct Stay {
 }
 
 impl Stay {
-    /// In a hotel.
+    /// The longest stay that can be asked of a hotel.
     pub const MOST_NIGHTS: i64 = 90;
 
     /// Two adults to a room, and at most four people, as far as there are adults for them.
@@ -174,7 +174,7 @@ pub struct Review {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PriceSeen {
     pub hotel: String,
-    /// Folded. Empty if it is not known.
+    /// The place's name in lower case and without accents. Empty if it is not known.
     pub place: String,
     pub point: Option<Point>,
     pub provider: String,
@@ -216,7 +216,7 @@ pub struct Listing {
     pub image: Option<Url>,
     /// A file's name on Wikimedia Commons.
     pub commons: Option<String>,
-    /// By which its source can be asked for more.
+    /// The source's own id for it, with which more can be asked for, such as its reviews.
     pub token: Option<String>,
 }
 

@@ -53,7 +53,7 @@ pub struct Statistic {
     pub measure: Measure,
     pub place: String,
     pub industry: Option<String>,
-    /// The industry's, in NAICS or NACE.
+    /// The industry's code, in NAICS or NACE.
     pub code: Option<String>,
     pub period: String,
     /// In the unit of [`Measure::as_given`].

@@ -13,7 +13,7 @@ const CODES: &str = "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD
 /// More than anything costs in any currency. It keeps arithmetic from overflowing.
 const LARGEST: i64 = 1_000_000_000_000;
 
-/// Those that are written with `$`.
+/// The currencies that are written with `$`.
 const DOLLARS: &str = "ARS AUD BBD BMD BND BRL BSD BZD CAD CLP COP CUP CVE DOP FJD GYD HKD JMD KYD LRD MOP MXN NAD NIO NZD \
     SBD SGD SRD TTD TWD USD UYU XCD";
 /// Signs that name a currency only where it is already the one in use.
@@ -76,7 +76,7 @@ fn is_written_as(currency: &str, sign: &str) -> bool {
     LOCAL_SIGNS.iter().any(|(known, codes)| *known == sign && codes.split(' ').any(|code| code == currency))
 }
 
-/// Of sums that are in order.
+/// The median of sums that are already sorted.
 pub fn median(sorted: &[Decimal]) -> Option<Decimal> {
     Some((sorted.get(sorted.len().checked_sub(1)? / 2)? + sorted.get(sorted.len() / 2)?) / Decimal::TWO)
 }

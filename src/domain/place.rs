@@ -31,7 +31,7 @@ pub struct UsState {
 
 struct Entry {
     place: Place,
-    /// Folded, its codes among them.
+    /// Its names and codes, in lower case and without accents.
     names: Vec<String>,
     cities: Vec<String>,
 }

@@ -62,7 +62,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// One that says nothing yet.
+    /// A report that says nothing yet.
     pub fn blank(id: MissionId, kind: &str, question: &str, created_at: DateTime<Utc>) -> Self {
         Self {
             schema: REPORT_SCHEMA,
@@ -116,7 +116,7 @@ impl Report {
             .chain(of(true))
     }
 
-    /// Adds those that are not listed yet.
+    /// Adds the sources that are not listed yet.
     pub fn list_sources<'a>(&mut self, sources: impl IntoIterator<Item = &'a std::sync::Arc<Source>>) {
         let mut listed: std::collections::HashSet<SourceId> =
             self.sources.iter().map(|entry| entry.id.clone()).collect();

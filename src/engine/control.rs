@@ -100,7 +100,7 @@ impl Engine {
         mission.map(|mission| self.shown(mission)).ok_or_else(|| EngineError::Unknown(id.clone()))
     }
 
-    /// A mission may be older than a key that its words hold.
+    /// Blots the user's keys out of a mission's title and summary, which may have been stored before a key was set.
     fn shown(&self, mut mission: Mission) -> Mission {
         self.gateway.secrets().blot(&mut mission.title);
         self.gateway.secrets().blot(&mut mission.summary);
@@ -158,7 +158,7 @@ impl Engine {
         Ok(())
     }
 
-    /// For a queued mission. It returns once that has been asked to stop, and has done so.
+    /// Watches a queued mission for a pause or cancel, and returns once it has carried one out.
     pub async fn wait_in_line(&self, owned: &Owned) -> Result<(), EngineError> {
         loop {
             tokio::time::sleep(GLANCE).await;
@@ -235,7 +235,7 @@ impl Engine {
 
     /// Writes again any view that is missing or damaged, and returns those.
     pub async fn repair_views(&self, id: &MissionId) -> Result<Vec<PathBuf>, EngineError> {
-        // An owner keeps its own views.
+        // If the mission is running, its owner keeps the views up to date.
         let Some(owned) = self.take(id, Duration::ZERO).await? else { return Ok(Vec::new()) };
         let mission = self.stored(id).await?;
         let key = owned.id.clone();

@@ -127,7 +127,7 @@ impl Engine {
                 folders.insert(root.clone());
             }
         }
-        // Also with nothing to forget: the terms of a file that has since changed or gone are still there.
+        // This runs even with nothing to forget, to purge the terms of files that have since changed or gone.
         index.forget(unneeded).await?;
         Ok(folders)
     }
@@ -145,7 +145,7 @@ impl Engine {
         senders
     }
 
-    /// Gives the copies that stay.
+    /// Keeps or removes the mission's reports under `research/`, and returns those that stay.
     fn settle_saved_copies(
         &self,
         mission: &Leaving,

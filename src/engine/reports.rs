@@ -77,7 +77,8 @@ impl Engine {
         Ok(Ended { report: Some(self.report(id).await?), mission: self.stored(id).await?, warning: None })
     }
 
-    /// A report may be older than a key that it quotes. Its quotes still match its sources afterwards.
+    /// Blots the user's keys out of a report and its sources, which may have been stored before a key was set. Its
+    /// quotes still match its sources afterwards.
     fn without_secrets(&self, report: Report, sources: Vec<Arc<Source>>) -> (Report, Vec<Arc<Source>>) {
         let mut report = self.gateway.secrets().blotted(report);
         let mut shown = Vec::new();

@@ -117,7 +117,7 @@ impl Job {
         done.map(|step| decode(&step.result.output)).collect()
     }
 
-    /// Those of all the earlier steps.
+    /// The gaps of all the earlier steps.
     pub fn gaps(&self) -> impl Iterator<Item = &Gap> {
         self.earlier.iter().flat_map(|step| &step.result.gaps)
     }

@@ -32,7 +32,7 @@ impl Views {
         self.first_error.take()
     }
 
-    /// Everything so far, since a crash may have come between a commit and its views.
+    /// Writes every view so far, since a crash may have come between a commit and its views.
     pub async fn start(&mut self, task: &Task, mission: &Mission, graph: &Graph) {
         self.write(so_far(task, mission, graph)).await;
         self.link(viewed_sources(graph)).await;
@@ -72,7 +72,7 @@ impl Views {
         }
     }
 
-    /// Also saves the report as `copy`, unless a file is there.
+    /// Writes the report's views, and saves it as `copy` too unless a file is there.
     pub async fn report(&mut self, report: &Report, copy: Option<PathBuf>) {
         let views = reports(report);
         if let Some(copy) = copy.filter(|copy| !copy.exists()) {

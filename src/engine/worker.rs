@@ -21,7 +21,7 @@ use crate::domain::{
 use crate::gateway::{Budget, Context, Gate, Gateway, Scope};
 use crate::net::queue::{Consumer, Held, Taken};
 
-/// After this many, a job is a dead letter.
+/// After this many attempts, a job is set aside as a dead letter.
 const ATTEMPTS: u64 = 3;
 const TICK: Duration = Duration::from_secs(1);
 /// How many ticks a finished job waits for Redis to come back.
@@ -41,7 +41,7 @@ pub struct Worker {
 /// How an attempt ended.
 enum End {
     Result(JobResult),
-    /// With the reason why it is a dead letter.
+    /// The job is set aside as a dead letter, for this reason.
     Dead(Option<JobResult>, String),
     Again,
     /// It had a result already, or was cancelled.
@@ -155,7 +155,7 @@ impl Worker {
         Held::Lost
     }
 
-    /// Renews the lease for as long as the job stands as `expected`.
+    /// Renews the lease until the job's state is no longer `expected`, and returns the new state.
     async fn keep_lease(&self, taken: &Taken, expected: Held) -> Held {
         loop {
             sleep(TICK.min(self.consumer.lease / 3)).await;

@@ -15,7 +15,7 @@ use crate::gateway::{Ledger, Record};
 use crate::net::queue::Queue;
 use crate::store::{JournalKey, Reply};
 
-/// Redis keeps everything in memory, so a page stays far shorter than on disk.
+/// Redis keeps everything in memory, so a reply is cached there for far less time than on disk.
 const CACHE_SECONDS: u64 = 3_600;
 const SPEND: &str = "spend";
 

@@ -58,7 +58,8 @@ impl Budget {
             || is_half(caps.seconds, seconds_used)
     }
 
-    /// What one of `sharers` may use of what is left, if anything is capped.
+    /// An equal part, for one of `sharers`, of what is left under each cap but time. `None` if none of those is
+    /// capped.
     pub(super) fn share(&self, sharers: usize) -> Option<Caps> {
         let (caps, spent) = (self.caps, self.spent());
         let part = |cap: u64, used: u64| cap.saturating_sub(used) / sharers.max(1) as u64;

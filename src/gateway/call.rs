@@ -1,4 +1,4 @@
-//! The path itself: journal, cache, budget, then the work, and one commit for all of it.
+//! The path that every call takes: journal, cache, budget, then the work, and one commit for all of it.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
@@ -24,7 +24,8 @@ pub(super) struct Call {
     pub target: String,
     /// The hash of everything that the reply depends on, credentials aside.
     pub request: String,
-    /// Reserved beforehand. Nothing for a call that the caps do not count.
+    /// The most that it should cost, which is reserved beforehand. It is zero for a call that the caps do not
+    /// count.
     pub price: Spend,
     /// Whether the call can be made at all. A journaled reply is replayed even if it cannot.
     pub allowed: Outcome<()>,
@@ -43,15 +44,15 @@ impl Call {
     }
 }
 
-/// What a call that worked gave.
+/// The result of a successful call.
 pub(super) struct Answer<T> {
     pub value: T,
     pub sources: Vec<Arc<Source>>,
     /// What the service charged, if it said.
     pub cost: Option<Usd>,
-    /// The tokens that it took, if that is not the most that it might have.
+    /// The tokens that it really took. With `None`, all that were reserved count as spent.
     pub tokens: Option<u64>,
-    /// The calls that it took, if others made them.
+    /// How many calls were made on our behalf, as by a worker.
     pub calls: Option<u64>,
 }
 
@@ -142,7 +143,8 @@ impl Context {
     }
 }
 
-/// A stored reply may be older than a key that it holds. A source that changes is a new source, with a new id.
+/// Blots the user's keys out of a reply, which may have been stored before a key was set. A source that is changed
+/// by this gets a new id.
 fn without_secrets(context: &Context, mut reply: Reply) -> Reply {
     let secrets = &context.gateway.config.secrets;
     let Ok(value) = &mut reply.outcome else { return reply };
@@ -240,7 +242,7 @@ async fn pay_for<T: Serialize>(
         failure.message = context.gateway.config.secrets.scrub(failure.message);
         Reply { outcome: Err(failure), sources: Vec::new() }
     };
-    // Local work minds the clock itself, so that it can keep what it has when time is up.
+    // Local work checks the deadline itself, so that it can keep what it has when time is up.
     let local = !Capability::REMOTE.contains(&call.capability);
     if let Err(failure) =
         call.allowed.clone().and_then(|()| if local { Ok(()) } else { budget.reserve(call.price) })
@@ -268,7 +270,7 @@ async fn pay_for<T: Serialize>(
                 },
             )
         }
-        // The service may have done the work, and the caps must not be passed on a guess.
+        // The service may have done the work and charged for it, so the full price counts against the caps.
         Err(failure) if matches!(failure.cause, Cause::Timeout | Cause::Dropped | Cause::Shape) => {
             (failed(failure), call.price)
         }

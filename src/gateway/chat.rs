@@ -22,22 +22,22 @@ use crate::read::model_reply;
 const ATTEMPTS: usize = 3;
 /// Reasoning counts against the cap on a reply, and can take several times the answer.
 const MORE_ROOM: u64 = 4;
-/// For the chat template, and the note on a malformed reply.
+/// Left free in the model's context for the chat template, and for our note on a malformed reply.
 const SPARE_TOKENS: u64 = 160;
 
 /// Most hosted models reason unasked, so this is added to the cap on each reply. Only what is used is paid for.
 const HOSTED_REASONING_TOKENS: u64 = 4_000;
-/// The room is reserved for as long as a call runs, so it may take only one in so many parts of a mission's cap.
+/// Tokens for reasoning are reserved while a call runs, so they are held to a mission's cap divided by this.
 const PARTS_OF_A_CAP: u64 = 8;
 
-/// What each model has shown of itself to this process, by its name and address.
+/// What this process has learnt about each model from its replies, by the model's name and address.
 #[derive(Default)]
 pub(super) struct Habits(Mutex<HashMap<String, Habit>>);
 
 #[derive(Clone, Copy, Default)]
 struct Habit {
     dialect: Dialect,
-    /// The tokens beyond those of its answer with which a reply has been whole, after one was cut off.
+    /// The extra tokens that it needed to finish a reply, after one was cut off. Later calls allow as many at once.
     reasoning_tokens: u64,
 }
 
@@ -49,7 +49,7 @@ impl Habits {
 
 /// What is wanted of a model.
 pub struct LlmRequest<'a> {
-    /// For the live feed.
+    /// What the call is for, as the live feed shows it.
     pub purpose: &'a str,
     pub system: String,
     pub schema: Value,
@@ -161,7 +161,8 @@ fn room_to_reason(context: &Context, model: &Model) -> u64 {
     usual.max(context.gateway.habits.of(model, |habit| habit.reasoning_tokens))
 }
 
-/// The journal knows the call by `asked` alone, so a resumed mission finds it whatever this process has learnt.
+/// Makes one call to the model. Its key in the journal comes from `asked` alone, without the dialect or the tokens
+/// for reasoning, so a resumed mission finds it whatever this process has learnt of the model.
 async fn complete(
     context: &Context,
     model: &Model,
@@ -199,7 +200,7 @@ async fn complete(
     })
 }
 
-/// A request that a server does not understand costs nothing, and is put in the other ways that there are.
+/// Sends the prompt, and tries other dialects while the server rejects its form. A rejected request costs nothing.
 async fn send_in_its_dialect(context: &Context, model: &Model, prompt: &Prompt) -> Outcome<Completion> {
     let mut chat = Chat { model, dialect: context.gateway.habits.of(model, |habit| habit.dialect) };
     let mut first = None;
@@ -216,7 +217,7 @@ async fn send_in_its_dialect(context: &Context, model: &Model, prompt: &Prompt) 
                 context.gateway.habits.of(model, |habit| habit.dialect = chat.dialect);
                 return outcome;
             }
-            // A guess that was refused says less than the reply that led to it.
+            // No other dialect worked either, and the first reply says best what is wrong.
             None if outcome.as_ref().is_err_and(|failure| failure.cause == Cause::Invalid) => {
                 return first.unwrap_or(outcome);
             }

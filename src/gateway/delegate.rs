@@ -21,7 +21,7 @@ use crate::verify;
 
 /// How often the result's key is read, in case its notification was lost.
 const POLL: Duration = Duration::from_millis(250);
-/// How long Redis may be away, as for a restart.
+/// How long Redis may be unreachable, as during a restart, before the job is given up.
 const OUTAGE: Duration = Duration::from_secs(30);
 /// How long after its deadline a partial result is still waited for.
 const GRACE: Duration = Duration::from_secs(3);
@@ -209,7 +209,8 @@ async fn await_result(context: &Context, queue: &Queue, order: &Order, mission: 
     Err(given_up)
 }
 
-/// A worker may narrate and tell of its calls, but not speak for the mission.
+/// Passes on a worker's narration and its calls as this step's events. Any other, such as a change of state, is
+/// dropped.
 async fn relay(context: &Context, mut event: Value, once: String) {
     let Some(members) = event.as_object_mut() else { return };
     members.insert("step".to_owned(), json!(context.step));

@@ -8,7 +8,7 @@ use crate::providers::rdap::{self, Registries};
 use crate::providers::{fastly, serpapi};
 
 impl Context {
-    /// Its table has a row for each point, trend after trend.
+    /// Search interest in each of `terms` over time. The table has a row for each point, trend after trend.
     pub async fn trends(&self, terms: &[String], geo: Option<&str>) -> Outcome<Tabled<Vec<Trend>>> {
         let service = &serpapi::SERVICE;
         let request = serpapi::trends_request(&self.endpoint(service)?, terms, geo);

@@ -30,14 +30,14 @@ const BATCH_BYTES: usize = 1 << 20;
 pub struct FolderStats {
     /// The readable files that were searched.
     pub files: usize,
-    /// Those that were new or changed, and so had to be read.
+    /// How many files were new or changed, and so had to be read.
     pub changed: usize,
     pub stats: FolderSearch,
     pub gaps: Vec<Gap>,
 }
 
 type Catalogue = Vec<(String, Outcome<Indexed>)>;
-/// With the readable files, in order.
+/// What a look through some folders found: its counts and gaps, and the readable files in the order of their paths.
 type Survey = (FolderStats, Arc<[IndexedFile]>);
 pub(super) type Surveys = tokio::sync::Mutex<HashMap<Vec<PathBuf>, Survey>>;
 
@@ -202,7 +202,8 @@ async fn update_index(
 }
 
 async fn prepare_file(context: &Context, index: &Index, path: &Path, stamp: FileStamp) -> (FileStamp, Entry) {
-    // A stamp that no file has, for failures that can be mended without touching the file.
+    // Some failures can be mended without touching the file, as by installing tesseract. They get a stamp that
+    // matches no file, so that the file is read again next time.
     let once_more = |failure| (FileStamp { modified: -1, ..stamp.clone() }, Entry::Failed(failure));
     let bytes = match files::load(path).await {
         Ok(bytes) => bytes,

@@ -21,7 +21,7 @@ use crate::text::Need;
 pub(super) const FIRST_ANSWER: Duration = Duration::from_secs(10);
 /// The longest silence in a download that the user asked for, or that is under way.
 pub(super) const STALL: Duration = Duration::from_secs(60);
-/// In a row, that bring no new byte.
+/// A download is given up after this many failed attempts in a row that bring no new byte.
 const MAX_FAILURES: u32 = 4;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
@@ -46,7 +46,7 @@ impl Gateway {
         Ok(hub)
     }
 
-    /// Asks for a model's file, and does not read it.
+    /// Checks that the hub answers, by asking for a model's file without reading its body.
     pub(super) async fn reach_hub(&self, settings: &Settings) -> Outcome<()> {
         let spec = catalog::meeting(Need::Reranking(ModelFamily::English));
         let url = self.hub(settings)?.at(&spec.url_path(&spec.tokenizer));

@@ -17,7 +17,7 @@ use crate::text::{Need, Scorer};
 /// Vectors are committed in groups, so that a run that is stopped loses a few seconds at most.
 const GROUP: usize = 64;
 
-/// In passages.
+/// How many of a folder's passages have been embedded so far.
 #[derive(Debug, Clone, Copy)]
 pub struct IndexProgress {
     pub done: u64,

@@ -10,7 +10,7 @@ use crate::net::{Reach, Request, Response, is_loopback};
 use crate::providers::Service;
 
 const ATTEMPTS: u32 = 3;
-/// So many times, one request waits for as long as a service asks. They do not count as attempts.
+/// How often one request may wait out a service's `Retry-After`. These waits do not count as attempts.
 const MAX_WAITS: u32 = 4;
 const FIRST_BACKOFF: Duration = Duration::from_secs(1);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);

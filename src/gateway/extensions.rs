@@ -13,7 +13,7 @@ pub type Function<In, Out> = Arc<dyn Fn(In) -> BoxFuture<'static, Outcome<Out>> 
 
 #[derive(Clone, Default)]
 pub struct Extensions {
-    /// By name. They are tried before the built-in ones.
+    /// Search providers with their names. They are tried before the built-in ones.
     pub searches: Vec<(&'static str, Function<SearchQuery, Vec<Hit>>)>,
     pub specialists: Vec<(AgentCard, Function<Value, JobResult>)>,
 }

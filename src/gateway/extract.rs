@@ -14,8 +14,8 @@ use crate::providers::firecrawl::{self, SERVICE};
 use crate::read::Hint;
 
 impl Context {
-    /// By Firecrawl if it is configured, and otherwise or failing that by our own reader. With the
-    /// page comes Firecrawl's failure, if that is one for the user to mend.
+    /// Reads a page through Firecrawl if that is configured, and otherwise or failing that with our own reader.
+    /// With the page comes Firecrawl's failure, if that is one for the user to mend.
     pub async fn extract(&self, url: &Url) -> (Outcome<Arc<Source>>, Option<Gap>) {
         let settings = &self.scope.settings;
         let is_configured = self.gateway.config.secrets.key(firecrawl::KEY).is_some()

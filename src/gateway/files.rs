@@ -10,7 +10,7 @@ use crate::read::{Hint, ReadError};
 const MAX_FILE_BYTES: u64 = crate::read::MAX_BYTES as u64;
 
 impl Context {
-    /// One file, outside the index.
+    /// Reads one file without adding it to the index.
     pub async fn read_file(&self, path: &Path) -> Outcome<Document> {
         self.parse_file(path, load(path).await?).await.map_err(unreadable)
     }

@@ -14,11 +14,11 @@ use crate::net::Response;
 use crate::providers::wikipedia;
 use crate::read;
 
-/// A short page of which the provider's copy is so many times as long is not the page that the provider saw.
+/// If the provider's copy is this many times as long as a short page, we were not shown the page that it saw.
 const MUCH_LONGER: usize = 3;
 
 pub struct HitText {
-    /// `None` if it turns out to be no evidence of any kind.
+    /// `None` if there turns out to be nothing to quote, as on a disambiguation page.
     pub source: Outcome<Option<Arc<Source>>>,
     /// Why the source is a copy, where the site turned us away.
     pub wall: Option<Gap>,

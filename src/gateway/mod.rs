@@ -203,11 +203,11 @@ pub struct Context {
     occurrences: Arc<Mutex<HashMap<String, u32>>>,
     robots: Arc<robots::RobotsMemo>,
     surveys: Arc<documents::Surveys>,
-    /// Within a specialist: what it may do.
+    /// The tools and time that are allowed, if this is a specialist's context.
     remit: Option<Arc<remit::AgentLimits>>,
     /// See `privacy.rs`.
     seen_local_text: Arc<AtomicBool>,
-    /// It asks even a service that is being left alone.
+    /// Whether to ask even a service that has told us to stay away, as `doctor` does. See `rests.rs`.
     ignores_rests: bool,
 }
 

@@ -121,7 +121,7 @@ impl Gateway {
         let (ready, specs) = (models.clone(), specs.to_vec());
         blocking(move || {
             specs.iter().try_for_each(|spec| folder::prepare(spec, &ready))?;
-            // Only what was downloaded just now is ours to remove.
+            // The original weights are not needed once converted. Those that the user put there are left alone.
             for (spec, pin) in &lacking {
                 if pin.name == spec.safetensors.name {
                     let _ = std::fs::remove_file(spec.folder(&ready).join(pin.name));

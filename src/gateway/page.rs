@@ -26,7 +26,7 @@ impl Context {
         self.read_url(url, self.reach(self.scope.settings.allow_private), false, |_| true).await
     }
 
-    /// With what is not main text too: price tags, and linked data.
+    /// Reads a page with what lies outside its main text too, such as price tags and linked data.
     pub async fn read_whole_page(&self, url: &Url) -> Outcome<Arc<Source>> {
         self.read_url(url, self.reach(self.scope.settings.allow_private), true, |_| true).await
     }

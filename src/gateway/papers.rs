@@ -12,7 +12,8 @@ use crate::domain::{Capability, Cause, Document, Failure, Hit, Origin, Outcome, 
 use crate::providers::{Service, europepmc, openalex};
 use crate::read::Hint;
 
-/// A repository's page about a paper has the abstract and little more.
+/// A text counts as the whole paper only if it is this many times as long as the abstract. A repository's page
+/// about a paper has the abstract and little more.
 const LONGER_THAN_ITS_ABSTRACT: usize = 2;
 
 impl Context {

@@ -39,7 +39,8 @@ pub struct Probed {
 type Probe<'a> = (&'static str, LocalBoxFuture<'a, Outcome<()>>);
 
 impl Context {
-    /// The same context, which asks even a service that is being left alone, and ends that if it answers.
+    /// The same context, but it asks even a service that has told us to stay away. An answer ends that service's
+    /// rest.
     pub fn ignoring_rests(&self) -> Self {
         Self { ignores_rests: true, ..self.clone() }
     }
@@ -83,7 +84,7 @@ impl Context {
     }
 }
 
-/// Two providers also serve the texts that they find.
+/// Searches, and for Wikipedia and Europe PMC also reads a hit, since those two serve the texts as well.
 async fn search_and_read(context: &Context, provider: &'static dyn SearchProvider) -> Outcome<()> {
     let hits = context.probe_search(provider, "climate change", 10).await?;
     let first = hits.first().ok_or_else(empty)?;

@@ -17,7 +17,7 @@ use crate::store::write_atomically;
 const WIKIMEDIA_REQUESTS: usize = 10;
 /// A minute, and a little for the time that a request takes to arrive.
 const WIKIMEDIA_WINDOW: TimeDelta = TimeDelta::seconds(61);
-/// Whatever a service asks for, or a clock that was set wrong says.
+/// No rest is longer than this, even if a service asks for more or the clock was set wrong.
 const LONGEST_REST: TimeDelta = TimeDelta::hours(24);
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -65,7 +65,7 @@ impl Rests {
 /// The [`Rests`] of every process that uses one home.
 pub struct SharedRests {
     file: PathBuf,
-    /// It serves alone where the file cannot be written.
+    /// The last state that was seen, which stands in for the file where that cannot be written.
     known: Mutex<Rests>,
 }
 
@@ -74,7 +74,8 @@ impl SharedRests {
         Self { file, known: Mutex::default() }
     }
 
-    /// The file is not locked: should two processes write at once, the service only says its piece again.
+    /// The file is not locked. If two processes write at once a rest may be lost, which costs only one more
+    /// refusal.
     pub fn with<T>(&self, work: impl FnOnce(&mut Rests) -> T) -> T {
         let mut known = self.known.lock();
         if let Some(saved) =

@@ -70,7 +70,8 @@ impl Context {
     ) -> Outcome<Vec<Hit>> {
         let service = provider.service();
         let mut asked = query.clone();
-        // Wikimedia allows few requests. Without their angles a topic's searches are one, and the cache serves the rest.
+        // Wikimedia allows few requests without a contact. Dropping the keyword that sets one search on a topic
+        // apart from the others makes them all the same request, so the cache answers all but the first.
         if service.is_wikimedia
             && self.gateway.config.network.contact.is_none()
             && let Some(angle) = asked.angle.take()

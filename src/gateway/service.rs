@@ -57,12 +57,12 @@ impl Context {
             price: Spend::call(service.price),
             allowed: has_key.and_then(|()| self.reach(true).check_url(&request.url)),
             provider: service.label,
-            // The key has the name, since a label may be reworded.
+            // The journal's key is made from the service's name, since its label may be reworded.
             ..Call::new(capability, service.name, target, request)
         }
     }
 
-    /// The work of such a call. The key is attached last, and scrubbed from the reply.
+    /// Sends a request to a service, within a call. The key is attached last, and scrubbed from the reply.
     pub(super) async fn send<T>(
         &self,
         capability: Capability,

@@ -51,7 +51,8 @@ impl Context {
                     .push(none.remedy("Ask the country's statistics office.").about("Figures by industry"));
             }
         }
-        // The nation's figures would mislead beside a state's, and are not needed beside its own.
+        // In the United States, the World Bank's national figures would mislead beside a state's, and are needed
+        // only if the Census Bureau gave no population.
         if country != "US" || (place.state.is_none() && !snapshot.has(Measure::Population)) {
             let service = &worldbank::SERVICE;
             let request = worldbank::request(&self.endpoint(service)?, country);

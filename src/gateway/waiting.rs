@@ -15,7 +15,7 @@ use crate::providers::Service;
 /// DuckDuckGo is reported to lift a block only after an hour with no request.
 const AFTER_A_BLOCK: Duration = Duration::from_secs(3600);
 const AFTER_A_REFUSAL: Duration = Duration::from_secs(600);
-/// A limit by the minute has passed by then.
+/// The longest wait that is sat out. It is enough for a limit on requests per minute to reset.
 const LONGEST_WAIT: Duration = Duration::from_secs(65);
 /// At ten a minute, a run that asked Wikipedia more often would seem to hang.
 const MOST_RATIONED_REQUESTS: usize = 30;
@@ -23,11 +23,11 @@ const COUNTDOWN_STEP: Duration = Duration::from_secs(10);
 pub(super) const GIVE_A_CONTACT: &str =
     "Set CORROBORA_CONTACT to your e-mail address: Wikimedia then allows 20 times as many requests.";
 
-/// One service at one address, as this run asks it.
+/// Decides whether and when this run may ask one service at one address.
 pub(super) struct Standing<'a> {
     context: &'a Context,
     service: &'a Service,
-    /// Under which its rests are kept.
+    /// The name under which its rests are kept.
     name: String,
     /// It knows us only by our address, so what it says holds for every run on this machine.
     is_anonymous: bool,

@@ -5,20 +5,20 @@ use crate::read::PageFrame;
 
 /// No wall has this much main text.
 pub(super) const MOST_BYTES: usize = 2_000;
-/// Most have less than this. A longer one explains itself, and so makes several demands.
+/// Most walls have less text than this. A longer one explains itself, and so has several of the words below.
 pub(super) const SHORT_BYTES: usize = 600;
 /// With less than this, a page of scripts is the shell of something that only a browser would get.
 pub(super) const SHELL_BYTES: usize = 300;
-/// As in "Redirecting" or "One moment".
+/// A text shorter than this is only a label, such as "Redirecting" or "One moment".
 const LABEL_BYTES: usize = 24;
-/// To the wall's maker, and its terms.
+/// A wall has at most this many links, such as to its maker and its terms.
 const MOST_LINKS: usize = 3;
 
 /// What a wall wants of a browser. They are the same words in most languages.
 const DEMANDS: [&str; 3] = ["javascript", "cookies", "captcha"];
-/// Ordinary pages have these too, so they count only beside one of those.
+/// Ordinary pages have these words too, so they count only beside one of the `DEMANDS`.
 const SUSPICIONS: [&str; 3] = ["browser", "bot", "robot"];
-/// For the walls that stand within their site's own menus.
+/// These give a wall away even when the site's own menus and links surround it.
 const PHRASES: [&str; 12] = [
     "checking your browser",
     "verify you are human",

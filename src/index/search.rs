@@ -13,7 +13,8 @@ use crate::store::{Index, Indexed, Nearness, PassageKey, StoreError};
 /// Of the passages that are nearest in meaning, so many are handed on.
 const MAX_SIMILAR: usize = 60;
 const PASSAGES_PER_MENTION: f32 = 20.0;
-/// About two of the question's words against one.
+/// A passage is far better than another if it scores this many times as much: about two of the question's words
+/// against one.
 const FAR_BETTER: f32 = 1.7;
 
 /// A file that could be read.
@@ -25,7 +26,7 @@ pub struct IndexedFile {
 
 #[derive(Default)]
 pub struct KeywordHits {
-    /// The rarity of the words that each has, added up.
+    /// Each passage's score: the weighted IDF of the question's words that it has, added up.
     pub passages: HashMap<PassageKey, f32>,
     /// A document scores by its best passage, and a little by how much of it is on the subject.
     documents: HashMap<i64, f32>,

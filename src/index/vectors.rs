@@ -11,7 +11,7 @@ use crate::retrieve::{Models, cutting};
 use crate::store::PassageKey;
 
 /// Up to `most` of the passages that are not `embedded`: the best of `hits` first, and then the others in order.
-/// They are given by document.
+/// The result is sorted by document and passage.
 pub fn unembedded(
     files: &[IndexedFile],
     embedded: &HashSet<PassageKey>,

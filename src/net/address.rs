@@ -69,7 +69,8 @@ fn private() -> Failure {
         .remedy("Pass --allow-private if you trust pages on your own network.")
 }
 
-/// The ranges from which such proxies answer unless they are told otherwise. No real network uses them.
+/// Whether `ip` is in a range from which proxies such as Clash make up addresses by default. No real network uses
+/// them.
 fn is_fake(ip: IpAddr) -> bool {
     match ip.to_canonical() {
         IpAddr::V4(ip) => matches!(ip.octets(), [198, 18 | 19, ..]),

@@ -8,7 +8,8 @@ use tokio::process::Command;
 
 use crate::domain::{Cause, Failure, Outcome};
 
-/// What it needs to find its libraries, a place to unpack itself, and the network. No key is among them.
+/// The environment variables that a program is given: for its libraries, a place to unpack itself, and the network.
+/// No key is among them.
 const PASSED_ON: [&str; 15] = [
     "PATH",
     "HOME",

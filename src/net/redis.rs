@@ -14,7 +14,7 @@ use crate::domain::{Cause, Failure, Outcome, shorten};
 const CONNECT: Duration = Duration::from_secs(5);
 const REPLY: Duration = Duration::from_secs(10);
 
-/// After it has been lost, the next command connects again.
+/// A connection to Redis. If it is lost, the next command connects again.
 #[derive(Clone)]
 pub struct Link {
     client: Client,

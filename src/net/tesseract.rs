@@ -31,9 +31,9 @@ pub(super) struct Tesseract {
 /// What the first page with words has shown of a document's language.
 #[derive(Default)]
 pub(super) struct Language {
-    /// tesseract's name for the one that is used.
+    /// tesseract's name for the language that the pages are read as.
     used: Option<String>,
-    /// The document's own, if tesseract has no data for it.
+    /// The document's real language, if tesseract has no data for it.
     missing: Option<&'static str>,
 }
 
@@ -123,7 +123,7 @@ impl Tesseract {
     }
 }
 
-/// By tesseract's name for it, which is that of ISO 639-3 but for these.
+/// The text's language by tesseract's name for it, which is the ISO 639-3 code with three exceptions.
 fn language_of(text: &str) -> Option<&'static str> {
     Some(match whatlang::detect(text).filter(whatlang::Info::is_reliable)?.lang() {
         Lang::Cmn => "chi_sim",

@@ -18,7 +18,7 @@ const VERSION: &str = "2023-06-01";
 
 /// No temperature is sent, since recent models reject it.
 pub fn request(url: Url, model: &Model, prompt: &Prompt) -> Request {
-    // It has no effort below this.
+    // Anthropic has no level of effort below "low".
     let effort = model
         .effort
         .as_deref()

@@ -12,7 +12,7 @@ pub static SERVICE: Service = Service::new("census", "US Census Bureau", "https:
     .keyed("CENSUS_API_KEY", Auth::Query("key"), 0)
     .slow();
 
-/// The newest that are known to be published. The first still uses the industry codes of 2017.
+/// The newest years that are known to be published. The business data still uses the industry codes of 2017.
 const BUSINESS_YEAR: u32 = 2023;
 const SURVEY_YEAR: u32 = 2024;
 const METRO: &str = "metropolitan statistical area/micropolitan statistical area";
@@ -27,7 +27,7 @@ const SURVEY: [(&str, Measure); 3] = [
     ("B19013_001E", Measure::MedianIncome),
 ];
 
-/// By FIPS codes. `*` is all of a kind.
+/// An area, by its FIPS codes. The code `*` asks for all the areas of that kind.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Area {
     Nation,

@@ -8,7 +8,7 @@ use crate::config::{Model, Settings, Vendor};
 use crate::domain::{BYTES_A_TOKEN, Cause, Completion, Ending, Failure, Lang, Outcome, Prompt};
 use crate::net::{Request, Response};
 
-/// The least that any hosted model can write.
+/// A cap on the reply that every hosted model accepts, for those that refuse a higher one.
 const SHORT_REPLY_TOKENS: u64 = 4_096;
 
 /// A model, and the way to its server.

@@ -1,14 +1,14 @@
 //! The ways in which a chat server may differ from what is usual for its vendor.
 
-/// How a server differs from what is usual for its vendor. Only its refusals tell.
+/// These are learnt from the requests that a server rejects, since none declares them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Dialect {
-    /// Of `max_tokens` and `max_completion_tokens`, it takes the other.
+    /// It wants `max_tokens` where its vendor usually takes `max_completion_tokens`, or the reverse.
     pub other_cap_name: bool,
-    /// It takes no schema, only the wish for JSON.
+    /// It can be asked for JSON, but rejects a schema.
     pub plain_json: bool,
     /// The model says nothing unless it may think first.
     pub must_think: bool,
-    /// The model refuses a cap on its reply that leaves room to reason.
+    /// The model rejects a cap on its reply that is high enough to leave room for reasoning.
     pub short_replies: bool,
 }

@@ -7,7 +7,7 @@ use crate::net::{Request, Response};
 pub struct LocalServer {
     /// Its name is also the prefix of `--model`.
     pub service: &'static Service,
-    /// How it is given a model, when it has none.
+    /// What to tell the user if it has no model.
     pub advice: &'static str,
     path: &'static str,
     /// Where the reply lists the models, and the member that names each.

@@ -11,9 +11,9 @@ use crate::net::Request;
 pub static SERVICE: Service =
     Service::new("ollama", "Ollama", "http://localhost:11434").key_optional("OLLAMA_API_KEY", Auth::Bearer);
 
-/// No text has more bytes to a token, so fewer tokens mean that some were dropped.
+/// No text averages more bytes to a token than this, so a lower count of tokens means that the prompt was cut.
 const MOST_BYTES_A_TOKEN: u64 = 7;
-/// A cut prompt still fills about half of the smallest context.
+/// Even a cut prompt keeps this many tokens, about half of the smallest context. A lower count is no sign of a cut.
 const LEAST_LEFT: u64 = 1_000;
 
 pub fn request(url: Url, model: &Model, prompt: &Prompt, dialect: Dialect) -> Request {

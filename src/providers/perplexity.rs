@@ -20,7 +20,7 @@ pub const MAX_TOKENS: u64 = 1_200;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Synthesis {
     pub text: String,
-    /// Each with the number that the text knows it by.
+    /// The pages that it found, each with the number by which the text cites it.
     pub leads: Vec<(u64, Url)>,
     pub tokens: Option<u64>,
     pub cost: Option<Usd>,

@@ -86,7 +86,7 @@ impl Service {
         Self { key: Some(Key { variable, auth, required: false }), ..self }
     }
 
-    /// Where its endpoint's name is not its own.
+    /// Sets the name in `CORROBORA_<ENDPOINT>_URL`, where that differs from the service's own.
     pub const fn at(self, endpoint: &'static str) -> Self {
         Self { endpoint, ..self }
     }

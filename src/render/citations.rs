@@ -17,7 +17,8 @@ pub struct Citations<'a> {
 }
 
 impl<'a> Citations<'a> {
-    /// Those that are quoted; then their copies and any retracted paper, which a reader should know of.
+    /// Numbers the sources that are quoted, and then their copies and any retracted paper, which a reader should
+    /// know of.
     pub fn new(report: &'a Report) -> Self {
         let entries: HashMap<_, _> = report.sources.iter().map(|entry| (&entry.id, entry)).collect();
         let mut citations = Self { listed: Vec::new(), places: HashMap::new() };
@@ -75,7 +76,7 @@ pub fn locator(quote: &Quote, entry: &SourceEntry, phrases: &Phrases) -> Option<
     page.or(line).or(heading)
 }
 
-/// From the widest to the narrowest.
+/// The parts of a locator in words, from the widest (a message) to the narrowest (a cell).
 fn places(locator: &Locator, phrases: &Phrases) -> Vec<String> {
     let mut places = Vec::new();
     if let Some(message) = &locator.message {

@@ -4,7 +4,7 @@ use super::one_line;
 use super::xml::escape;
 use crate::domain::{Claim, Report, ReportStatus, SectionKind, Verdict, fill};
 
-/// As text and as HTML. `alerts` come first.
+/// The body of the mail, as plain text and as HTML. `alerts` come first.
 pub fn email(report: &Report, alerts: &[String]) -> (String, String) {
     let changes = report
         .sections

@@ -12,14 +12,14 @@ pub const GENERATOR: &str = "<meta name=\"generator\" content=\"corrobora\">";
 pub const STYLE: &str = include_str!("report.css");
 /// How much of the source is shown on each side of a quote.
 const CONTEXT_BYTES: usize = 500;
-/// Of a quote, where the web app previews it.
+/// How much of a quote the web app shows in a citation's preview.
 const PREVIEW_CHARS: usize = 420;
 
 struct Page<'a> {
     phrases: &'static Phrases,
     sources: HashMap<&'a SourceId, &'a Source>,
     passages: Vec<String>,
-    /// In the web app, which opens the sources itself.
+    /// Whether this is for the web app's pane, which opens sources itself and so needs no popovers.
     is_pane: bool,
     /// Whether a quote is shown with the text around it.
     has_surroundings: bool,

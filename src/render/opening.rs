@@ -89,7 +89,7 @@ impl<'a> Outliner<'a> {
         line
     }
 
-    /// In bold, with the name of its source.
+    /// The short answer in bold, with the name of its source.
     fn short_answer(&self, answer: &'a Claim) -> Line<'a> {
         let mut line = vec![Inline::Verdict(answer.verdict), Inline::Strong(answer.text.clone())];
         line.extend(answer.context.iter().map(|context| Inline::Text(format!(" ({context})"))));

@@ -103,7 +103,7 @@ pub fn outline(report: &Report) -> Vec<Node<'_>> {
     outliner.nodes
 }
 
-/// Of a report that is still being written: only what it has.
+/// The outline of a report that is still being written: only its summary and sections so far.
 pub fn draft(report: &Report) -> Vec<Node<'_>> {
     let mut outliner = Outliner {
         report,

@@ -42,7 +42,7 @@ pub fn xlsx(report: &Report) -> Result<Vec<u8>, XlsxError> {
     workbook.save_to_buffer()
 }
 
-/// The first names the columns.
+/// The sheet's rows. The first names the columns.
 fn rows(report: &Report) -> Vec<Vec<String>> {
     let phrases = Phrases::of(report.lang);
     let per_source = report.sections.iter().find(|section| section.kind == SectionKind::PerSource);

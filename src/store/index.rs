@@ -77,7 +77,7 @@ impl Index {
         if home.index().exists() { Self::open(home).map(Some) } else { Ok(None) }
     }
 
-    /// For taking things out, which an index of no bytes has no need of.
+    /// `None` if the index is missing or has no bytes, and so holds nothing to remove.
     pub fn unless_empty(home: &Home) -> Result<Option<Self>, StoreError> {
         if super::size_of(&home.index()) > 0 { Self::open(home).map(Some) } else { Ok(None) }
     }

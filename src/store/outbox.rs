@@ -31,7 +31,8 @@ pub struct Letter {
 }
 
 impl Tx<'_> {
-    /// Returns its number, which is an earlier letter's if the recipient has one with the same `once`.
+    /// Queues a letter and returns its number. If the recipient already has one with the same `once`, returns that
+    /// one's.
     pub fn post(&self, once: &str, letter: &Letter, message: &[u8]) -> Sql<i64> {
         let sql = "SELECT number FROM outbox WHERE once = ? AND recipient = ?";
         if let Some(number) = self.first(sql, [once, &letter.recipient], |row| row.get(0))? {

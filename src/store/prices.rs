@@ -49,8 +49,8 @@ impl Tx<'_> {
         Ok(())
     }
 
-    /// Those of the places, and those of no place. A later import hides an earlier one's price of the same
-    /// hotel, seller, day and stay, so that a slip can be corrected.
+    /// The prices seen in `places`, and those whose place is unknown. A later import hides an earlier one's price
+    /// of the same hotel, seller, day and stay, so that a slip can be corrected.
     pub fn prices(&self, places: &[String]) -> Sql<Vec<PriceSeen>> {
         // An import is numbered by its mission, and the prices that belong to none count as the oldest.
         let sql = "WITH wanted (place) AS (SELECT '' UNION SELECT value FROM json_each(?))
@@ -80,7 +80,7 @@ AND mission IN (SELECT mission FROM steps WHERE path = 'prices' AND result != 'n
         self.run(sql, []).map(drop)
     }
 
-    /// Gives how many prices it had.
+    /// Removes a hotel's prices, and returns how many there were.
     pub fn forget_prices(&self, hotel: &PricedHotel) -> Sql<usize> {
         self.drop_journaled_prices()?;
         let key = [&hotel.place, &hotel.hotel];

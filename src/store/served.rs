@@ -7,13 +7,13 @@ use super::{Sql, Tx};
 use crate::domain::MissionId;
 
 impl Tx<'_> {
-    /// With no `desk`, no server resumes the mission by itself.
+    /// Notes which server's queue is to resume the mission after a restart. With `None`, none does.
     pub fn set_desk(&self, id: &MissionId, desk: Option<&str>) -> Sql<()> {
         let sql = "INSERT INTO served (mission, desk) SELECT id, ?2 FROM missions WHERE id = ?1 ON CONFLICT DO UPDATE SET desk = ?2";
         self.run(sql, params![id.as_str(), desk]).map(drop)
     }
 
-    /// The oldest first.
+    /// The missions that this server's queue is to resume, the oldest first.
     pub fn left_at(&self, desk: &str) -> Sql<Vec<MissionId>> {
         self.all("SELECT mission FROM served WHERE desk = ? ORDER BY rowid", [desk], |row| {
             mission_id(row.get(0)?)

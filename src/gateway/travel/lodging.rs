@@ -70,7 +70,7 @@ impl Travel<'_> {
         ))
     }
 
-    /// Up to `most` of the newest, and the failure that kept it from getting more.
+    /// Up to `most` of a hotel's newest reviews, and the failure, if any, that kept it from getting more.
     pub async fn google_reviews(self, name: &str, token: &str, most: usize) -> (Sighted, Outcome<()>) {
         let service = &serpapi::SERVICE;
         let mut listing = Listing { name: name.to_owned(), ..Listing::default() };

@@ -13,7 +13,7 @@ impl Travel<'_> {
         self.ask(Capability::Places, &photon::SERVICE, name.to_owned(), request, photon::parse).await
     }
 
-    /// `filter` is one of [`overpass`]'s.
+    /// The venues within `metres` of `point`. `filter` is [`overpass::LODGINGS`] or [`overpass::RESTAURANTS`].
     pub async fn venues_around(
         self,
         filter: &str,

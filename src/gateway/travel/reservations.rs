@@ -84,7 +84,7 @@ impl Travel<'_> {
         )
     }
 
-    /// The token is had within the call that uses it, and so is never stored.
+    /// The token is fetched within the call that uses it, so that it never reaches the journal or the cache.
     async fn with_opentable_token(self, request: Request, login: &str) -> Outcome<Request> {
         Ok(request.header("authorization", format!("Bearer {}", self.opentable_token(login).await?)))
     }

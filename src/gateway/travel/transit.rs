@@ -16,7 +16,7 @@ impl Travel<'_> {
         self.ask(Capability::Places, &SERVICE, name.to_owned(), request, motis::parse_places).await
     }
 
-    /// Also gives the address that was asked.
+    /// The URL that was asked, to cite, and the journeys that it gave.
     pub async fn journeys(
         self,
         from: &Waypoint,

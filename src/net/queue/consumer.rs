@@ -60,7 +60,8 @@ impl Consumer {
         format!("{kind}:{}", self.card.name)
     }
 
-    /// It also makes the group again, should Redis have lost it.
+    /// Says that this worker is alive and publishes its card. It also makes the consumer group again, should Redis
+    /// have lost it.
     pub async fn heartbeat(&self) -> Outcome<()> {
         let mut card = json!(self.card);
         card["v"] = PROTOCOL.into();

@@ -127,7 +127,7 @@ impl Queue {
         self.get(&format!("agent:{agent}")).await?.map(read).transpose()
     }
 
-    /// The names of those that have published a card.
+    /// The names of the agents that have published a card.
     pub async fn agents(&self) -> Outcome<Vec<String>> {
         let (mut names, mut cursor) = (Vec::new(), "0".to_owned());
         loop {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fontdb::{Database, Family, ID, Query, Weight};
 
-/// The usual ones of Linux, macOS and Windows.
+/// The usual fonts of Linux, macOS and Windows, in order of preference.
 const TEXT: [&str; 6] =
     ["Noto Sans", "Liberation Sans", "Helvetica Neue", "Segoe UI", "Arial", "DejaVu Sans"];
 const CODE: [&str; 5] = ["DejaVu Sans Mono", "Liberation Mono", "Noto Sans Mono", "Menlo", "Consolas"];

@@ -252,7 +252,7 @@ impl Setter<'_> {
         }
     }
 
-    /// Side by side, and on over as many pages as they need.
+    /// Puts the columns on the page side by side, going on over as many pages as they need.
     fn set(&mut self, columns: &[Column], size: f32) {
         for place in 0..columns.iter().map(|column| column.lines.len()).max().unwrap_or(0) {
             self.sheets.make_room(size * LEADING);
