@@ -4,8 +4,6 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::CallStatus;
-
 /// How an outside call ended. "No results" is an `Ok`.
 pub type Outcome<T> = Result<T, Failure>;
 
@@ -47,6 +45,15 @@ pub enum Cause {
     /// One that a later release, or somebody else's worker, knows and this does not.
     #[serde(other)]
     Other,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CallStatus {
+    Ok,
+    Unconfigured,
+    Blocked,
+    Error,
 }
 
 impl Cause {
@@ -153,6 +160,9 @@ pub struct Gap {
 impl std::fmt::Display for Gap {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}: {}.", self.subject, self.message.trim_end_matches('.'))?;
-        self.remedy.iter().try_for_each(|remedy| write!(f, " {remedy}"))
+        if let Some(remedy) = &self.remedy {
+            write!(f, " {remedy}")?;
+        }
+        Ok(())
     }
 }

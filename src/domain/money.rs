@@ -13,7 +13,7 @@ const CODES: &str = "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD
 /// More than anything costs in any currency. It keeps arithmetic from overflowing.
 const LARGEST: i64 = 1_000_000_000_000;
 
-/// Those that are written with `$`.
+/// The currencies that are written with `$`.
 const DOLLARS: &str = "ARS AUD BBD BMD BND BRL BSD BZD CAD CLP COP CUP CVE DOP FJD GYD HKD JMD KYD LRD MOP MXN NAD NIO NZD \
     SBD SGD SRD TTD TWD USD UYU XCD";
 /// Signs that name a currency only where it is already the one in use.
@@ -54,7 +54,8 @@ pub struct Money {
 impl Money {
     /// Reads `300EUR`, `€ 1.299,90` or, if there is a `usual` currency, `300`. That also settles whose `$` is meant.
     pub fn read(text: &str, usual: Option<&str>) -> Result<Self, String> {
-        let (shown, digits) = (super::shorten(text, 40), text.trim_matches(|c: char| !c.is_ascii_digit()));
+        let shown = super::shorten(text, 40);
+        let digits = text.trim_matches(|c: char| !c.is_ascii_digit());
         let amount = decimal(digits)
             .filter(|amount| is_a_price(*amount) && !text.contains('-'))
             .ok_or(format!("{shown:?} is not a sum such as 300EUR"))?;
@@ -75,7 +76,7 @@ fn is_written_as(currency: &str, sign: &str) -> bool {
     LOCAL_SIGNS.iter().any(|(known, codes)| *known == sign && codes.split(' ').any(|code| code == currency))
 }
 
-/// Of sums that are in order.
+/// The median of sums that are already sorted.
 pub fn median(sorted: &[Decimal]) -> Option<Decimal> {
     Some((sorted.get(sorted.len().checked_sub(1)? / 2)? + sorted.get(sorted.len() / 2)?) / Decimal::TWO)
 }

@@ -100,7 +100,7 @@ impl Engine {
         mission.map(|mission| self.shown(mission)).ok_or_else(|| EngineError::Unknown(id.clone()))
     }
 
-    /// A mission may be older than a key that its words hold.
+    /// Blots the user's keys out of a mission's title and summary, which may have been stored before a key was set.
     fn shown(&self, mut mission: Mission) -> Mission {
         self.gateway.secrets().blot(&mut mission.title);
         self.gateway.secrets().blot(&mut mission.summary);
@@ -119,10 +119,10 @@ impl Engine {
 
     pub async fn status(&self, id: &MissionId) -> Result<Mission, EngineError> {
         let mission = self.stored(id).await?;
-        match mission.state.is_active() && self.is_orphaned(id).await? {
-            true => self.stored(id).await,
-            false => Ok(mission),
+        if mission.state.is_active() && self.is_orphaned(id).await? {
+            return self.stored(id).await;
         }
+        Ok(mission)
     }
 
     /// The newest first.
@@ -158,14 +158,14 @@ impl Engine {
         Ok(())
     }
 
-    /// For a queued mission. It returns once that has been asked to stop, and has done so.
+    /// Watches a queued mission for a pause or cancel, and returns once it has carried one out.
     pub async fn wait_in_line(&self, owned: &Owned) -> Result<(), EngineError> {
         loop {
             tokio::time::sleep(GLANCE).await;
             let key = owned.id.clone();
             let Some(request) = self.store.read(move |tx| tx.request(&key)).await? else { continue };
-            let (key, state) =
-                (owned.id.clone(), if request == Request::Cancel { State::Cancelled } else { State::Paused });
+            let key = owned.id.clone();
+            let state = if request == Request::Cancel { State::Cancelled } else { State::Paused };
             return Ok(self.store.write(move |tx| tx.transition(&key, state, None).map(drop)).await?);
         }
     }
@@ -235,9 +235,10 @@ impl Engine {
 
     /// Writes again any view that is missing or damaged, and returns those.
     pub async fn repair_views(&self, id: &MissionId) -> Result<Vec<PathBuf>, EngineError> {
-        // An owner keeps its own views.
+        // If the mission is running, its owner keeps the views up to date.
         let Some(owned) = self.take(id, Duration::ZERO).await? else { return Ok(Vec::new()) };
-        let (mission, key) = (self.stored(id).await?, owned.id.clone());
+        let mission = self.stored(id).await?;
+        let key = owned.id.clone();
         let (task, steps, report) =
             self.store.read(move |tx| Ok((tx.task(&key)?, tx.steps(&key)?, tx.report(&key)?))).await?;
         let views = Views::new(&self.home, &owned.id);

@@ -32,7 +32,7 @@ impl Views {
         self.first_error.take()
     }
 
-    /// Everything so far, since a crash may have come between a commit and its views.
+    /// Writes every view so far, since a crash may have come between a commit and its views.
     pub async fn start(&mut self, task: &Task, mission: &Mission, graph: &Graph) {
         self.write(so_far(task, mission, graph)).await;
         self.link(viewed_sources(graph)).await;
@@ -72,7 +72,7 @@ impl Views {
         }
     }
 
-    /// Also saves the report as `copy`, unless a file is there.
+    /// Writes the report's views, and saves it as `copy` too unless a file is there.
     pub async fn report(&mut self, report: &Report, copy: Option<PathBuf>) {
         let views = reports(report);
         if let Some(copy) = copy.filter(|copy| !copy.exists()) {
@@ -99,7 +99,9 @@ impl Views {
             if found.as_deref() != Some(content.as_slice()) {
                 write_atomically(&path, &content)?;
                 // After a crash a view may be missing without anybody having touched it.
-                repaired.extend((found.is_some() || mission.state == State::Completed).then_some(path));
+                if found.is_some() || mission.state == State::Completed {
+                    repaired.push(path);
+                }
             }
         }
         for source in viewed_sources(graph) {
@@ -107,7 +109,9 @@ impl Views {
             let found = std::fs::read(&path).ok();
             if found.as_deref() != Some(source.text().as_bytes()) {
                 self.home.link_snapshot(&source, &path)?;
-                repaired.extend((found.is_some() || mission.state == State::Completed).then_some(path));
+                if found.is_some() || mission.state == State::Completed {
+                    repaired.push(path);
+                }
             }
         }
         Ok(repaired)

@@ -21,7 +21,7 @@ use crate::domain::{
 use crate::gateway::{Budget, Context, Gate, Gateway, Scope};
 use crate::net::queue::{Consumer, Held, Taken};
 
-/// After this many, a job is a dead letter.
+/// After this many attempts, a job is set aside as a dead letter.
 const ATTEMPTS: u64 = 3;
 const TICK: Duration = Duration::from_secs(1);
 /// How many ticks a finished job waits for Redis to come back.
@@ -41,7 +41,7 @@ pub struct Worker {
 /// How an attempt ended.
 enum End {
     Result(JobResult),
-    /// With the reason why it is a dead letter.
+    /// The job is set aside as a dead letter, for this reason.
     Dead(Option<JobResult>, String),
     Again,
     /// It had a result already, or was cancelled.
@@ -67,7 +67,9 @@ impl Worker {
     }
 
     async fn take_jobs(self: &Arc<Self>, drain: &CancellationToken) {
-        let (mut running, mut reclaim_at, mut is_cut_off) = (JoinSet::new(), Instant::now(), false);
+        let mut running = JoinSet::new();
+        let mut reclaim_at = Instant::now();
+        let mut is_cut_off = false;
         while !drain.is_cancelled() {
             while running.try_join_next().is_some() {}
             let free = self.concurrency.saturating_sub(running.len());
@@ -77,7 +79,9 @@ impl Worker {
             }
             // A read is never dropped midway, since Redis may already have handed over its jobs.
             let reclaims = Instant::now() >= reclaim_at;
-            match if reclaims { self.consumer.reclaim(free).await } else { self.consumer.take(free).await } {
+            let read =
+                if reclaims { self.consumer.reclaim(free).await } else { self.consumer.take(free).await };
+            match read {
                 Ok(jobs) => {
                     if std::mem::take(&mut is_cut_off) {
                         self.notice("Redis answers again.".to_owned());
@@ -85,7 +89,9 @@ impl Worker {
                     if reclaims && jobs.is_empty() {
                         reclaim_at = Instant::now() + TICK / 2;
                     }
-                    jobs.into_iter().for_each(|taken| drop(running.spawn(Arc::clone(self).handle(taken))));
+                    for taken in jobs {
+                        running.spawn(Arc::clone(self).handle(taken));
+                    }
                 }
                 Err(failure) => {
                     if !std::mem::replace(&mut is_cut_off, true) {
@@ -118,7 +124,7 @@ impl Worker {
                 return self.notice(format!("Job {name} outlived its lease, and is another worker's now."));
             }
         };
-        let callback = taken.id.as_deref().filter(|_| context.has_callback());
+        let callback = if context.has_callback() { taken.id.as_deref() } else { None };
         if self.finish(&taken, result.as_ref(), fault.as_deref(), callback.is_none()).await != Held::Yes {
             return self.notice(format!("Job {name} outlived its lease, so this result of it is dropped."));
         }
@@ -149,7 +155,7 @@ impl Worker {
         Held::Lost
     }
 
-    /// Renews the lease for as long as the job stands as `expected`.
+    /// Renews the lease until the job's state is no longer `expected`, and returns the new state.
     async fn keep_lease(&self, taken: &Taken, expected: Held) -> Held {
         loop {
             sleep(TICK.min(self.consumer.lease / 3)).await;

@@ -10,7 +10,7 @@ use crate::net::{Reach, Request, Response, is_loopback};
 use crate::providers::Service;
 
 const ATTEMPTS: u32 = 3;
-/// So many times, one request waits for as long as a service asks. They do not count as attempts.
+/// How often one request may wait out a service's `Retry-After`. These waits do not count as attempts.
 const MAX_WAITS: u32 = 4;
 const FIRST_BACKOFF: Duration = Duration::from_secs(1);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
@@ -61,28 +61,16 @@ pub(super) struct Route<'a> {
 }
 
 impl Context {
-    /// Whether the request holds a key, a password, or a prompt with the user's passages.
-    fn is_sensitive(&self, request: &Request, route: &Route<'_>) -> bool {
-        let config = &self.gateway.config;
-        let key = route.service.and_then(|service| service.key.as_ref());
-        // A settings file's own address may be sent the login that the file gave for it.
-        let has_login = request.login.is_some() && config.has_untrusted_proxy() && !is_loopback(&request.url);
-        route.capability == Capability::Chat
-            || has_login
-            || key.is_some_and(|key| config.secrets.key(key.variable).is_some())
-            || request.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("authorization"))
-    }
-
     /// Sends `request` until `interpret` accepts the reply, or no attempts or time are left.
     pub(super) async fn exchange<T>(
         &self,
         request: &Request,
         route: &Route<'_>,
-        allowance: &mut Deadline,
+        deadline: &mut Deadline,
         interpret: impl Fn(Response) -> Outcome<T>,
     ) -> Outcome<T> {
         let gateway = &self.gateway;
-        self.check_trust(&request.url, self.is_sensitive(request, route))?;
+        self.check_trust(&request.url, is_sensitive(self, request, route))?;
         let chosen = |name: &str| gateway.config.rate_limits.get(name).copied();
         let mut limits = vec![(route.capability.name(), chosen(route.capability.name()).unwrap_or_default())];
         // A service's own limit is for its public servers, not for a copy on this machine.
@@ -92,7 +80,9 @@ impl Context {
             route.service.map(|service| (service.name, chosen(service.name).unwrap_or(usual(service)))),
         );
         let standing = route.service.map(|service| self.standing(service, route.capability, &request.url));
-        standing.iter().try_for_each(|standing| standing.admit())?;
+        if let Some(standing) = &standing {
+            standing.admit()?;
+        }
         let _alone = match route.service.filter(|service| service.is_serial) {
             Some(service) => Some(gateway.flights.join(service.name).await),
             None => None,
@@ -110,13 +100,12 @@ impl Context {
             }
             // A mission that is stopping sends nothing new, even for a call that it has begun.
             self.scope.gate.hold_if_closed().await;
-            let mut failure = match allowance
-                .spend(gateway.http.send(request, route.reach, slot))
-                .await
-                .and_then(&interpret)
-            {
+            let response = deadline.spend(gateway.http.send(request, route.reach, slot)).await;
+            let mut failure = match response.and_then(&interpret) {
                 Ok(value) => {
-                    standing.iter().for_each(|standing| standing.note_answer());
+                    if let Some(standing) = &standing {
+                        standing.note_answer();
+                    }
                     return Ok(value);
                 }
                 Err(failure) => failure,
@@ -130,7 +119,7 @@ impl Context {
                 }
                 continue;
             }
-            let Some(wait) = backoff(attempt, &failure, allowance.left, fastrand::f32()) else {
+            let Some(wait) = backoff(attempt, &failure, deadline.left, fastrand::f32()) else {
                 if attempt > 1 {
                     failure.message += &format!(", after {attempt} attempts");
                 }
@@ -143,10 +132,22 @@ impl Context {
                 });
             };
             tokio::time::sleep(wait).await;
-            allowance.left -= wait;
+            deadline.left -= wait;
             attempt += 1;
         }
     }
+}
+
+/// Whether the request holds a key, a password, or a prompt with the user's passages.
+fn is_sensitive(context: &Context, request: &Request, route: &Route<'_>) -> bool {
+    let config = &context.gateway.config;
+    let key = route.service.and_then(|service| service.key.as_ref());
+    // A settings file's own address may be sent the login that the file gave for it.
+    let has_login = request.login.is_some() && config.has_untrusted_proxy() && !is_loopback(&request.url);
+    route.capability == Capability::Chat
+        || has_login
+        || key.is_some_and(|key| config.secrets.key(key.variable).is_some())
+        || request.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("authorization"))
 }
 
 #[cfg(test)]

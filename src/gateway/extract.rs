@@ -14,8 +14,8 @@ use crate::providers::firecrawl::{self, SERVICE};
 use crate::read::Hint;
 
 impl Context {
-    /// By Firecrawl if it is configured, and otherwise or failing that by our own reader. With the
-    /// page comes Firecrawl's failure, if that is one for the user to mend.
+    /// Reads a page through Firecrawl if that is configured, and otherwise or failing that with our own reader.
+    /// With the page comes Firecrawl's failure, if that is one for the user to mend.
     pub async fn extract(&self, url: &Url) -> (Outcome<Arc<Source>>, Option<Gap>) {
         let settings = &self.scope.settings;
         let is_configured = self.gateway.config.secrets.key(firecrawl::KEY).is_some()
@@ -55,8 +55,8 @@ impl Context {
                 published: page.published.or(read.published),
                 ..read
             };
-            let (uri, origin) =
-                (page.url.as_ref().unwrap_or(url).to_string(), Origin::Service(SERVICE.label.to_owned()));
+            let uri = page.url.as_ref().unwrap_or(url).to_string();
+            let origin = Origin::Service(SERVICE.label.to_owned());
             let source = Source::new(uri, origin, document, page.cached_at.unwrap_or_else(Utc::now));
             Ok(Answer::with_sources((), vec![Arc::new(source)]))
         };

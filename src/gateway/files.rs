@@ -10,7 +10,7 @@ use crate::read::{Hint, ReadError};
 const MAX_FILE_BYTES: u64 = crate::read::MAX_BYTES as u64;
 
 impl Context {
-    /// One file, outside the index.
+    /// Reads one file without adding it to the index.
     pub async fn read_file(&self, path: &Path) -> Outcome<Document> {
         self.parse_file(path, load(path).await?).await.map_err(unreadable)
     }
@@ -37,7 +37,8 @@ pub(super) async fn load(path: &Path) -> Outcome<Vec<u8>> {
         return Err(too_large());
     }
     // A device or a pipe has no length to go by.
-    let (file, mut bytes) = (tokio::fs::File::open(path).await, Vec::with_capacity(metadata.len() as usize));
+    let file = tokio::fs::File::open(path).await;
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
     let mut limited =
         tokio::io::AsyncReadExt::take(file.map_err(|error| inaccessible(&error))?, MAX_FILE_BYTES + 1);
     tokio::io::AsyncReadExt::read_to_end(&mut limited, &mut bytes)

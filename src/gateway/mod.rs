@@ -21,6 +21,8 @@ mod files;
 mod gate;
 mod hits;
 mod ledger;
+#[cfg(feature = "neural")]
+mod model_failure;
 #[cfg_attr(not(feature = "neural"), path = "no_models.rs")]
 mod models;
 mod pacing;
@@ -129,13 +131,13 @@ impl Gateway {
         for Location { locator, .. } in &mut document.locations {
             let names =
                 [&mut locator.message, &mut locator.attachment, &mut locator.sheet, &mut locator.path];
-            names.into_iter().flatten().for_each(|name| self.config.secrets.blot(name));
+            for name in names.into_iter().flatten() {
+                self.config.secrets.blot(name);
+            }
         }
-        document
-            .unread
-            .iter_mut()
-            .chain(&mut document.skipped)
-            .for_each(|note| self.config.secrets.blot(note));
+        for note in document.unread.iter_mut().chain(&mut document.skipped) {
+            self.config.secrets.blot(note);
+        }
         Ok(document)
     }
 
@@ -201,11 +203,11 @@ pub struct Context {
     occurrences: Arc<Mutex<HashMap<String, u32>>>,
     robots: Arc<robots::RobotsMemo>,
     surveys: Arc<documents::Surveys>,
-    /// Within a specialist: what it may do.
+    /// The tools and time that are allowed, if this is a specialist's context.
     remit: Option<Arc<remit::AgentLimits>>,
     /// See `privacy.rs`.
     seen_local_text: Arc<AtomicBool>,
-    /// It asks even a service that is being left alone.
+    /// Whether to ask even a service that has told us to stay away, as `doctor` does. See `rests.rs`.
     ignores_rests: bool,
 }
 
@@ -244,13 +246,14 @@ impl Context {
 
     /// The local models, fetched if this is their first use, or why the rules must do without them.
     pub async fn models(&self, needs: &[Need]) -> Outcome<Arc<dyn Scorer>> {
-        let (gateway, settings) = (&self.gateway, &self.scope.settings);
+        let gateway = &self.gateway;
+        let settings = &self.scope.settings;
         if settings.no_models {
             return Err(Failure::new(Cause::Policy, "they are turned off"));
         }
         let models = gateway.fetch_models(settings, needs, false).await;
         if let Err(failure) = &models {
-            self.tell_of_rules(failure).await;
+            tell_of_rules(self, failure).await;
         }
         models
     }
@@ -261,17 +264,7 @@ impl Context {
         if !settings.no_models
             && let Err(failure) = self.gateway.expect_models(settings).await
         {
-            self.tell_of_rules(&failure).await;
-        }
-    }
-
-    async fn tell_of_rules(&self, failure: &Failure) {
-        if !self.scope.memory.has_told_of_rules.swap(true, Ordering::SeqCst) {
-            let why = self.gateway.config.secrets.scrub(failure.with_remedy());
-            self.narrate(format!(
-                "Rules stand in for the local models, and find the answer less often: {why}"
-            ))
-            .await;
+            tell_of_rules(self, &failure).await;
         }
     }
 
@@ -282,5 +275,14 @@ impl Context {
 
     fn reach(&self, private: bool) -> Reach {
         Reach { private, offline: self.scope.settings.offline }
+    }
+}
+
+async fn tell_of_rules(context: &Context, failure: &Failure) {
+    if !context.scope.memory.has_told_of_rules.swap(true, Ordering::SeqCst) {
+        let why = context.gateway.config.secrets.scrub(failure.with_remedy());
+        context
+            .narrate(format!("Rules stand in for the local models, and find the answer less often: {why}"))
+            .await;
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::download::{FIRST_ANSWER, STALL};
+use super::model_failure::{blocking, unavailable};
 use super::{Download, Gateway};
 use crate::config::Settings;
 use crate::domain::{Cause, Failure, ModelFamily, Outcome};
@@ -18,7 +19,6 @@ use crate::text::{Need, Scorer};
 const REMEMBERED: Duration = Duration::from_secs(300);
 /// The file in the models' folder that holds the last failure.
 const MARKER: &str = "unavailable";
-const REMEDY: &str = "Run `corrobora models fetch`, name a mirror with HF_ENDPOINT, or point CORROBORA_MODELS at a folder that has them.";
 
 /// The process's one set of models.
 pub(super) struct LocalModels {
@@ -121,9 +121,12 @@ impl Gateway {
         let (ready, specs) = (models.clone(), specs.to_vec());
         blocking(move || {
             specs.iter().try_for_each(|spec| folder::prepare(spec, &ready))?;
-            // Only what was downloaded just now is ours to remove.
-            let converted = lacking.iter().filter(|(spec, pin)| pin.name == spec.safetensors.name);
-            converted.for_each(|(spec, pin)| drop(std::fs::remove_file(spec.folder(&ready).join(pin.name))));
+            // The original weights are not needed once converted. Those that the user put there are left alone.
+            for (spec, pin) in &lacking {
+                if pin.name == spec.safetensors.name {
+                    let _ = std::fs::remove_file(spec.folder(&ready).join(pin.name));
+                }
+            }
             Ok::<_, crate::neural::Error>(())
         })
         .await
@@ -172,15 +175,5 @@ async fn lock(models: &Path) -> Outcome<File> {
 
 fn remembered(marker: &Path) -> Option<String> {
     let age = marker.metadata().ok()?.modified().ok()?.elapsed().ok()?;
-    std::fs::read_to_string(marker).ok().filter(|_| age < REMEMBERED)
-}
-
-pub(super) async fn blocking<T: Send + 'static, E: ToString + Send + 'static>(
-    work: impl FnOnce() -> Result<T, E> + Send + 'static,
-) -> Outcome<T> {
-    tokio::task::spawn_blocking(work).await.map_err(unavailable)?.map_err(unavailable)
-}
-
-fn unavailable(why: impl ToString) -> Failure {
-    Failure::new(Cause::Unconfigured, why.to_string()).remedy(REMEDY)
+    if age < REMEMBERED { std::fs::read_to_string(marker).ok() } else { None }
 }

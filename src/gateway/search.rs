@@ -39,11 +39,16 @@ impl Context {
     /// Asks the first provider of the chain that answers, and with `papers` each chosen index too.
     pub async fn search(&self, query: &SearchQuery, papers: bool) -> Searched {
         let settings = &self.scope.settings;
-        let mut indexes = if papers { scholarly(settings) } else { Vec::new() };
-        indexes.extend(named(settings, &[providers::HACKER_NEWS]).into_iter().filter(|_| papers));
+        let mut indexes = Vec::new();
+        if papers {
+            indexes.extend(scholarly(settings));
+            indexes.extend(named(settings, &[providers::HACKER_NEWS]));
+        }
         let chains = std::iter::once(web_chain(settings)).chain(indexes.into_iter().map(|index| vec![index]));
-        let searches: Vec<_> =
-            chains.enumerate().map(|(place, chain)| self.first_to_answer(chain, place == 0, query)).collect();
+        let searches: Vec<_> = chains
+            .enumerate()
+            .map(|(place, chain)| first_to_answer(self, chain, place == 0, query))
+            .collect();
         let mut all = Searched::default();
         let mut ranked = Vec::new();
         for searched in join_all(searches).await {
@@ -57,30 +62,6 @@ impl Context {
         all
     }
 
-    async fn first_to_answer(
-        &self,
-        chain: Vec<&'static dyn SearchProvider>,
-        is_web: bool,
-        query: &SearchQuery,
-    ) -> Searched {
-        let chosen = !self.scope.settings.search.is_empty();
-        let mut gaps = Vec::new();
-        for (name, search) in self.gateway.extensions.searches.iter().filter(|_| is_web) {
-            match self.search_own(name, search, query).await {
-                Ok(hits) => return Searched { hits, gaps, answered: true },
-                Err(failure) => gaps.push(failure.about(*name)),
-            }
-        }
-        for provider in chain {
-            match self.search_with(provider, query).await {
-                Ok(hits) => return Searched { hits, gaps, answered: true },
-                Err(Failure { cause: Cause::Unconfigured, .. }) if !chosen => {}
-                Err(failure) => gaps.push(failure.about(provider.service().label)),
-            }
-        }
-        Searched { gaps, ..Searched::default() }
-    }
-
     /// One provider's hits. Filters are applied here too, since few providers honour them all.
     pub async fn search_with(
         &self,
@@ -89,7 +70,8 @@ impl Context {
     ) -> Outcome<Vec<Hit>> {
         let service = provider.service();
         let mut asked = query.clone();
-        // Wikimedia allows few requests. Without their angles a topic's searches are one, and the cache serves the rest.
+        // Wikimedia allows few requests without a contact. Dropping the keyword that sets one search on a topic
+        // apart from the others makes them all the same request, so the cache answers all but the first.
         if service.is_wikimedia
             && self.gateway.config.network.contact.is_none()
             && let Some(angle) = asked.angle.take()
@@ -122,4 +104,30 @@ impl Context {
         )
         .await
     }
+}
+
+async fn first_to_answer(
+    context: &Context,
+    chain: Vec<&'static dyn SearchProvider>,
+    is_web: bool,
+    query: &SearchQuery,
+) -> Searched {
+    let chosen = !context.scope.settings.search.is_empty();
+    let mut gaps = Vec::new();
+    if is_web {
+        for (name, search) in &context.gateway.extensions.searches {
+            match context.search_own(name, search, query).await {
+                Ok(hits) => return Searched { hits, gaps, answered: true },
+                Err(failure) => gaps.push(failure.about(*name)),
+            }
+        }
+    }
+    for provider in chain {
+        match context.search_with(provider, query).await {
+            Ok(hits) => return Searched { hits, gaps, answered: true },
+            Err(Failure { cause: Cause::Unconfigured, .. }) if !chosen => {}
+            Err(failure) => gaps.push(failure.about(provider.service().label)),
+        }
+    }
+    Searched { gaps, ..Searched::default() }
 }

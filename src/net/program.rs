@@ -8,7 +8,8 @@ use tokio::process::Command;
 
 use crate::domain::{Cause, Failure, Outcome};
 
-/// What it needs to find its libraries, a place to unpack itself, and the network. No key is among them.
+/// The environment variables that a program is given: for its libraries, a place to unpack itself, and the network.
+/// No key is among them.
 const PASSED_ON: [&str; 15] = [
     "PATH",
     "HOME",
@@ -51,7 +52,8 @@ pub async fn run(
     let failed = |error: std::io::Error| {
         Failure::new(Cause::Unreadable, format!("{} could not be run: {error}", program.display()))
     };
-    let (folder, mut command) = (tempfile::tempdir().map_err(failed)?, confined(program));
+    let folder = tempfile::tempdir().map_err(failed)?;
+    let mut command = confined(program);
     command.args(arguments).current_dir(folder.path()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command.envs(PASSED_ON.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
     command.envs(

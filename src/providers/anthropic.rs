@@ -18,7 +18,7 @@ const VERSION: &str = "2023-06-01";
 
 /// No temperature is sent, since recent models reject it.
 pub fn request(url: Url, model: &Model, prompt: &Prompt) -> Request {
-    // It has no effort below this.
+    // Anthropic has no level of effort below "low".
     let effort = model
         .effort
         .as_deref()
@@ -36,7 +36,8 @@ pub fn request(url: Url, model: &Model, prompt: &Prompt) -> Request {
 }
 
 pub fn parse(body: &Value) -> Option<Completion> {
-    let (blocks, usage) = (reply::items(body.get("content")?), &body["usage"]);
+    let blocks = reply::items(body.get("content")?);
+    let usage = &body["usage"];
     let reason = body["stop_reason"].as_str();
     let texts =
         blocks.iter().filter(|block| block["type"] == "text" && reason != Some("schema_enforcement_failed"));

@@ -3,31 +3,18 @@
 use serde_json::Value;
 use url::Url;
 
-use super::{Service, anthropic, ollama, openai, reply};
+use super::{Dialect, Service, anthropic, ollama, openai, reply};
 use crate::config::{Model, Settings, Vendor};
 use crate::domain::{BYTES_A_TOKEN, Cause, Completion, Ending, Failure, Lang, Outcome, Prompt};
 use crate::net::{Request, Response};
 
-/// The least that any hosted model can write.
+/// A cap on the reply that every hosted model accepts, for those that refuse a higher one.
 const SHORT_REPLY_TOKENS: u64 = 4_096;
 
 /// A model, and the way to its server.
 pub struct Chat<'a> {
     pub model: &'a Model,
     pub dialect: Dialect,
-}
-
-/// How a server differs from what is usual for its vendor. Only its refusals tell.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Dialect {
-    /// Of `max_tokens` and `max_completion_tokens`, it takes the other.
-    pub other_cap_name: bool,
-    /// It takes no schema, only the wish for JSON.
-    pub plain_json: bool,
-    /// The model says nothing unless it may think first.
-    pub must_think: bool,
-    /// The model refuses a cap on its reply that leaves room to reason.
-    pub short_replies: bool,
 }
 
 impl Chat<'_> {
@@ -150,7 +137,8 @@ impl Chat<'_> {
         let inner =
             error["code"].as_u64().and_then(|code| u16::try_from(code).ok()).filter(|code| *code >= 400);
         let status = if response.is_success() { inner.unwrap_or(502) } else { response.status };
-        let (service, all) = (self.service(), error.to_string().to_lowercase());
+        let service = self.service();
+        let all = error.to_string().to_lowercase();
         let words = [&error["metadata"]["raw"], &error["message"], error].into_iter().find_map(reply::text);
         let mut failure = Response { status, headers: response.headers.clone(), body: Vec::new() }.failure();
         failure.message.extend(words.map(|words| format!(": {words}")));

@@ -1,10 +1,10 @@
 //! The note that goes with a report sent by mail.
 
-use super::html::escape;
 use super::one_line;
+use super::xml::escape;
 use crate::domain::{Claim, Report, ReportStatus, SectionKind, Verdict, fill};
 
-/// As text and as HTML. `alerts` come first.
+/// The body of the mail, as plain text and as HTML. `alerts` come first.
 pub fn email(report: &Report, alerts: &[String]) -> (String, String) {
     let changes = report
         .sections

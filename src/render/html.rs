@@ -5,21 +5,21 @@ use std::sync::Arc;
 
 use super::citations::link;
 use super::outline::{Cite, Inline, Line, Node, outline};
-use super::printable;
+use super::xml::escape;
 use crate::domain::{Phrases, Quote, Report, Source, SourceId};
 
 pub const GENERATOR: &str = "<meta name=\"generator\" content=\"corrobora\">";
 pub const STYLE: &str = include_str!("report.css");
 /// How much of the source is shown on each side of a quote.
 const CONTEXT_BYTES: usize = 500;
-/// Of a quote, where the web app previews it.
+/// How much of a quote the web app shows in a citation's preview.
 const PREVIEW_CHARS: usize = 420;
 
 struct Page<'a> {
     phrases: &'static Phrases,
     sources: HashMap<&'a SourceId, &'a Source>,
     passages: Vec<String>,
-    /// In the web app, which opens the sources itself.
+    /// Whether this is for the web app's pane, which opens sources itself and so needs no popovers.
     is_pane: bool,
     /// Whether a quote is shown with the text around it.
     has_surroundings: bool,
@@ -114,8 +114,8 @@ impl<'a> Page<'a> {
             .filter(|source| source.picture().is_some());
         let picture = stored
             .map(|source| format!("<img src=\"{}\" alt=\"{}\">", source.text(), escape(source.title())));
-        let (page, caption) =
-            (escape(&super::web_address(&image.page).unwrap_or_default()), escape(&image.caption));
+        let page = escape(&super::web_address(&image.page).unwrap_or_default());
+        let caption = escape(&image.caption);
         format!(
             "<figure>{}<figcaption><a href=\"{page}\">{caption}</a></figcaption></figure>",
             picture.unwrap_or_default()
@@ -147,7 +147,8 @@ impl<'a> Page<'a> {
     }
 
     fn cite(&mut self, cite: &Cite<'_>) -> String {
-        let (id, Cite { quote, entry, .. }) = (format!("passage-{}", self.passages.len() + 1), cite);
+        let id = format!("passage-{}", self.passages.len() + 1);
+        let Cite { quote, entry, .. } = cite;
         let (before, after) = match self.sources.get(quote.source()) {
             Some(source) if self.has_surroundings => surroundings(source.text(), quote),
             _ => Default::default(),
@@ -179,8 +180,8 @@ impl<'a> Page<'a> {
 
 fn pane_cite(cite: &Cite<'_>) -> String {
     let Cite { quote, entry, .. } = cite;
-    let (range, original) =
-        (quote.range(), link(entry, &[quote]).filter(|url| url.starts_with("http")).unwrap_or_default());
+    let range = quote.range();
+    let original = link(entry, &[quote]).filter(|url| url.starts_with("http")).unwrap_or_default();
     format!(
         "<button class=\"cite\" data-source=\"{}\" data-start=\"{}\" data-end=\"{}\" data-link=\"{}\" data-title=\"{}\" data-number=\"{}\" data-quote=\"{}\">{}</button>",
         escape(entry.id.as_str()),
@@ -212,8 +213,4 @@ fn surroundings(text: &str, quote: &Quote) -> (String, String) {
         _ => format!("{} …", &near[..near.rfind(' ').unwrap_or(near.len())]),
     };
     (before, after)
-}
-
-pub(super) fn escape(text: &str) -> String {
-    printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

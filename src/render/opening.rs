@@ -81,13 +81,15 @@ impl<'a> Outliner<'a> {
             return self.short_answer(claim);
         }
         let mut line = self.claim(claim);
-        if let Some(note) = claim.note.as_ref().filter(|_| claim.verdict == Verdict::Quoted) {
+        if claim.verdict == Verdict::Quoted
+            && let Some(note) = &claim.note
+        {
             line.extend([Inline::Break, Inline::Text(note.clone())]);
         }
         line
     }
 
-    /// In bold, with the name of its source.
+    /// The short answer in bold, with the name of its source.
     fn short_answer(&self, answer: &'a Claim) -> Line<'a> {
         let mut line = vec![Inline::Verdict(answer.verdict), Inline::Strong(answer.text.clone())];
         line.extend(answer.context.iter().map(|context| Inline::Text(format!(" ({context})"))));

@@ -16,7 +16,7 @@ impl Travel<'_> {
         self.ask(Capability::Places, &SERVICE, name.to_owned(), request, motis::parse_places).await
     }
 
-    /// Also gives the address that was asked.
+    /// The URL that was asked, to cite, and the journeys that it gave.
     pub async fn journeys(
         self,
         from: &Waypoint,
@@ -26,7 +26,8 @@ impl Travel<'_> {
         let endpoint = self.endpoint(&SERVICE)?;
         let ask = async |path: &str| {
             let request = motis::plan(&endpoint, path, from.point, to.point, time);
-            let (uri, target) = (request.url.to_string(), format!("{} to {}", from.name, to.name));
+            let uri = request.url.to_string();
+            let target = format!("{} to {}", from.name, to.name);
             Outcome::Ok((
                 uri,
                 self.ask(Capability::Places, &SERVICE, target, request, motis::parse_plan).await?,

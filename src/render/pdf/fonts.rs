@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fontdb::{Database, Family, ID, Query, Weight};
 
-/// The usual ones of Linux, macOS and Windows.
+/// The usual fonts of Linux, macOS and Windows, in order of preference.
 const TEXT: [&str; 6] =
     ["Noto Sans", "Liberation Sans", "Helvetica Neue", "Segoe UI", "Arial", "DejaVu Sans"];
 const CODE: [&str; 5] = ["DejaVu Sans Mono", "Liberation Mono", "Noto Sans Mono", "Menlo", "Consolas"];
@@ -59,7 +59,9 @@ impl<'a> Fonts<'a> {
         };
         let mut candidates = usual.into_iter().chain(others.iter().map(|other| other.id)).filter(has_it);
         let found = candidates.find(|id| self.load(*id).is_some());
-        self.missing.extend(found.is_none().then_some(character));
+        if found.is_none() {
+            self.missing.insert(character);
+        }
         self.chosen.insert((face, character), found);
         found
     }
