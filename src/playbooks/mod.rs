@@ -18,6 +18,7 @@ pub mod second_judge;
 mod standing;
 pub mod travel;
 pub mod web;
+mod web_steps;
 mod writing;
 
 use futures_util::FutureExt;
@@ -47,8 +48,8 @@ const PLAYBOOKS: &[Playbook] = &[
 
 /// The steps that belong to no one playbook.
 const SHARED_STEPS: &[Step] = &[
-    Step { kind: web::SEARCH, run: |job, context| web::search(job, context).boxed() },
-    Step { kind: web::READ, run: |job, context| web::read(job, context).boxed() },
+    Step { kind: web::SEARCH, run: |job, context| web_steps::search(job, context).boxed() },
+    Step { kind: web::READ, run: |job, context| web_steps::read(job, context).boxed() },
     Step { kind: perplexity::STEP, run: |job, context| perplexity::run(job, context).boxed() },
     Step { kind: changes::STEP, run: |job, context| changes::run(job, context).boxed() },
 ];

@@ -1,4 +1,4 @@
-//! The steps that search the web, and read the best of what was found.
+//! Searching the web and choosing which hits to read. `web_steps.rs` runs these as steps of a mission.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -7,15 +7,18 @@ use futures_util::future::join_all;
 use url::Url;
 
 use crate::config::Settings;
-use crate::domain::{Cause, Failure, Filters, Hit, Outcome, Reading, SearchQuery, Source, canonical_url};
+use crate::domain::{
+    Cause, Failure, Filters, Gap, Hit, Outcome, Reading, SearchQuery, Source, canonical_url,
+};
 use crate::engine::{Job, StepResult, StepSpec};
 use crate::gateway::Context;
-use crate::playbooks::agents::research;
 use crate::playbooks::counted;
 use crate::providers;
 
 pub const SEARCH: &str = "search";
 pub const READ: &str = "read";
+/// The kind of step that reads the pages which the user named.
+pub const PAGES: &str = "pages";
 
 /// Wikipedia allows an unnamed client ten requests a minute, searches included.
 const MOST_ARTICLES: usize = 5;
@@ -52,34 +55,8 @@ pub fn searches_papers(settings: &Settings) -> bool {
     providers::SCHOLARLY.iter().any(|index| settings.search.iter().any(|name| name == index.service().name))
 }
 
-pub async fn search(job: Job, context: Context) -> Outcome<StepResult> {
-    let queries: Vec<SearchQuery> = job.input()?;
-    let (hits, gaps) = search_anywhere(&job, &context, queries).await;
-    let Some(hits) = hits else {
-        let cause = gaps.first().map_or(Cause::Unconfigured, |gap| gap.cause);
-        return Ok(StepResult::failed(Failure::new(cause, "no search provider answered"), gaps));
-    };
-    let listed: String = hits.iter().map(|hit| format!("\n{}", hit.url)).collect();
-    Ok(StepResult::new(format!("Found {}{listed}", counted(hits.len(), "result")), hits, gaps))
-}
-
-/// On a worker, if there is a queue.
-pub async fn search_anywhere(
-    job: &Job,
-    context: &Context,
-    queries: Vec<SearchQuery>,
-) -> (Option<Vec<Hit>>, Vec<crate::domain::Gap>) {
-    match job.settings.redis {
-        Some(_) => research::search(job, context, queries).await,
-        None => search_all(context, &queries).await,
-    }
-}
-
 /// There are no hits, not even none, if no provider answered.
-pub async fn search_all(
-    context: &Context,
-    queries: &[SearchQuery],
-) -> (Option<Vec<Hit>>, Vec<crate::domain::Gap>) {
+pub async fn search_all(context: &Context, queries: &[SearchQuery]) -> (Option<Vec<Hit>>, Vec<Gap>) {
     let (mut lists, mut gaps, mut answered) = (Vec::new(), Vec::new(), false);
     for (number, query) in queries.iter().enumerate() {
         context.narrate(format!("Searching for: {}", query.text)).await;
@@ -94,37 +71,12 @@ pub async fn search_all(
 
 /// The addresses that the earlier steps tried to read.
 pub fn tried(job: &Job) -> Outcome<Vec<Url>> {
-    Ok([job.outputs::<Vec<Url>>(READ)?.concat(), job.outputs::<Vec<Url>>(super::ask::given::PAGES)?.concat()]
-        .concat())
+    Ok([job.outputs::<Vec<Url>>(READ)?.concat(), job.outputs::<Vec<Url>>(PAGES)?.concat()].concat())
 }
 
 /// Reads up to `pages` of the hits of `searches`, leaving out those in `tried`.
 pub fn read_step(path: &str, phase: &str, searches: &[StepSpec], pages: usize, tried: &[Url]) -> StepSpec {
     StepSpec::new(path, READ, phase, (pages, tried)).after(searches).optional()
-}
-
-/// Its output is the addresses that it tried.
-pub async fn read(job: Job, context: Context) -> Outcome<StepResult> {
-    let (pages, earlier): (usize, Vec<Url>) = job.input()?;
-    let tried = earlier.iter().chain(&tried(&job)?).map(canonical_url).collect();
-    let hits = choose(
-        interleave(job.outputs(SEARCH)?),
-        tried,
-        pages,
-        job.settings.strategy.synthesis.pages_per_site,
-    );
-    if !hits.is_empty() {
-        context.narrate(format!("Reading {}", counted(hits.len(), "page"))).await;
-    }
-    Ok(read_anywhere(&job, &context, &hits).await)
-}
-
-/// On workers, if there is a queue.
-pub async fn read_anywhere(job: &Job, context: &Context, hits: &[Hit]) -> StepResult {
-    match job.settings.redis {
-        Some(_) => research::read(job, context, hits).await,
-        None => read_hits(context, hits, &job.settings.filters).await,
-    }
 }
 
 pub async fn read_hits(context: &Context, hits: &[Hit], filters: &Filters) -> StepResult {

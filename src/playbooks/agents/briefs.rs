@@ -1,11 +1,9 @@
-//! Reading and checking what a specialist is asked.
+//! How a specialist reads its brief, and the dates and times in it.
 
 use serde_json::Value;
 
-use crate::domain::{AgentCard, Cause, Failure, Outcome, shorten};
+use crate::domain::{Cause, Failure, Outcome, shorten};
 use crate::engine::Job;
-use crate::playbooks::travel::{Words, dining, transit, visas};
-use crate::verify;
 
 /// A brief, with an error that a sender can act on.
 pub fn brief<T: serde::de::DeserializeOwned>(job: &Job) -> Outcome<T> {
@@ -13,7 +11,7 @@ pub fn brief<T: serde::de::DeserializeOwned>(job: &Job) -> Outcome<T> {
 }
 
 /// To JSON, and to many who write it, 2.0 is a whole number.
-fn read<T: serde::de::DeserializeOwned>(payload: &Value) -> Result<T, String> {
+pub(super) fn read<T: serde::de::DeserializeOwned>(payload: &Value) -> Result<T, String> {
     let mut payload = payload.clone();
     for value in payload.as_object_mut().into_iter().flat_map(|members| members.values_mut()) {
         if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0. && *number >= 0.) {
@@ -41,41 +39,4 @@ pub fn clock_time(text: &str) -> Option<chrono::NaiveTime> {
     ["%H:%M", "%H:%M:%S", "%I:%M %p", "%H.%M"]
         .iter()
         .find_map(|format| chrono::NaiveTime::parse_from_str(text.trim(), format).ok())
-}
-
-/// Whether a payload will do, as far as can be told without running it.
-pub fn check(card: &AgentCard, payload: &Value) -> Result<(), String> {
-    verify::conforms(payload, &card.input)?;
-    match card.name.as_str() {
-        dining::NAME => read::<dining::Brief>(payload)?.wishes().map(drop),
-        visas::NAME => read::<visas::Brief>(payload)?.countries().map(drop),
-        transit::NAME => read::<transit::Brief>(payload)?.check(),
-        _ => Ok(()),
-    }
-}
-
-/// For the report of one job.
-pub fn title(agent: &str, payload: &Value) -> String {
-    let words = Words::new(payload["lang"].as_str().and_then(|code| code.parse().ok()));
-    let told = |pointer: &str| match payload.pointer(pointer)? {
-        Value::Array(items) => Some(items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", ")),
-        other => other.as_str().map(str::to_owned),
-    };
-    let title = match agent {
-        dining::NAME => told("/place").map(|place| words.say("dining_title", &[("place", &place)])),
-        visas::NAME => told("/destination")
-            .zip(told("/passport"))
-            .map(|(to, from)| words.say("visas_title", &[("country", &to), ("passports", &from)])),
-        transit::NAME => {
-            let journey = told("/journeys/0/from")
-                .zip(told("/journeys/0/to"))
-                .map(|(from, to)| words.say("transit_between", &[("from", &from), ("to", &to)]));
-            let place = told("/place")
-                .map(|place| words.say("transit_in", &[("place", &place)]))
-                .or(told("/stops").map(|stops| words.say("transit_at", &[("stops", &stops)])));
-            journey.or(place).map(|what| words.say("transit_title", &[("what", &what)]))
-        }
-        _ => told("/question"),
-    };
-    title.unwrap_or(format!("A job for the {agent} specialist"))
 }

@@ -5,6 +5,7 @@
 mod briefs;
 mod echo;
 pub(super) mod job;
+mod payloads;
 pub(super) mod research;
 
 use std::sync::{Arc, LazyLock};
@@ -15,8 +16,9 @@ use futures_util::future::BoxFuture;
 use serde_json::Value;
 
 pub(super) use self::briefs::{brief, invalid};
-pub use self::briefs::{check, clock_time, local_time, title};
+pub use self::briefs::{clock_time, local_time};
 pub use self::job::{Brief, KIND};
+pub use self::payloads::{check, title};
 use super::travel::hotels::specialist as hotels;
 use super::travel::{dining, transit, visas};
 use crate::domain::{AgentCard, Cause, Failure, Findings, Outcome, Spend, did_you_mean, shorten};

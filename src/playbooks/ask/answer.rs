@@ -2,25 +2,13 @@
 
 use super::disputes::{AnswerContext, Dispute, Side};
 use super::plan::Plan;
+use super::short_answer::{Outcome, Short};
 use super::tally::tally;
 use crate::answer::{definition, list, verdict};
 use crate::config::QuestionKind;
-use crate::domain::{Claim, ConflictKind};
+use crate::domain::ConflictKind;
 use crate::retrieve::Candidate;
 use crate::text::Scorer;
-
-/// An answer that is sure enough to be printed in bold.
-pub struct Short {
-    pub claim: Claim,
-    /// The sentence that it comes from.
-    pub sentence: Candidate,
-}
-
-#[derive(Default)]
-pub struct Outcome {
-    pub short: Option<Short>,
-    pub dispute: Option<Dispute>,
-}
 
 /// Sources are set against each other only if they seem to answer at all.
 pub fn answer(

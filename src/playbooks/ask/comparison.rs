@@ -1,6 +1,6 @@
 //! A comparison that no one passage makes: a column for each of the things compared.
 
-use super::compose::Draft;
+use super::draft::Draft;
 use super::inquiry::Inquiry;
 use super::multipart::within;
 use super::plan::Plan;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::compose::Draft;
+use super::draft::Draft;
 use super::gathered::Gathered;
 use super::plan::Plan;
 use crate::domain::{Claim, ConflictKind, Phrases, Section, SectionKind, SourceEntry, fill, folded};

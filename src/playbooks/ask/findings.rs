@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::compose::Draft;
 use super::disputes::AnswerContext;
+use super::draft::Draft;
 use super::explanations;
 use super::inquiry::Inquiry;
 use super::plan::Plan;

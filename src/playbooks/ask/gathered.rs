@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{given, retractions};
+use super::given;
 use crate::domain::{
     Cause, Failure, FolderSearch, Gap, Hit, Origin, Outcome, Source, SourceEntry, SourceId, canonical_url,
 };
@@ -11,6 +11,8 @@ use crate::engine::Job;
 use crate::playbooks::agents::research;
 use crate::playbooks::{merged, web};
 
+/// The kind of step whose output is the DOIs of retracted papers. `retractions.rs` runs it.
+pub const RETRACTIONS: &str = "retractions";
 const SAMPLE: &str =
     "To try corrobora with no network, run: corrobora --sample \"Is coffee good or bad for heart health?\"";
 
@@ -49,7 +51,7 @@ impl Gathered {
         let hits: Vec<Vec<Hit>> = job.outputs(web::SEARCH)?;
         let mut retracted: BTreeSet<_> =
             hits.iter().flatten().filter(|hit| hit.retracted).filter_map(|hit| hit.doi.clone()).collect();
-        for kind in [retractions::STEP, given::EARLIER] {
+        for kind in [RETRACTIONS, given::EARLIER] {
             retracted.extend(job.outputs::<Vec<String>>(kind)?.into_iter().flatten());
         }
         let mut shortlists = Vec::new();

@@ -13,7 +13,6 @@ use crate::playbooks::counted;
 use crate::retrieve::{Corpus, Lookup, Question, Ranked, abbreviations};
 
 pub const DOCUMENTS: &str = "documents";
-pub const PAGES: &str = "pages";
 pub const EARLIER: &str = "earlier";
 
 pub async fn documents(job: Job, context: Context) -> Outcome<StepResult> {

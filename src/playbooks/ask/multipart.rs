@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::compose::Draft;
+use super::draft::Draft;
 use super::inquiry::Inquiry;
 use super::plan::{Plan, part_id};
 use super::single;

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::compose::Draft;
+use super::draft::Draft;
 use super::inquiry::Inquiry;
 use super::multipart::within;
 use super::plan::Plan;

@@ -3,8 +3,9 @@
 use serde_json::json;
 
 use super::assumptions::assumptions;
-use super::compose::{Draft, compose};
+use super::compose::compose;
 use super::conclusion::conclusion;
+use super::draft::Draft;
 use super::gathered::Gathered;
 use super::plan::Plan;
 use super::summary;

@@ -7,8 +7,6 @@ use crate::gateway::Context;
 use crate::playbooks::counted;
 use crate::playbooks::retractions::retracted;
 
-pub const STEP: &str = "retractions";
-
 /// Its output is the DOIs of the retracted papers.
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let gathered = Gathered::from(&job)?;

@@ -2,15 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::answer::{Outcome, answer};
-use super::compose::Draft;
+use super::answer::answer;
 use super::disputes::{AnswerContext, Dispute};
+use super::draft::Draft;
 use super::explain::explained;
 use super::findings;
 use super::inquiry::Inquiry;
 use super::outcome::{closest, is_answered, quotable};
 use super::plan::Plan;
 use super::selection::Selector;
+use super::short_answer::Outcome;
 use crate::answer::{Picker, definition, list, passage, section, table};
 use crate::config::QuestionKind;
 use crate::domain::{Claim, Phrases, fill, shorten};

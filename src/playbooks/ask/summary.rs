@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::compose::Draft;
+use super::draft::Draft;
 use super::inquiry::Inquiry;
 use super::plan::Plan;
 use crate::answer::{digest, themes};

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::answer::{Outcome, Short};
 use super::disputes::{AnswerContext, Side};
+use super::short_answer::{Outcome, Short};
 use crate::answer::Answer;
 use crate::domain::{Claim, ConflictKind, fill};
 use crate::retrieve::Candidate;

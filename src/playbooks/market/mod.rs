@@ -10,11 +10,12 @@ mod assumed;
 mod brief;
 mod data;
 mod estimates;
-pub(super) mod plan;
+mod plan;
 mod price_plans;
 mod recalculate;
 mod rivals;
 mod size;
+mod start;
 
 use futures_util::FutureExt;
 use rust_decimal::Decimal;
@@ -50,7 +51,7 @@ pub(super) const PLAYBOOK: Playbook = Playbook {
     title: Title::Typed,
     first_steps: |task| Ok(first_steps(task)),
     steps: &[
-        Step { kind: plan::STEP, run: |job, context| plan::run(job, context).boxed() },
+        Step { kind: start::STEP, run: |job, context| start::run(job, context).boxed() },
         Step { kind: data::STEP, run: |job, context| data::run(job, context).boxed() },
         Step { kind: rivals::STEP, run: |job, context| rivals::run(job, context).boxed() },
         Step { kind: recalculate::STEP, run: |job, context| recalculate::run(job, context).boxed() },
@@ -63,7 +64,7 @@ fn first_steps(task: &Task) -> Vec<StepSpec> {
     if task.input["recalculate"].is_string() && task.baseline.is_none() {
         return vec![StepSpec::new("brief", recalculate::STEP, "report", &task.input)];
     }
-    vec![StepSpec::new("plan", plan::STEP, "plan", &task.input)]
+    vec![StepSpec::new("plan", start::STEP, "plan", &task.input)]
 }
 
 fn money(amount: Decimal, currency: Option<&str>, lang: Lang) -> String {

@@ -1,24 +1,18 @@
-//! From the idea to industries, search terms and queries, and from those to the mission's steps.
+//! Turns the idea into industries, search terms and queries: by rules, and then with the model's advice.
 
 use chrono::Datelike;
 use serde::{Deserialize, Serialize};
 
-use super::data::{self, Wanted};
-use super::{Market, WORDING, brief, rivals};
+use super::Market;
 use crate::config::Model;
 use crate::domain::schema::{list, object, text};
 use crate::domain::{Failure, Industry, Lang, Outcome, fill, shorten};
-use crate::engine::{Job, StepResult, StepSpec};
+use crate::engine::Job;
 use crate::gateway::{Context, LlmRequest};
-use crate::playbooks::ask::given;
-use crate::playbooks::web;
 use crate::playbooks::writing::instruction;
 use crate::retrieve::Question;
 use crate::verify;
 
-pub const STEP: &str = "market-plan";
-/// In the order of their queries.
-const ANGLES: [&str; 3] = ["complaints", "competitors", "risks"];
 const MAX_TOKENS: u64 = 400;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -31,8 +25,9 @@ pub struct Plan {
     pub buyers: Option<Industry>,
     /// Whether it is for some people or businesses only, whom a population does not count.
     pub has_audience: bool,
-    terms: Vec<String>,
-    queries: [String; 3],
+    pub terms: Vec<String>,
+    /// The searches for complaints, competitors and risks, in that order.
+    pub queries: [String; 3],
     pub model_failure: Option<Failure>,
 }
 
@@ -46,18 +41,8 @@ struct Advice {
     risks: String,
 }
 
-pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
-    let mut plan = Plan::new(job.input()?, &job);
-    if let Some(model) = job.settings.model() {
-        context.narrate(format!("Model: {}", model.label)).await;
-        plan.model_failure = plan.improve(&job, &context, &model).await.err();
-    }
-    let note = format!("Planned a brief\n{}", plan.queries.join("\n"));
-    Ok(StepResult { next: plan.steps(&job), ..StepResult::new(note, (), Vec::new()) })
-}
-
 impl Plan {
-    fn new(market: Market, job: &Job) -> Self {
+    pub fn new(market: Market, job: &Job) -> Self {
         let idea = Question::new(&market.ask.question, job.settings.lang, job.today().year());
         let lang = job.settings.lang.unwrap_or(idea.lang);
         let (words, lower) = (job.settings.strategy.market(lang), idea.text.to_lowercase());
@@ -87,7 +72,7 @@ impl Plan {
         }
     }
 
-    async fn improve(&mut self, job: &Job, context: &Context, model: &Model) -> Outcome<()> {
+    pub async fn improve(&mut self, job: &Job, context: &Context, model: &Model) -> Outcome<()> {
         let asked = self
             .market
             .place
@@ -127,56 +112,5 @@ impl Plan {
         let advised = self.queries.iter_mut().zip([advice.complaints, advice.competitors, advice.risks]);
         advised.filter(|(_, advised)| is_sound(advised, 160)).for_each(|(query, advised)| *query = advised);
         Ok(())
-    }
-
-    fn steps(&self, job: &Job) -> Vec<StepSpec> {
-        let (Market { ask, place, domains, .. }, settings, mut steps) =
-            (&self.market, &job.settings, Vec::new());
-        let query = |text: &str| web::query(text, self.lang, settings, job.today());
-        if ask.web {
-            let pages = settings.strategy.effort(settings.depth).pages.div_ceil(ANGLES.len());
-            let name = place.as_ref().map(|place| place.name.as_str()).unwrap_or_default();
-            let size = shorten(
-                &WORDING.say(self.lang, "size_query", &[("idea", &self.idea.text), ("place", &name)]),
-                200,
-            );
-            for (angle, text) in ANGLES.iter().zip(&self.queries).chain([(&"size", &size)]) {
-                let search = web::search_step(angle, &[query(text)]);
-                let read = match *angle {
-                    "competitors" => {
-                        StepSpec::new("read/competitors", rivals::STEP, "read", (&ask.urls, pages))
-                    }
-                    _ => web::read_step(&format!("read/{angle}"), "read", &[], pages, &[]),
-                };
-                let read = read.after([&search]).optional();
-                steps.extend([search, read]);
-            }
-            let industries = self.industry.iter().chain(&self.buyers).cloned().collect();
-            let wanted = [
-                place.clone().map(|place| Wanted::Statistics(place, industries)),
-                Some(Wanted::Trends(self.terms.clone(), place.clone())),
-                (!domains.is_empty()).then(|| Wanted::Domains(domains.clone())),
-                // `--search` names the only providers to use.
-                (settings.search.is_empty() || settings.search.iter().any(|name| name == "hackernews"))
-                    .then(|| Wanted::Comments(query(&self.terms[0]))),
-            ];
-            steps.extend(wanted.iter().flatten().map(|wanted| {
-                StepSpec::new(format!("data/{}", wanted.name()), data::STEP, "data", (wanted, self.lang))
-                    .optional()
-            }));
-        }
-        if !ask.docs.is_empty() {
-            steps.push(StepSpec::new(given::DOCUMENTS, given::DOCUMENTS, "read", (&ask.docs, &self.idea)));
-        }
-        if !ask.urls.is_empty() && !ask.web {
-            steps.push(StepSpec::new("read/competitors", rivals::STEP, "read", (&ask.urls, 0)).optional());
-        }
-        steps.extend(
-            ask.from
-                .iter()
-                .map(|id| StepSpec::new(format!("from/{id}"), given::EARLIER, "read", id).optional()),
-        );
-        steps.push(StepSpec::new("brief", brief::STEP, "report", self).after(&steps));
-        steps
     }
 }

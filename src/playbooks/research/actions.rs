@@ -3,20 +3,20 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
+use super::allowance::{Allowance, spent};
 use super::notebook::{Lead, Notebook, Observation};
 use super::notes::{self, Note, Wanted};
-use super::researcher::Assignment;
-use super::round::Track;
+use super::state::{Assignment, Track};
 use super::{Research, market_tools};
-use crate::config::{Limits, Manifest, Tool};
+use crate::config::{Manifest, Tool};
 use crate::domain::{
     Cause, Failure, FolderSearch, Outcome, PartKind, Source, canonical_url, folded, shorten,
 };
 use crate::engine::Job;
 use crate::gateway::Context;
-use crate::playbooks::{counted, distinct, web};
+use crate::playbooks::{counted, distinct, web, web_steps};
 use crate::retrieve::{Lookup, Question};
 
 const LONGEST_INPUT: usize = 2_000;
@@ -67,49 +67,6 @@ impl Action {
         };
         format!("- {}: {what}.\n", self.name())
     }
-}
-
-/// How much a researcher may do, or has done.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Allowance {
-    /// The model's choices of an action.
-    pub steps: usize,
-    searches: usize,
-    tools: usize,
-}
-
-impl Allowance {
-    pub fn of(Limits { steps, searches, tools, .. }: Limits) -> Self {
-        Self { steps, searches, tools }
-    }
-
-    /// With no limit but that on steps.
-    pub fn steps(steps: usize) -> Self {
-        Self { steps, searches: usize::from(u16::MAX), tools: usize::from(u16::MAX) }
-    }
-
-    /// That of the one at `place` among `sharers`.
-    pub fn share(self, place: usize, sharers: usize) -> Self {
-        let part = |all: usize| all / sharers + usize::from(place < all % sharers);
-        Self { steps: part(self.steps), searches: part(self.searches), tools: part(self.tools) }
-    }
-
-    pub fn without(self, used: Self) -> Self {
-        Self {
-            steps: self.steps.saturating_sub(used.steps),
-            searches: self.searches.saturating_sub(used.searches),
-            tools: self.tools.saturating_sub(used.tools),
-        }
-    }
-
-    pub fn is_spent(self) -> bool {
-        self.steps == 0 || self.searches + self.tools == 0
-    }
-}
-
-pub fn spent(limit: usize, what: &str) -> Failure {
-    Failure::new(Cause::Quota, format!("the budget of {limit} {what} for a turn is spent"))
-        .remedy("Ask a follow-up, or raise the limit in a manifest.")
 }
 
 pub struct Actor<'a> {
@@ -351,7 +308,7 @@ impl<'a> Actor<'a> {
                 settings,
                 self.job.today(),
             );
-            let (hits, gaps) = web::search_anywhere(self.job, self.context, vec![query]).await;
+            let (hits, gaps) = web_steps::search_anywhere(self.job, self.context, vec![query]).await;
             let read = notebook
                 .sources
                 .iter()
@@ -366,7 +323,7 @@ impl<'a> Actor<'a> {
                 title: shorten(&hit.title.unwrap_or_default(), 80),
             };
             observation.leads = rest.into_iter().rev().map(lead).collect();
-            let result = web::read_anywhere(self.job, self.context, &best).await;
+            let result = web_steps::read_anywhere(self.job, self.context, &best).await;
             observation.gaps.extend(gaps.into_iter().chain(result.gaps));
             pages = result.sources;
         }

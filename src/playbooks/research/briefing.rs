@@ -7,7 +7,6 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Research;
-use super::start::left_out;
 use crate::config::Model;
 use crate::domain::brief::{MAX_CONSTRAINTS, MAX_LINE, MAX_PARTS, MAX_SEARCHES, MAX_WORDS};
 use crate::domain::schema::{list, object, text};
@@ -135,4 +134,14 @@ pub fn lines(texts: impl IntoIterator<Item = String>, most: usize) -> Vec<String
     let fit =
         texts.into_iter().filter(|text| text.contains(char::is_alphanumeric) && seen.insert(folded(text)));
     fit.take(most).map(|text| shorten(&text, MAX_LINE)).collect()
+}
+
+/// How a report names a part of the request that is beyond the limit.
+pub fn left_out(part: &str) -> Gap {
+    Failure::new(
+        Cause::TooLarge,
+        format!("it was not researched, since a request may have {MAX_PARTS} parts"),
+    )
+    .remedy("Ask it in a follow-up.")
+    .about(format!("“{}”", shorten(part, 100)))
 }

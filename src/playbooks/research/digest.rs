@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::Research;
-use super::notes::Note;
-use super::researcher::Notes;
+use super::notes::{Note, Notes};
 use crate::config::ResearchEffort;
 use crate::domain::{Brief, LinkTarget, Quote, Source, shorten};
 use crate::playbooks::writing::Excerpter;

@@ -8,6 +8,7 @@
 //! Researchers exist only with a language model. Without one, the rules plan and review, and `ask` has the report.
 
 mod actions;
+mod allowance;
 mod briefing;
 mod digest;
 mod estimate;
@@ -20,14 +21,15 @@ mod report;
 mod researcher;
 mod round;
 mod start;
+mod state;
 mod written;
 
 use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 
 use super::ask::plan::Plan;
-use super::ask::{self, Ask, given, hop, retractions};
-use super::{Playbook, Step, Title};
+use super::ask::{self, Ask, gathered, given, hop, retractions};
+use super::{Playbook, Step, Title, web};
 use crate::config::{Manifest, Model};
 use crate::domain::{Brief, Conversation, Failure, Gap};
 use crate::engine::StepSpec;
@@ -69,12 +71,12 @@ pub(super) const ASK_PLAYBOOK: Playbook = Playbook {
     steps: &[
         Step { kind: start::STEP, run: |job, context| start::run(job, context).boxed() },
         Step { kind: given::DOCUMENTS, run: |job, context| given::documents(job, context).boxed() },
-        Step { kind: given::PAGES, run: |job, context| given::pages(job, context).boxed() },
+        Step { kind: web::PAGES, run: |job, context| given::pages(job, context).boxed() },
         Step { kind: given::EARLIER, run: |job, context| given::earlier(job, context).boxed() },
         Step { kind: hop::STEP, run: |job, context| hop::run(job, context).boxed() },
         Step { kind: researcher::STEP, run: |job, context| researcher::run(job, context).boxed() },
         Step { kind: round::REVIEW, run: |job, context| round::review(job, context).boxed() },
-        Step { kind: retractions::STEP, run: |job, context| retractions::run(job, context).boxed() },
+        Step { kind: gathered::RETRACTIONS, run: |job, context| retractions::run(job, context).boxed() },
         Step { kind: report::STEP, run: |job, context| report::run(job, context).boxed() },
     ],
 };

@@ -1,4 +1,4 @@
-//! Chooses the passages that are noted for a search: by how well they match, and by the weight of their sources.
+//! A researcher's notes, and how passages are chosen for them: by how well they match, and by the weight of their sources.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -6,13 +6,15 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Research;
+use super::allowance::Allowance;
 use crate::config::Retrieval;
-use crate::domain::{Claim, FolderSearch, Outcome, Quote, Source, SourceId};
+use crate::domain::{Chart, Claim, FolderSearch, Outcome, Quote, Source, SourceId};
 use crate::engine::Job;
 use crate::gateway::{Cancelled, Context};
 use crate::playbooks::RankingModels;
 use crate::playbooks::ask::inquiry::Inquiry;
 use crate::playbooks::standing::standing;
+use crate::playbooks::web::interleave;
 use crate::playbooks::writing::{Excerpt, Excerpter};
 use crate::retrieve::chunk::{Passage, chunk};
 use crate::retrieve::cutting::language_of;
@@ -52,6 +54,31 @@ impl Note {
             Self::Passage(quote) => excerpter.of_quote(quote),
             Self::Figure(claim) => excerpter.of_claim(claim),
         }
+    }
+}
+
+/// A researcher's output.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Notes {
+    pub round: usize,
+    pub part: usize,
+    /// What each search or action added, the best first.
+    pub found: Vec<Vec<Note>>,
+    pub searched: Vec<String>,
+    pub charts: Vec<Chart>,
+    /// How many actions were run.
+    pub actions: usize,
+    pub used: Allowance,
+    /// What a lead said to the user in place of researching.
+    pub remark: Option<String>,
+}
+
+impl Notes {
+    /// Every search's best, then every search's second best, so that a cut spares each. The newest search comes first,
+    /// since it was made for what the others lacked.
+    pub fn of_part(all: &[Self], part: usize) -> Vec<Note> {
+        let own = all.iter().rev().filter(|notes| notes.part == part);
+        distinct(interleave(own.flat_map(|notes| notes.found.clone()).collect()))
     }
 }
 

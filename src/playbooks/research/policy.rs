@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::digest::Digest;
-use super::researcher::Notes;
-use super::round::{Order, Round, Track};
+use super::notes::Notes;
+use super::state::{Order, Round, Track};
 use super::{Research, briefing, digest, stopped_early};
 use crate::config::{Model, Settings};
 use crate::domain::schema::{list, object, text};

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::notes::Note;
-use super::researcher::{self, Notes};
+use super::notes::{Note, Notes};
 use super::written::{Author, Written};
-use super::{LEAD, Research, briefing};
+use super::{LEAD, Research, briefing, researcher};
 use crate::config::Model;
 use crate::domain::{Block, Claim, Gap, Outcome, Report, Section, SectionKind, shorten};
 use crate::engine::{Job, StepResult};

@@ -2,62 +2,26 @@
 //!
 //! The model's replies and the actions' results are journaled, so a step that is run again repeats neither.
 
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::actions::{Action, Actor, Allowance, Choice};
+use super::actions::{Action, Actor, Choice};
+use super::allowance::spent;
 use super::notebook::Notebook;
-use super::notes::{self, Note};
-use super::round::{Round, Track};
+use super::notes::Notes;
+use super::state::{Assignment, Track};
 use super::{digest, stopped_early};
 use crate::config::Model;
 use crate::domain::schema::{object, text};
-use crate::domain::{Cause, Chart, Failure, Outcome, shorten};
+use crate::domain::{Cause, Failure, Outcome, shorten};
 use crate::engine::{Job, StepResult};
 use crate::gateway::{Context, LlmRequest};
 use crate::playbooks::ask::gathered::Gathered;
-use crate::playbooks::web::interleave;
 use crate::playbooks::writing::instruction;
 use crate::playbooks::{CUT_SHORT, counted};
 
 pub const STEP: &str = "researcher";
 const REPLY: &str = "reply";
 const CHOICE_TOKENS: u64 = 400;
-
-#[derive(Serialize, Deserialize)]
-pub struct Assignment {
-    pub round: Round,
-    /// Its place among the brief's.
-    pub part: usize,
-    pub searches: Vec<String>,
-    pub links: Vec<String>,
-    pub allowance: Allowance,
-}
-
-/// A researcher's output.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Notes {
-    pub round: usize,
-    pub part: usize,
-    /// What each search or action added, the best first.
-    pub found: Vec<Vec<Note>>,
-    pub searched: Vec<String>,
-    pub charts: Vec<Chart>,
-    /// How many actions were run.
-    pub actions: usize,
-    pub used: Allowance,
-    /// What a lead said to the user in place of researching.
-    pub remark: Option<String>,
-}
-
-impl Notes {
-    /// Every search's best, then every search's second best, so that a cut spares each. The newest search comes first,
-    /// since it was made for what the others lacked.
-    pub fn of_part(all: &[Self], part: usize) -> Vec<Note> {
-        let own = all.iter().rev().filter(|notes| notes.part == part);
-        notes::distinct(interleave(own.flat_map(|notes| notes.found.clone()).collect()))
-    }
-}
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let assignment: Assignment = job.input()?;
@@ -143,7 +107,7 @@ async fn choose_actions(
         }
     }
     if actor.is_lead() && actor.used.steps == assignment.allowance.steps && actor.used.steps > 0 {
-        let spent = super::actions::spent(actor.manifest.limits.steps, "steps");
+        let spent = spent(actor.manifest.limits.steps, "steps");
         notebook.gaps.push(Failure { cause: Cause::Cap, ..spent }.about(CUT_SHORT));
     }
     Ok(None)

@@ -1,62 +1,21 @@
 //! The research loop. A round searches, reads and takes notes, and its review may add the next round.
 
-use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::Research;
-use super::actions::Allowance;
+use super::allowance::Allowance;
+use super::notes::Notes;
 use super::policy::Policy;
-use super::researcher::{self, Assignment, Notes};
+use super::researcher;
+use super::state::{Assignment, Order, Round, Track};
 use crate::config::Settings;
-use crate::domain::{Outcome, SearchQuery};
+use crate::domain::Outcome;
 use crate::engine::{Job, StepResult, StepSpec};
 use crate::gateway::Context;
 use crate::playbooks::ask::hop;
 use crate::playbooks::{counted, web};
 
 pub const REVIEW: &str = "review";
-
-/// What a line of rounds reads. One that has seen the user's own text cannot search the web, so a mission may have two.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Track {
-    #[default]
-    Web,
-    /// The user's files, and whatever else they named.
-    Own,
-    /// Only with `queries_from_files`.
-    Both,
-}
-
-/// Work for one round.
-pub struct Order {
-    /// Unique in its round.
-    pub name: String,
-    /// The place of the brief's part that it is for.
-    pub part: usize,
-    /// In words, for the mission's notes.
-    pub purpose: String,
-    pub queries: Vec<SearchQuery>,
-    /// Addresses that a source gives, to be read.
-    pub links: Vec<String>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Round {
-    #[serde(flatten)]
-    pub(super) research: Research,
-    #[serde(default)]
-    pub track: Track,
-    /// From 0.
-    #[serde(default)]
-    pub number: usize,
-    /// The paths of the steps whose results it builds on.
-    #[serde(default)]
-    earlier: Vec<String>,
-    /// What a lead's manifest still allows.
-    #[serde(default)]
-    left: Option<Allowance>,
-}
 
 impl Round {
     /// That of the track at `place` among `tracks`.
@@ -150,13 +109,6 @@ impl Round {
             1 => format!("{name}{joint}again"),
             number => format!("{name}{joint}again-{number}"),
         }
-    }
-}
-
-impl Order {
-    pub fn described(&self, with_queries: bool) -> String {
-        let queries = self.queries.iter().filter(|_| with_queries).map(|query| format!(" [{}]", query.text));
-        self.purpose.clone() + &queries.collect::<String>()
     }
 }
 

@@ -3,18 +3,17 @@
 use serde_json::json;
 
 use super::policy::Policy;
-use super::round::{Order, Round, Track};
+use super::state::{Order, Round, Track};
 use super::{Request, Research, briefing, estimate, report};
 use crate::config::{Depth, Settings, Tool};
-use crate::domain::brief::MAX_PARTS;
 use crate::domain::{
     Block, Cause, Cell, Claim, Conversation, Failure, Gap, MissionId, Outcome, Report, Section, SectionKind,
-    shorten,
 };
 use crate::engine::{Job, StepResult, StepSpec};
 use crate::gateway::Context;
+use crate::playbooks::ask::gathered::RETRACTIONS;
 use crate::playbooks::ask::plan::{Plan, part_id};
-use crate::playbooks::ask::{self, Ask, given, retractions};
+use crate::playbooks::ask::{self, Ask, given};
 use crate::playbooks::writing::is_only_a_bad_reply;
 use crate::playbooks::{CUT_SHORT, WORDING, blank_report, counted, finish, is_named_after_a_file, web};
 
@@ -27,7 +26,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     }
     let model = settings.model().filter(|_| !settings.per_source);
     let plan = Plan::new(&ask, settings, job.today());
-    let mut gaps: Vec<Gap> = plan.left_out.iter().map(|part| left_out(part)).collect();
+    let mut gaps: Vec<Gap> = plan.left_out.iter().map(|part| briefing::left_out(part)).collect();
     let brief = ask.plan.clone().unwrap_or_else(|| briefing::by_rules(&ask, &plan));
     let manifest = manifest.filter(|_| model.is_some());
     let (conversation, mut public_missions) = (Conversation::of_questions(&ask.follows), Vec::new());
@@ -75,19 +74,10 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     }
     let mut steps = gathering(&research, &ask, &public_missions, &orders, settings);
     if settings.scholar || web::searches_papers(settings) {
-        steps.push(StepSpec::new(retractions::STEP, retractions::STEP, "check", ()).after(&steps).optional());
+        steps.push(StepSpec::new(RETRACTIONS, RETRACTIONS, "check", ()).after(&steps).optional());
     }
     steps.push(StepSpec::new(report::STEP, report::STEP, "report", (&research, gaps)).after(&steps));
     Ok(StepResult { next: steps, ..StepResult::new(headline + &listed, (), Vec::new()) })
-}
-
-pub fn left_out(part: &str) -> Gap {
-    Failure::new(
-        Cause::TooLarge,
-        format!("it was not researched, since a request may have {MAX_PARTS} parts"),
-    )
-    .remedy("Ask it in a follow-up.")
-    .about(format!("“{}”", shorten(part, 100)))
 }
 
 /// Adds the earlier replies that the planner may see, and gives the missions that hold nothing of the user's files.
@@ -134,9 +124,9 @@ fn gathering(
         }
     }
     if !ask.urls.is_empty() {
-        given.push(StepSpec::new(given::PAGES, given::PAGES, "read", &ask.urls).optional());
+        given.push(StepSpec::new(web::PAGES, web::PAGES, "read", &ask.urls).optional());
         // A page on the user's own network is as private as their files.
-        public.extend((!settings.allow_private).then(|| given::PAGES.to_owned()));
+        public.extend((!settings.allow_private).then(|| web::PAGES.to_owned()));
     }
     for id in &ask.from {
         let path = format!("from/{id}");

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use super::Research;
 use super::digest::{self, Digest};
-use super::notes::{self, Note, Wanted};
+use super::notes::{self, Note, Notes, Wanted};
 use super::outline::{self, Outline, Planned};
-use super::researcher::Notes;
 use crate::config::{Depth, Model, QuestionKind};
 use crate::domain::{
     Claim, Outcome, Phrases, Section, SectionKind, Source, SourceId, Verdict, fill, shorten,

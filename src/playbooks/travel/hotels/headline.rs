@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::prices::Price;
+use super::pricing::Price;
 use super::ranking::{Fit, Remark, Standing};
 use super::{Brief, Tool};
 use crate::domain::Claim;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::candidates::Candidates;
-use super::prices::Price;
+use super::pricing::Price;
 use super::statistics::{Dated, LEAST_DAYS, Statistics, lowest_before};
 use crate::domain::{
     Block, Chart, Claim, Document, Origin, PriceSeen, Section, SectionKind, Series, Source, Stay,

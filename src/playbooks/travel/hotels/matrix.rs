@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::prices::Price;
+use super::pricing::Price;
 use crate::domain::{Block, Cell, Claim, Section, SectionKind};
 use crate::playbooks::travel::Words;
 

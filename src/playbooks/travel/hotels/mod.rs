@@ -19,6 +19,7 @@ mod matrix;
 mod own_files;
 mod photos;
 mod prices;
+mod pricing;
 mod profile;
 mod ranking;
 mod record;

@@ -3,16 +3,12 @@
 use std::collections::BTreeSet;
 
 use futures_util::future::join_all;
-use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::candidates::Candidates;
-use super::rooms::{self, Booking, Deal};
-use super::{Brief, history};
-use crate::domain::{
-    Bulk, Cause, Claim, Failure, Gap, Money, Outcome, PriceSeen, Section, Sighting, Stay, folded,
-};
+use super::pricing::{Price, per_night, price};
+use super::{Brief, history, rooms};
+use crate::domain::{Bulk, Cause, Failure, Gap, Money, Outcome, PriceSeen, Section, Sighting, folded};
 use crate::engine::{Job, StepResult};
 use crate::gateway::{Context, Sighted};
 use crate::playbooks::counted;
@@ -22,16 +18,6 @@ use crate::playbooks::travel::venues::{Venue, is_near};
 
 pub const STEP: &str = "hotel-prices";
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Price {
-    pub provider: String,
-    pub night: Decimal,
-    pub stay: Decimal,
-    pub currency: String,
-    pub tax_included: Option<bool>,
-    pub claim: Claim,
-}
-
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Prices {
     /// For each candidate, its sellers' prices: those in the mission's currency, the lowest first, and then any others.
@@ -40,61 +26,6 @@ pub struct Prices {
     pub sightings: Vec<Vec<Sighting>>,
     pub history: Option<Section>,
     pub rates_note: Option<String>,
-}
-
-fn per_night(total: Decimal, stay: &Stay) -> Decimal {
-    (total / Decimal::from(stay.nights())).round_dp(2)
-}
-
-fn price(deal: &Deal<'_>, stay: &Stay, converter: &Converter, words: Words) -> Price {
-    let (total, currency) = match converter.convert(deal.total(), deal.currency()) {
-        Some(total) => (total, stay.currency.as_str()),
-        None => (deal.total(), deal.currency()),
-    };
-    let mut shown = words.money(total, currency);
-    if currency != deal.currency() {
-        shown += &format!(" ({})", words.money(deal.total(), deal.currency()));
-    }
-    let tax = words.text(match deal.tax_included() {
-        Some(true) => "tax_included",
-        Some(false) => "tax_excluded",
-        None => "tax_unstated",
-    });
-    let each = |booking: &Booking<'_>| {
-        format!(
-            "{} × {}",
-            words.count(booking.count as usize, "room"),
-            words.money(booking.each, deal.currency())
-        )
-    };
-    let rooms = deal.0.iter().map(each).collect::<Vec<_>>().join(" + ");
-    let night = per_night(total, stay);
-    let text = words.say(
-        if deal.is_by_room() { "price_of_rooms" } else { "price" },
-        &[("night", &words.money(night, currency)), ("total", &shown), ("rooms", &rooms), ("tax", &tax)],
-    );
-
-    let first = deal.0[0].offer();
-    let mut inputs = json!({"per_night": first.night, "total": first.stay, "currency": first.currency, "nights": stay.nights()});
-    if deal.is_by_room() {
-        inputs["rooms"] =
-            deal.0.iter().map(|booking| json!({"count": booking.count, "each": booking.each})).collect();
-    }
-    let offers =
-        deal.0.iter().flat_map(|booking| booking.sighting.quotes(&format!("offer {}", booking.place)));
-    let formula = "the total, or a night × nights, summed over the rooms; × the exchange rate; ÷ nights";
-    Price {
-        provider: deal.seller(),
-        night,
-        stay: total,
-        currency: currency.to_owned(),
-        tax_included: deal.tax_included(),
-        claim: Claim {
-            quotes: offers.chain(converter.quotes(deal.currency())).collect(),
-            link: first.link.clone(),
-            ..Claim::computed(text, formula, inputs)
-        },
-    }
 }
 
 /// Each seller's price from Google Hotels, and trivago's for a hotel that nothing has priced.
