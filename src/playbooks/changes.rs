@@ -23,7 +23,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let mut report = job.report()?;
     let (before, mut old_sources) = context.read_mission(&job.input()?).await?;
     let mut changes = compare(&before, &report, job.settings.strategy.synthesis.altered);
-    // With a travel service down in only one of the two, what came or went is that service's doing.
+    // If a travel service was down for only one of the two reports, claims that came or went may be due to the outage,
+    // and are not reported as news.
     let (was_down, is_down) = (outages(&before), outages(&report));
     changes.retain(|(old, new)| {
         was_down == is_down || (old.is_some() && (new.is_some() || !is_down.is_subset(&was_down)))
@@ -33,7 +34,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
             new.is_none() && (was_down != is_down || old.iter().any(|old| went_unread(old, &before, &report)))
         })
         .collect();
-    // What merely moved up into the place of those is no news either.
+    // A claim may be new only because it fills the room left by an unread source. If an old source already had its
+    // words, it is not news.
     let was_there = |claim: &Claim| {
         old_sources.iter().any(|source| claim.quotes.iter().any(|quote| source.text().contains(quote.text())))
     };
@@ -94,7 +96,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     Ok(StepResult { sources: old_sources, ..StepResult::reporting(text, report) })
 }
 
-/// Whether the claim's source failed for a cause that may pass, or the research was cut short.
+/// Whether the claim is missing only because its source could not be read this time, or the research was cut short.
 fn went_unread(claim: &Claim, before: &Report, after: &Report) -> bool {
     let address = |uri: &str| uri.parse().map_or_else(|_| uri.to_owned(), |url| canonical_url(&url));
     let uris: Vec<_> = claim
@@ -110,7 +112,8 @@ fn went_unread(claim: &Claim, before: &Report, after: &Report) -> bool {
     !was_read && after.gaps.iter().any(hindered)
 }
 
-/// The services that failed for now, in a report that is made of services' data.
+/// The services that were down. Only reports on travel and on specialists' jobs, which rest on services' data, have
+/// any.
 fn outages(report: &Report) -> std::collections::BTreeSet<&str> {
     let is_of_data = [super::travel::hotels::KIND, super::travel::trip::KIND, super::agents::KIND]
         .contains(&report.kind.as_str());

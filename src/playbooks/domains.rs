@@ -7,7 +7,7 @@ use super::figures::{Figures, key};
 use crate::domain::{Cause, Claim, Failure, Lang, Registration};
 use crate::gateway::Context;
 
-/// Tried for a name that has no ending of its own.
+/// These endings are tried for a name that has none of its own.
 const ENDINGS: [&str; 3] = ["com", "io", "app"];
 
 const MOST_DOMAINS: usize = 18;

@@ -17,7 +17,7 @@ use crate::gateway::Context;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Figures {
     pub claims: Vec<Claim>,
-    /// Of a snapshot: statistic `n` is what claim `n` states.
+    /// Only a market snapshot has these. Statistic `n` is what claim `n` states.
     pub statistics: Vec<Statistic>,
     pub chart: Option<Chart>,
     pub gaps: Vec<Gap>,
@@ -25,7 +25,7 @@ pub struct Figures {
     pub sources: Vec<Arc<Source>>,
 }
 
-/// The name that JSON has for a variant, which is also that of its wording.
+/// A variant's name in JSON, such as `for_sale`. It is also the key of its sentence in `wording.toml`.
 pub fn key(variant: impl Serialize) -> String {
     json!(variant).as_str().unwrap_or_default().to_owned()
 }

@@ -24,7 +24,7 @@ pub struct RankingModels {
 }
 
 impl RankingModels {
-    /// Those that rank the passages of these sources for this question, and read none for its answer.
+    /// Fetches only the models that rank passages for this question, and not those that extract an answer.
     pub async fn for_passages(
         context: &Context,
         question: &Question,
@@ -41,7 +41,8 @@ impl RankingModels {
         })
     }
 
-    /// Those that answer several questions, and the parts of each. The first decides the family.
+    /// Fetches every model that these questions and their parts need. The first question decides whether they are the
+    /// English or the multilingual ones.
     pub async fn fetch_for_all(
         context: &Context,
         questions: &[&Question],

@@ -9,17 +9,18 @@ use crate::gateway::{Cancelled, Context};
 use crate::playbooks::RankingModels;
 use crate::retrieve::{Corpus, Question, Ranked, originals, retrieve};
 
-/// It bounds the work on a huge corpus.
+/// No more sentences than this are weighed, which bounds the work on a huge corpus.
 const MOST_CANDIDATES: usize = 200;
 
 pub struct Wanted {
     pub topic: Question,
-    /// If there are any, a sentence must have one.
+    /// A sentence must have one of these words, unless the list is empty.
     pub cues: Vec<String>,
     pub most: usize,
 }
 
-/// For each topic, the best first, and from as many sources as are near the best.
+/// Quotes for each topic, the best first. Each further quote from one source counts for less, so that several sources
+/// are heard.
 pub async fn best_passages(
     context: &Context,
     strategy: &Arc<Strategy>,

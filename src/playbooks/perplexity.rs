@@ -83,7 +83,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     Ok(StepResult { sources, ..StepResult::reporting(note, report) })
 }
 
-/// `None` if the sentence is to be removed. Its marks may name the wrong lead, so any lead can back it.
+/// `None` if the sentence is to be removed. `leads` are the pages that Perplexity cites, by number. A sentence may cite
+/// the wrong one, so any of them can back it.
 fn check(
     sentence: &Marked,
     leads: &[(u64, &Source, Cited<'_>)],

@@ -12,7 +12,7 @@ use crate::gateway::{Context, LlmRequest};
 use crate::verify::Support;
 use crate::verify::second_opinion::{self, Opinion};
 
-/// So many claims go in one call.
+/// This many claims are judged in one call.
 const AT_ONCE: usize = 6;
 const TOKENS_A_CLAIM: u64 = 250;
 
@@ -80,7 +80,8 @@ pub async fn hear(
     Ok(())
 }
 
-/// As JSON, so that nothing in a passage can pass for the start of another case.
+/// One claim with its passages. It is written as JSON, so that nothing in a passage can pass for the start of another
+/// case.
 fn case(number: usize, hearing: &Hearing<'_>) -> String {
     let passages = second_opinion::excerpts(hearing.support, &hearing.sources);
     format!("{}\n", json!({"number": number, "claim": hearing.claim, "passages": passages}))

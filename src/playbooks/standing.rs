@@ -12,7 +12,8 @@ const PRIMARY: f32 = 0.1;
 /// Whether it is a paper or an official page, rather than somebody's account of one.
 pub fn is_primary(source: &Source) -> bool {
     let is_official = |site: String| {
-        // Under a country, as in gov.uk. Anybody can register gov.example or example.ac.
+        // The mark must be the last part of the name, or stand just before a country as in gov.uk, since anybody can
+        // register gov.example or example.ac.
         let mut endings = site.rsplit('.');
         match (endings.next(), endings.next()) {
             (Some(last), Some(before)) if last.len() == 2 => OFFICIAL.contains(&before),
@@ -23,7 +24,8 @@ pub fn is_primary(source: &Source) -> bool {
         || (*source.origin() != Origin::File && source.site().is_some_and(is_official))
 }
 
-/// What is added to the worth of its passages, which is 1 for the best. `this_year` is given if age matters.
+/// The bonus or penalty for a source's passages, on a scale where the best-ranked passage is worth 1. `this_year` is
+/// given only if age matters.
 pub fn standing(source: &Source, this_year: Option<i32>) -> f32 {
     let published =
         source.document().published.as_deref().and_then(|date| date.get(..4)?.parse::<i32>().ok());

@@ -23,7 +23,7 @@ pub const PAGES: &str = "pages";
 /// Wikipedia allows an unnamed client ten requests a minute, searches included.
 const MOST_ARTICLES: usize = 5;
 
-/// An index that wants every word to match finds nothing for more.
+/// An index that needs every word to match seldom finds anything for more keywords than this.
 pub const MOST_KEYWORDS: usize = 6;
 
 /// A search for `text`, within the mission's filters.
@@ -55,7 +55,8 @@ pub fn searches_papers(settings: &Settings) -> bool {
     providers::SCHOLARLY.iter().any(|index| settings.search.iter().any(|name| name == index.service().name))
 }
 
-/// There are no hits, not even none, if no provider answered.
+/// Runs the queries in turn. The hits are `None` if no provider answered, and an empty list if the providers found
+/// nothing.
 pub async fn search_all(context: &Context, queries: &[SearchQuery]) -> (Option<Vec<Hit>>, Vec<Gap>) {
     let (mut lists, mut gaps, mut answered) = (Vec::new(), Vec::new(), false);
     for (number, query) in queries.iter().enumerate() {
@@ -137,7 +138,8 @@ pub fn choose(hits: Vec<Hit>, mut tried: HashSet<String>, limit: usize, per_site
         }
         articles += usize::from(is_article);
         let taken = from_site.entry(hit.url.authority().to_owned()).or_default();
-        // Papers share the address of their index, but each is a voice of its own.
+        // Papers share the host of their index, but are independent sources, so they do not count against the site's
+        // limit.
         *taken += usize::from(!matches!(hit.reading, Reading::Given(_)));
         if *taken <= per_site { first.push(hit) } else { spare.push(hit) }
     }

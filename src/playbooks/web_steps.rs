@@ -20,7 +20,7 @@ pub async fn search(job: Job, context: Context) -> Outcome<StepResult> {
     Ok(StepResult::new(format!("Found {}{listed}", counted(hits.len(), "result")), hits, gaps))
 }
 
-/// On a worker, if there is a queue.
+/// Searches on a worker if the mission has a queue, and otherwise in this process.
 pub async fn search_anywhere(
     job: &Job,
     context: &Context,
@@ -48,7 +48,7 @@ pub async fn read(job: Job, context: Context) -> Outcome<StepResult> {
     Ok(read_anywhere(&job, &context, &hits).await)
 }
 
-/// On workers, if there is a queue.
+/// Reads on the workers if the mission has a queue, and otherwise in this process.
 pub async fn read_anywhere(job: &Job, context: &Context, hits: &[Hit]) -> StepResult {
     match job.settings.redis {
         Some(_) => research::read(job, context, hits).await,

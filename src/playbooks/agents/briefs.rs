@@ -5,12 +5,12 @@ use serde_json::Value;
 use crate::domain::{Cause, Failure, Outcome, shorten};
 use crate::engine::Job;
 
-/// A brief, with an error that a sender can act on.
+/// Reads the job's input as a brief. The failure says what the sender must change.
 pub fn brief<T: serde::de::DeserializeOwned>(job: &Job) -> Outcome<T> {
     read(&job.input).map_err(invalid)
 }
 
-/// To JSON, and to many who write it, 2.0 is a whole number.
+/// JSON does not tell 2.0 from 2, but serde refuses the former as an integer. So whole numbers are made integers first.
 pub(super) fn read<T: serde::de::DeserializeOwned>(payload: &Value) -> Result<T, String> {
     let mut payload = payload.clone();
     for value in payload.as_object_mut().into_iter().flat_map(|members| members.values_mut()) {

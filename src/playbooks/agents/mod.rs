@@ -39,7 +39,7 @@ pub(super) const PLAYBOOK: Playbook = Playbook {
 
 struct Specialist {
     card: AgentCard,
-    /// Its latency budget, unless the settings give another.
+    /// How long it may take, unless the settings say otherwise.
     seconds: f64,
     run: fn(Job, Context) -> BoxFuture<'static, Outcome<Findings>>,
 }

@@ -18,7 +18,7 @@ pub fn check(card: &AgentCard, payload: &Value) -> Result<(), String> {
     }
 }
 
-/// For the report of one job.
+/// The title of the report on one job, in the payload's language.
 pub fn title(agent: &str, payload: &Value) -> String {
     let words = Words::new(payload["lang"].as_str().and_then(|code| code.parse().ok()));
     let told = |pointer: &str| match payload.pointer(pointer)? {

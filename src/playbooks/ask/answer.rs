@@ -10,7 +10,7 @@ use crate::domain::ConflictKind;
 use crate::retrieve::Candidate;
 use crate::text::Scorer;
 
-/// Sources are set against each other only if they seem to answer at all.
+/// Looks for a short answer and for a dispute. There is a dispute only if the sources seem to answer at all.
 pub fn answer(
     witnesses: &AnswerContext<'_>,
     plan: &Plan,
@@ -20,7 +20,7 @@ pub fn answer(
     seems_answered: bool,
 ) -> Outcome {
     let AnswerContext { ranked, question, rules, .. } = witnesses;
-    // What the first of two steps answers is only the name of the thing to look up.
+    // In a question of two hops, the first passage only names the thing to look up, which is not the answer.
     if ranked.may_have_two_steps || definition::term_asked(question).is_some() {
         return Outcome::default();
     }

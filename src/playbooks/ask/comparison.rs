@@ -12,7 +12,8 @@ use crate::text::lexicon::Lexicon;
 
 const MAX_COLUMNS: usize = 4;
 
-/// `whole` is the answer to the question as it was put. It stays if it opens with a passage that compares.
+/// Makes a column for each thing compared. `whole`, the answer to the question as it was put, is kept instead if it
+/// opens with a passage that compares them.
 pub fn side_by_side(inquiry: &Inquiry<'_>, plan: &Plan, whole: Draft) -> Draft {
     let question = &plan.question;
     if question.kind != QuestionKind::Comparison || whole.answer.is_some() {
@@ -88,7 +89,7 @@ fn of_facets(inquiry: &Inquiry<'_>, plan: &Plan) -> Option<Vec<Claim>> {
     for facet in facets {
         let asked = if matter.is_empty() { format!("What is {facet}?") } else { format!("{facet} {matter}") };
         let own = column(inquiry, plan, &asked, room)?;
-        // One passage in two columns compares the things itself.
+        // A passage that is the best for two columns already compares the things, so no columns are needed.
         if claims.iter().any(|claim| claim.text == own[0].text) {
             return None;
         }
@@ -111,7 +112,7 @@ fn matter(question: &Question, names: &str) -> String {
     topic.join(" ")
 }
 
-/// `None` if nothing is even related to it.
+/// The quotes for one column. `None` if no passage is even related to what is `asked`.
 fn column(inquiry: &Inquiry<'_>, plan: &Plan, asked: &str, room: usize) -> Option<Vec<Claim>> {
     let question = Question::new(asked, Some(plan.question.lang), plan.this_year);
     let draft = single::draft(inquiry, &plan.for_part(question), room);

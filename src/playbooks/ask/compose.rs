@@ -41,7 +41,8 @@ pub fn compose(
         let whole = single::draft(&inquiry, plan, settings.strategy.synthesis.screen_bytes);
         comparison::side_by_side(&inquiry, plan, whole)
     };
-    // A copy is quoted first only for words of its own, as in contracts made from one template.
+    // A source that is quoted for words of its own is not listed as a copy. Contracts made from one template are an
+    // example.
     let quoted_first: Vec<SourceId> =
         draft.claims().filter_map(|claim| Some(claim.quotes.first()?.source().clone())).collect();
     for (copy, original) in inquiry.originals.iter().enumerate() {

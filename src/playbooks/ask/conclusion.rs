@@ -75,7 +75,7 @@ fn searched(phrases: &Phrases, plan: &Plan, draft: &Draft, read: usize) -> Vec<C
     claims
 }
 
-/// That the sources leave the question open, or that they explain it in several ways.
+/// The claim that the sources leave the question open, or that they explain it in several ways.
 fn standing(phrases: &Phrases, draft: &Draft) -> Option<Claim> {
     let open = draft.conflicts.iter().find(|conflict| conflict.kind != ConflictKind::Outdated);
     let explanations = draft.sections.iter().filter(|section| section.title == phrases.answers.explanations);

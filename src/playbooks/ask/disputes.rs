@@ -11,12 +11,12 @@ use crate::retrieve::{Candidate, Corpus, Question, Ranked};
 use crate::text::Scorer;
 use crate::verify::{Label, compare};
 
-/// One source against more than so many is likelier a misreading than a side.
+/// A lone source against more than this many has more likely been misread than taken a side.
 const MOST_AGAINST_ONE: usize = 7;
 /// A source that the reranker has not read takes a side only with this share of the best support.
 const UNJUDGED_SUPPORT: f32 = 0.7;
 
-/// Those who give one answer, the best first.
+/// The sources that give one answer, the best first.
 pub struct Side {
     pub name: String,
     pub voices: Vec<Candidate>,
@@ -28,13 +28,13 @@ pub struct Dispute {
     pub notice: Claim,
 }
 
-/// The sources, as witnesses to be counted and quoted.
+/// All that is needed to count the sources that give an answer, and to quote them.
 pub struct AnswerContext<'a> {
     pub question: &'a Question,
     pub corpus: &'a Corpus,
     pub ranked: &'a Ranked<'a>,
     pub originals: &'a [usize],
-    /// For each source, the first that speaks with its voice.
+    /// For each source, the first one from the same site or manual. Such a group is a voice, and counts once.
     pub voices: &'a [usize],
     pub phrases: &'static Phrases,
     pub rules: &'a Answering,
@@ -52,7 +52,7 @@ impl AnswerContext<'_> {
         self.ranked.best_of_each_voice(pool.iter().copied(), self.voices, self.originals, most)
     }
 
-    /// "2 sources".
+    /// The number of independent sources on a side, as a claim such as "2 sources".
     pub fn counted(&self, side: &[Candidate]) -> Claim {
         let (phrases, count) = (&self.phrases.answers, self.count(side));
         let text =

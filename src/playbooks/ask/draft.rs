@@ -10,12 +10,12 @@ use crate::retrieve::question::Respelling;
 pub struct Draft {
     pub answer: Option<Claim>,
     pub summary: Vec<Claim>,
-    /// The summary's groups are the things compared.
+    /// Whether the summary's groups are the things compared.
     pub is_comparison: bool,
-    /// Only where the summary is empty.
+    /// The passages that come closest. There are some only if the summary is empty.
     pub closest: Vec<Claim>,
     pub respellings: Vec<Respelling>,
-    /// Only with `--explain`.
+    /// How the best passages ranked. It is filled only with `--explain`.
     pub ranking: Vec<Explained>,
     pub conflicts: Vec<Conflict>,
     pub sections: Vec<Section>,
@@ -23,7 +23,7 @@ pub struct Draft {
     pub closing: Option<Claim>,
     /// The ids of the sub-questions on which nothing was found.
     pub unanswered: Vec<String>,
-    /// The same for the parts of a question that has several, as they were typed.
+    /// The parts of a question of several parts on which nothing was found, as they were typed.
     pub unanswered_parts: Vec<String>,
     /// The question's words that no source has.
     pub missing: Vec<String>,

@@ -21,7 +21,7 @@ pub struct Explained {
     fused: f32,
     rerank: Option<f32>,
     score: f32,
-    /// That of its best sentence, as are the next two.
+    /// This and the next two are the figures of the passage's best sentence.
     support: Option<f32>,
     sentence_rerank: Option<f32>,
     span: Option<f32>,

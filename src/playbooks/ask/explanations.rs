@@ -16,7 +16,7 @@ pub fn table(witnesses: &AnswerContext<'_>, pool: &[Candidate], picker: &mut Pic
     let mut found = witnesses.ranked.explanations(pool);
     found.truncate(MOST_EXPLANATIONS);
     let all: Vec<Candidate> = found.iter().flat_map(|explanation| explanation.given_by.clone()).collect();
-    // Reasons that one source gives together are a list, and no rivals.
+    // If one source gives all the reasons, they are a list of causes and not rival explanations.
     let gives_all = |voice: &Candidate| {
         let is_its_own = |other: &Candidate| witnesses.voices[other.source] == witnesses.voices[voice.source];
         found.iter().all(|explanation| explanation.given_by.iter().any(is_its_own))

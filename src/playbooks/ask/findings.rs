@@ -13,7 +13,7 @@ use crate::config::{Depth, QuestionKind};
 use crate::domain::{Section, SectionKind};
 use crate::retrieve::Candidate;
 
-/// What it adds to a sentence's score that it is the most central of its text.
+/// The most central sentence of a text gains this much on its score.
 const CENTRALITY: f32 = 0.6;
 
 /// `angles` are the candidates of each of the plan's sub-questions.
@@ -49,7 +49,7 @@ pub fn add(
     let worths: HashMap<usize, f32> =
         sources.into_iter().flat_map(|source| digest::worths(&inquiry.corpus, source)).collect();
     for (sub, candidates) in subs {
-        // Of the sentences on a broad matter, those that carry their text say more than those that echo the question.
+        // On a broad matter, a sentence that is central to its text says more than one that only echoes the question.
         let raised = |candidate: &Candidate| {
             candidate.raised(CENTRALITY * worths.get(&candidate.sentence).unwrap_or(&0.0))
         };

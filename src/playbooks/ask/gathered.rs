@@ -25,12 +25,12 @@ struct Shortlist {
 
 #[derive(Clone)]
 pub struct Gathered {
-    /// Each address once.
+    /// There is one source for each address.
     pub sources: Vec<Arc<Source>>,
     pub stats: FolderSearch,
     /// The local files that were searched, which may be many more than are in `sources`.
     pub files: usize,
-    /// DOIs.
+    /// The DOIs of the papers that are known to be retracted.
     pub retracted: BTreeSet<String>,
     pub gaps: Vec<Gap>,
     /// One for each part of a long request, if the folders were searched for each.
@@ -71,7 +71,7 @@ impl Gathered {
         })
     }
 
-    /// Without the files that were chosen only for other parts of the request.
+    /// What was gathered for the part at `place`: all but the files that were chosen only for other parts.
     pub fn for_part(&self, place: usize) -> Self {
         let mut part = self.clone();
         if let Some(own) = self.shortlists.get(place).filter(|_| self.shortlists.len() > 1) {
@@ -82,12 +82,12 @@ impl Gathered {
         part
     }
 
-    /// Those that are not retracted.
+    /// The sources that are not retracted.
     pub fn sound_sources(&self) -> Vec<Arc<Source>> {
         self.sources.iter().filter(|source| !self.is_retracted(source)).cloned().collect()
     }
 
-    /// As a report lists them. `copies` has the original of each copy.
+    /// The sources as a report lists them. `copies` has the original of each copy.
     pub fn entries(&self, copies: &HashMap<SourceId, SourceId>) -> Vec<SourceEntry> {
         let entry = |source: &Arc<Source>| SourceEntry {
             copy_of: copies.get(source.id()).cloned(),
@@ -141,7 +141,7 @@ impl Gathered {
             )
             .remedy(format!("Retry with --offline=false, name a local one with --searx-instance, or give files with --docs. {SAMPLE}"))
         } else if self.searches_failed {
-            // Short of our own mistakes, whatever stopped a provider can be mended from outside.
+            // Unless every request was itself invalid, the user can mend the cause and try again.
             let cause =
                 if all(Cause::Invalid) { Cause::Invalid } else { passing.unwrap_or(Cause::Unreachable) };
             Failure::new(cause, format!("Every search provider failed, so nothing was read.{listed}")).remedy(

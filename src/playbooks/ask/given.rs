@@ -114,8 +114,8 @@ pub async fn earlier(job: Job, context: Context) -> Outcome<StepResult> {
 #[derive(serde::Serialize, serde::Deserialize)]
 #[serde(untagged)]
 pub enum Earlier {
-    /// With `fresh`, its pages are read again.
+    /// The mission's pages are read again if the `fresh` setting is on.
     Usual(crate::domain::MissionId),
-    /// For a lead that was told to keep off the web.
+    /// The stored snapshots are always used, since this lead was told to keep off the web.
     AsStored { as_stored: crate::domain::MissionId },
 }

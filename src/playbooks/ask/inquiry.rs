@@ -16,7 +16,7 @@ pub struct Inquiry<'a> {
     pub folder: FolderSearch,
     /// For each source, the one that it is a copy of, or itself.
     pub originals: Vec<usize>,
-    /// For each source, the first that speaks with its voice.
+    /// For each source, the first one from the same site or manual. Such a group is a voice, and counts once.
     pub voices: Vec<usize>,
     pub settings: &'a Settings,
     pub strategy: &'a Strategy,

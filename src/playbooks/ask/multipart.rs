@@ -17,7 +17,7 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan) -> Option<Draft> {
     Some(joined(plan, &parts, drafts.collect(), room))
 }
 
-/// One draft of those of the parts, each in about `room` bytes.
+/// Joins the parts' drafts into one, giving each about `room` bytes.
 pub fn joined(plan: &Plan, parts: &[Part], drafts: Vec<Draft>, room: usize) -> Draft {
     let phrases = Phrases::of(plan.lang);
     let (mut whole, mut is_any_answered) = (Draft::default(), false);

@@ -12,7 +12,8 @@ const LEADERS: usize = 3;
 const MAX_CLOSEST: usize = 3;
 /// Sources with more sentences than this are not searched for a figure alone.
 const MAX_SEARCHED_SENTENCES: usize = 1_000;
-/// Among a few passages, a faint likeness is seldom chance. So much less is asked for each factor of e fewer.
+/// Among only a few passages, a faint likeness is seldom chance. So the thresholds for a related passage are divided by
+/// `1 + LENIENCY * smallness`.
 const LENIENCY: f32 = 0.6;
 
 /// Whether one of the best sentences is sure enough to be on the question.
@@ -23,8 +24,8 @@ pub fn is_answered(
     strategy: &Strategy,
 ) -> bool {
     let leaders = &ranked.candidates[..ranked.candidates.len().min(LEADERS)];
-    // Nothing says how deep a thing is without a length.
-    // A time may be given in words, such as "every spring".
+    // A question such as "how deep?" cannot be answered without a figure. A time is the exception, since it may be
+    // given in words, as in "every spring".
     let needs_a_figure = match &ranked.measure {
         Some(Measure::Dimensions(all)) => !all.contains(&"time"),
         Some(Measure::Count(_)) => ranked.question.lang == Lang::EN,
@@ -53,13 +54,15 @@ pub fn is_answered(
     !lacks_the_measure && !is_of_something_else && leaders.iter().any(answers)
 }
 
-/// A row's figures may have their unit in its head.
+/// Whether it is a table's row whose label has a word of the question. Such a row may have its unit in the table's
+/// head.
 fn is_row(ranked: &Ranked<'_>, candidate: &Candidate) -> bool {
     ranked.corpus.part_kind(candidate.sentence) == PartKind::TableRow
         && ranked.in_label(ranked.corpus.sentences[candidate.sentence].term).any() != 0
 }
 
-/// By how many factors of e the sources have fewer passages than is usual.
+/// How much smaller than usual the sources are: the natural logarithm of usual passages over actual passages, and never
+/// below 0.
 fn smallness(ranked: &Ranked<'_>, folder: &FolderSearch, strategy: &Strategy) -> f32 {
     /// A handful of passages counts as this many, or anything in them would pass.
     const FEWEST: f32 = 30.0;

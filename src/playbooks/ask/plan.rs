@@ -15,7 +15,7 @@ use crate::retrieve::request::what_is_asked;
 use crate::text::language;
 
 const MOST_SUB_QUESTIONS: usize = 5;
-/// Search services refuse much more.
+/// Search services refuse a query that is much longer than this.
 const LONGEST_QUERY: usize = 350;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ pub struct Plan {
     pub lang: Lang,
     pub this_year: i32,
     pub sub_questions: Vec<SubQuestion>,
-    /// Those of a long request or of the user's plan. Each is then a sub-question, and is answered by itself.
+    /// The parts of a long request, or of the user's own plan. Each is then a sub-question, and is answered by itself.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<Part>,
     /// The parts beyond the limit.
@@ -52,7 +52,7 @@ pub struct SubQuestion {
     pub id: String,
     pub text: String,
     pub queries: Vec<SearchQuery>,
-    /// For a second round, should the first leave it unanswered.
+    /// These are tried in a second round, if the first leaves the sub-question unanswered.
     pub spare_queries: Vec<SearchQuery>,
     pub cues: Vec<String>,
     pub is_facet: bool,

@@ -10,7 +10,8 @@ use crate::playbooks::retractions::retracted;
 /// Its output is the DOIs of the retracted papers.
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let gathered = Gathered::from(&job)?;
-    // Naming an index of papers to search is no leave to tell anybody which papers the user has.
+    // Checking a local paper tells Crossref that the user has it, so that needs `--scholar`. Merely choosing a
+    // scholarly search provider is not consent.
     let checked = gathered.sources.iter().filter(|source| job.settings.scholar || !source.is_local());
     let dois = checked.filter_map(|source| source.document().doi.as_deref());
     let (retracted, gap) =

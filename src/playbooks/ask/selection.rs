@@ -30,8 +30,8 @@ impl Selector<'_> {
         candidate.score >= self.best * share
     }
 
-    /// Gives each candidate to one sub-question: the facet that it or its headings name, else the one whose cues
-    /// it has most of, else one that needs no cue.
+    /// Gives each candidate to one sub-question, or angle: the facet that it or its headings name, else the one whose
+    /// cues it has most of, else one that needs no cue.
     pub fn by_angle(&self, plan: &Plan, corpus: &Corpus, pool: &[Candidate]) -> Vec<Vec<Candidate>> {
         let subs = &plan.sub_questions;
         let cues_of = |sub: &SubQuestion| match sub.cues.first() {
@@ -76,7 +76,8 @@ impl Selector<'_> {
         angles
     }
 
-    /// A table's rows or a list. With `adds_best`, the best sentence follows if it lies elsewhere.
+    /// Completes a summary that opens with `claims`, such as a table's rows or a list. With `adds_best`, the best
+    /// sentence follows if it lies elsewhere.
     pub fn after(&mut self, mut claims: Vec<Claim>, adds_best: bool, pool: &[Candidate]) -> Vec<Claim> {
         self.picker.note_claims(&claims);
         let passage = |best: &Candidate| self.ranked.corpus.sentences[best.sentence].passage;
@@ -121,7 +122,7 @@ impl Selector<'_> {
     pub fn summary(&mut self, plan: &Plan, pool: &[Candidate], angles: &[Vec<Candidate>]) -> Vec<Claim> {
         let sides = plan.sub_questions.iter().zip(angles).filter(|(sub, _)| sub.side).map(|(_, side)| side);
         let side_leads = plan.sub_questions.first().is_some_and(|sub| sub.side && !sub.is_facet);
-        // Any but a question of fact is best answered by a sentence that takes its first angle.
+        // Unless a fact is asked for, the sentences of the first sub-question answer best, so they come first.
         let favoured = angles.first().into_iter().flatten().filter(|_| !self.is_fact);
         let pool = &favoured.chain(pool).copied().collect::<Vec<_>>();
         let rules = self.rules;
@@ -265,7 +266,7 @@ impl Selector<'_> {
         chosen.claims
     }
 
-    /// Adds the best of what is `left` that can be quoted, favouring sources not yet heard.
+    /// Adds the best candidate in `left` that can be quoted, favouring sources that are not quoted yet.
     fn add(&mut self, left: &mut Vec<Candidate>, chosen: &mut Chosen) {
         let worth = |candidate: &Candidate| {
             let heard = chosen.sources.iter().filter(|source| **source == self.originals[candidate.source]);

@@ -18,11 +18,11 @@ use crate::domain::{Claim, Phrases, fill, shorten};
 use crate::retrieve::question::Wanted;
 use crate::retrieve::{Candidate, Ranked, retrieve, threads};
 
-/// More than enough for any report. It bounds the work on a huge corpus.
+/// This many candidates are enough for any report, and bound the work on a huge corpus.
 const MOST_CANDIDATES: usize = 400;
 /// The share of the best score at which a later message is on the same matter.
 const SAME_MATTER: f32 = 0.7;
-/// So many of the next best sentences may be what the best one corrects.
+/// The best sentence may be a correction of any of this many next best.
 const LEADERS: usize = 3;
 
 /// The summary takes about `room` bytes.
@@ -45,7 +45,7 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan, room: usize) -> Draft {
     }
     let mut pool = quotable(&ranked, family, strategy);
     if let Some((second, _)) = ranked.second_step(pool.first(), &strategy.answering) {
-        // It ranks with the first, which alone would not answer.
+        // The second hop's sentence goes right after the best one, which alone would not answer.
         pool.splice(
             1..1,
             std::iter::once(second).chain(ranked.sequel(&second).filter(|_| ranked.has_two_steps)),

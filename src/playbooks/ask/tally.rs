@@ -14,7 +14,7 @@ use crate::text::Scorer;
 /// Sources that give one answer. The first is the best ranked.
 type Group<'a> = Vec<&'a Answer>;
 
-/// So many of the best sentences are read, to see whether they give one answer.
+/// This many of the best sentences are read, to see whether they give one answer.
 const CHECKED: usize = 3;
 /// An answer whose margin is within this of the leader's leaves that in doubt.
 const DOUBT: f32 = 2.0;
@@ -97,7 +97,8 @@ fn count_answers(
             .max()
     };
     let year = |group: &Group<'_>| (in_text(group), witnesses.newest(&candidates(group)));
-    // Between equals, a source that has the same words counts, though no answer could be read from its sentence.
+    // To break a tie, count the sources that have the answer's very words, even if no answer could be read from their
+    // sentences.
     let echoes = |group: &Group<'_>| {
         let near = witnesses.ranked.candidates.iter().filter(|other| other.score >= best * rules.rival_score);
         let same = near.filter(|other| witnesses.corpus.sentence(other).contains(group[0].quote.text()));

@@ -17,7 +17,8 @@ use crate::verify::Reference;
 
 pub const STEP: &str = "cited";
 
-/// A teaser is shorter than this, and a longer one ends with its sign.
+/// In a page shorter than this, a paywall's notice may stand anywhere. In a longer one it is looked for only at the
+/// end.
 const TEASER_BYTES: usize = 1_500;
 
 #[derive(Serialize, Deserialize)]
@@ -49,7 +50,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         let Err(failure) = outcome.clone() else { continue };
 
         let copy = match saved_copy(&job, &context, &audit, url, pages[*url]).await {
-            // A private address is nobody else's business.
+            // An address that was refused as private must not be sent to the archive.
             None if !matches!(failure.cause, Cause::Policy | Cause::Cap) => {
                 archive.read_archived(url).await.and_then(whole).ok()
             }

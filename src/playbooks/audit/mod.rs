@@ -27,7 +27,7 @@ pub const KIND: &str = "audit";
 pub struct Audit {
     pub title: String,
     pub passages: Vec<Passage>,
-    /// How many parts of each other sort the report has.
+    /// How many headings, questions and other parts of the report were not taken for claims.
     #[serde(default)]
     pub passed_over: BTreeMap<NoClaim, usize>,
     /// What could not be read of the report itself, such as its pictures.

@@ -109,7 +109,7 @@ fn passed_over(audit: &Audit) -> String {
     if all.is_empty() { String::new() } else { format!(" Not taken for claims: {}.", all.join(", ")) }
 }
 
-/// Those of the report itself.
+/// The gaps in the audited report itself, such as lost links, as opposed to those in its sources.
 fn gaps(audit: &Audit) -> Vec<Gap> {
     let mut failures = Vec::new();
     if let Some(id) = &audit.mission {

@@ -135,7 +135,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// It is never unconfirmed while one of its sources is unread, since that one may back it.
+/// The claim with its verdict. It is never unconfirmed while one of its sources is unread, since that one may back it.
 fn claim(citing: &Citing, finding: Finding, cited: &Cited) -> Claim {
     let unread = citing.cites.iter().find_map(|cite| {
         let why = cited.read.get(&cite.url)?.as_ref().err()?;

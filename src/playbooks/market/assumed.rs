@@ -9,12 +9,12 @@ use super::price_plans::Period;
 use crate::domain::{currency_code, decimal, did_you_mean, shorten};
 
 pub const INPUTS: [&str; 4] = ["customers", "share", "price", "purchases"];
-/// It keeps the product of the four within what a decimal holds.
+/// The largest value of each input. These keep the product of the four within what a decimal holds.
 pub const LARGEST: [i64; 4] = [10_000_000_000, 1, 1_000_000_000, 1_000_000];
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Assumed {
-    /// In the order of `INPUTS`. That of a range is its middle.
+    /// The values, in the order of `INPUTS`. For a range it is the middle.
     pub(super) values: [Option<Decimal>; 4],
     /// The low and the high end, of those that were given as ranges.
     #[serde(default)]

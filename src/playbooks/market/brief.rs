@@ -20,7 +20,7 @@ use crate::playbooks::{RankingModels, blank_report, distinct, finish, verifying_
 
 pub const STEP: &str = "market-brief";
 
-/// Of a language model's summary, and of each section that it writes.
+/// The length of a language model's summary, and of each section that it writes.
 const WORDS: usize = 150;
 const EVIDENCE_BYTES: usize = 6_000;
 
@@ -189,7 +189,7 @@ async fn voices(job: &Job, context: &Context, plan: &Plan) -> Outcome<(Vec<Claim
     let models = RankingModels::for_passages(context, &plan.idea, &texts, &Default::default()).await.ok();
     let mut found = best_passages(context, strategy, models, texts, wanted.into()).await?.into_iter();
     let (mut complaints, mut risks) = (found.next().unwrap_or_default(), found.next().unwrap_or_default());
-    // "Never a problem" has a cue too.
+    // Praise such as "never a problem" has a complaint's cue too, so positive sentences are dropped.
     complaints.retain(|claim| crate::answer::sentiment(&claim.text).score <= 0.);
     risks.retain(|risk| !complaints.contains(risk));
     Ok((complaints, risks))

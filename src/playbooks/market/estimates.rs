@@ -24,7 +24,7 @@ static WORTH: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"\b(market|industry|sector|mercado|industria)\b.*\b(worth|valued|size|reach\w*|estimated|total\w*|stood|generated|gr[eo]w\w*|hit|valor\w*|alcanz\w*|tamano|factur\w*|asc\w*end\w*|movio)\b|\b(size|value|tamano|valor) (of|del) .*\b(market|industry|mercado|sector)\b";
     Regex::new(pattern).expect("the pattern is valid")
 });
-/// The sum is then one firm's, or the size of a change.
+/// Words which show that a sum is one firm's figure or the size of a change, and not the market's worth.
 static OF_SOMETHING_ELSE: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"\b(market (cap\w*|leader|share)|raised|funding|valuation|acqui\w+|startup|ronda)\b|\b(gr[eo]w\w*|increas\w+|ris\w+|rose) by (usd |us )?\d[\d ]* (m|b|tr)illion";
     Regex::new(pattern).expect("the pattern is valid")
@@ -34,7 +34,7 @@ static FORETOLD: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"\b(projected|expected|forecast\w*|predicted|anticipated|poised|set to|estimated to (reach|grow)|will|should|could|preve|espera|alcanzara|llegara)\b";
     Regex::new(pattern).expect("the pattern is valid")
 });
-/// From a sum to the end of its own year, as in "by the end of 2030".
+/// Matches the words from a sum up to its own year, as in "by the end of 2030".
 static STRAIGHT_AFTER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(\w+ )?((in|by|as of|for|during|en|para) )?(the end of )?\w*\d{4}$")
         .expect("the pattern is valid")
@@ -46,7 +46,7 @@ static OF_A_REPORT: LazyLock<Regex> = LazyLock::new(|| {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Estimate {
-    /// As its source writes it.
+    /// The sum as its source writes it.
     written: String,
     amount: f64,
     currency: &'static str,
@@ -58,7 +58,7 @@ pub struct Estimate {
     quote: Quote,
 }
 
-/// The latest first, and forecasts last.
+/// The estimates in the sources, the latest first and forecasts last.
 pub fn find(sources: &[Arc<Source>], topic: &[String], this_year: i32) -> Vec<Estimate> {
     let mut all: Vec<Estimate> = Vec::new();
     for source in sources {
@@ -105,13 +105,13 @@ fn is_of_the_market(before: &str, topic: &[String], is_page_on_topic: bool) -> b
     let Some(market) = words.iter().rposition(is_market) else { return false };
     let article = words[..market].iter().rposition(|word| ["the", "el", "la", "del"].contains(word));
     let start = article.unwrap_or(0);
-    // "The leader in the market was valued at" is a firm's worth, and "the size of the market" is not.
+    // "The leader in the market was valued at" gives a firm's worth, but "the size of the market" gives the market's.
     let is_a_setting = match words[..start] {
         [.., "size" | "value" | "worth" | "revenue", "of"] => false,
         [.., "in" | "of" | "on" | "within" | "en"] => true,
         _ => false,
     };
-    // A bare "the market" is the page's own.
+    // A bare "the market" means the one that the page is about.
     let is_bare = matches!(words[start..market], [] | [_] | [_, "global"])
         && !words[market..].iter().take(2).any(|word| ["for", "de"].contains(word));
     !is_a_setting && ((is_bare && is_page_on_topic) || has_most_of(topic, &words[start..].join(" ")))
@@ -162,7 +162,7 @@ impl Estimate {
     }
 }
 
-/// The latest in their sources' own words, and then how all of them compare.
+/// The latest estimates in their sources' own words, and then how all of them compare.
 pub fn summary(estimates: &[Estimate], lang: Lang) -> Vec<Claim> {
     let mut quotes: Vec<&Quote> = Vec::new();
     let mut claims = Vec::new();

@@ -21,7 +21,7 @@ pub struct Plan {
     pub idea: Question,
     pub lang: Lang,
     pub industry: Option<Industry>,
-    /// That of its customers, if they are businesses.
+    /// The industry of its customers, if they are businesses.
     pub buyers: Option<Industry>,
     /// Whether it is for some people or businesses only, whom a population does not count.
     pub has_audience: bool,
@@ -54,7 +54,7 @@ impl Plan {
         let term = Question::new(product, Some(lang), job.today().year()).topic();
         Self {
             industry: market.industry.clone().or_else(|| Industry::find(product)),
-            // "Coffee lovers" are no coffee shops.
+            // The buyers must be named as businesses: "coffee lovers" must not match the coffee shops' industry.
             buyers: Industry::find(buyers).filter(|industry| {
                 buyers.split(' ').take(4).any(|word| {
                     industry.name.split(' ').next_back().is_some_and(|head| {

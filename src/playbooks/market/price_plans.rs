@@ -24,7 +24,7 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
 }
 
-/// These all read folded text.
+/// Words that mark a sum as an offer or a side cost. This and the next patterns read folded text, except `PER`.
 static PROMOTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\b(save|off|gift|credits? (of|for)|in credits?|coupon|voucher|refer\w*|bonus|shipping|renews?|was|deposit|deductible|setup|ahorra\w*|descuento|regalo|envio)\b",
@@ -75,7 +75,7 @@ impl Period {
         })
     }
 
-    /// That of a label. "Annual price (per month)" is a month's.
+    /// The period that a label names. For "Annual price (per month)" it is a month.
     fn within(text: &str) -> Option<Self> {
         let text = folded(&text.replace('/', " per "));
         let words: Vec<&str> = text.split(' ').collect();
@@ -86,7 +86,7 @@ impl Period {
         stated.or(words.into_iter().find_map(Self::named))
     }
 
-    /// Of its wording.
+    /// The key of its words in `wording.toml`.
     pub fn key(self) -> &'static str {
         match self {
             Self::Hour => "per_hour",
@@ -114,12 +114,12 @@ impl Period {
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Terms {
     pub period: Option<Period>,
-    /// Such as "user".
+    /// What is counted, such as "user".
     pub unit: Option<String>,
 }
 
 impl Terms {
-    /// From the words straight after a sum. Also gives how many bytes they take.
+    /// Reads the terms from the words straight after a sum. Also gives how many bytes they take.
     fn after(text: &str) -> (Self, usize) {
         let (mut terms, mut end) = (Self::default(), 0);
         while let Some(found) = PER.captures(&text[end..]) {

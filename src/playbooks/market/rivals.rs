@@ -23,7 +23,7 @@ pub const STEP: &str = "market-rivals";
 const MOST_COMPETITORS: usize = 8;
 const PLANS_EACH: usize = 6;
 
-/// The folded title, or the address, of a page that writes about sellers and is none.
+/// Matches the folded title, or the address, of a page that only writes about sellers.
 static ABOUT_OTHERS: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"^(whats?|which|cual)\b|\b\d+ (best|mejores)\b|\btop \d|\b(vs|versus|alternatives|review|how much|how to|cuanto)\b|/(blog|news|articles?|forums?|threads?|wiki|r|\d{4}/\d\d)/";
     Regex::new(pattern).expect("the pattern is valid")
@@ -33,7 +33,8 @@ static ARTICLE_DATA: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-/// Reads the user's own pages and so many of those found, each whole: a price tag is seldom main text.
+/// Reads the pages that the user named, and the best of those found. Each is read whole, since a price tag is seldom in
+/// the main text.
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let (mut urls, pages): (Vec<Url>, usize) = job.input()?;
     let hits: Vec<Hit> = job.outputs::<Vec<Hit>>(web::SEARCH)?.concat();
@@ -103,7 +104,7 @@ impl Competitor {
     }
 }
 
-/// As in "a month, per user".
+/// A price's terms in words, as in "a month, per user".
 fn terms_told(terms: &Terms, lang: Lang) -> String {
     let period = terms.period.map(|period| WORDING.say(lang, period.key(), &[]));
     let unit = terms.unit.as_ref().map(|unit| WORDING.say(lang, "per_unit", &[("unit", unit)]));
@@ -138,7 +139,8 @@ pub struct GoingRate {
     pub claim: Claim,
 }
 
-/// From the largest group of plans with one currency and unit. Subscriptions of several periods are brought to a month.
+/// The going rate in the largest group of plans with one currency and unit. Subscriptions of several periods are
+/// converted to a month.
 pub fn going_rate(competitors: &[Competitor], lang: Lang) -> Option<GoingRate> {
     let mut groups: BTreeMap<_, Vec<&PricePlan>> = BTreeMap::new();
     for plan in competitors.iter().flat_map(|competitor| &competitor.plans) {

@@ -16,7 +16,7 @@ use crate::domain::{
 };
 use crate::playbooks::figures::Figures;
 
-/// The claims that state the size are known by it.
+/// This formula also marks the claims that state the size, so that a recalculation can find and replace them.
 const FORMULA: &str = "customers × share × price × purchases";
 const EXAMPLE_PERCENTS: [i64; 3] = [1, 5, 10];
 const MIDDLE: usize = 1;
@@ -66,7 +66,7 @@ enum Basis<'a> {
     Told(&'static str),
 }
 
-/// In the order of `INPUTS`.
+/// The formula's inputs in the order of `INPUTS`: the user's where given, and otherwise from the evidence.
 fn inputs<'a>(assumed: &Assumed, evidence: &'a Evidence) -> [Option<Input<'a>>; 4] {
     let [customers, share, price, purchases] = std::array::from_fn(|input| {
         let middle = assumed.values[input]?;
@@ -101,7 +101,7 @@ fn inputs<'a>(assumed: &Assumed, evidence: &'a Evidence) -> [Option<Input<'a>>; 
 }
 
 pub struct Size {
-    /// For the summary. `None` if inputs are missing.
+    /// The size, for the summary. `None` if inputs are missing.
     pub claim: Option<Claim>,
     pub section: Section,
     /// A year's sales in the middle case, unless the share is only an example.

@@ -10,7 +10,7 @@ use crate::playbooks::ask::given;
 use crate::playbooks::web;
 
 pub const STEP: &str = "market-plan";
-/// In the order of their queries.
+/// The matters that are searched for, in the order of the plan's queries.
 const ANGLES: [&str; 3] = ["complaints", "competitors", "risks"];
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {

@@ -73,9 +73,9 @@ pub struct Actor<'a> {
     pub job: &'a Job,
     pub context: &'a Context,
     pub assignment: &'a Assignment,
-    /// That of its part.
+    /// The question of the part that is being researched.
     pub question: &'a str,
-    /// A lead's own. For `ask`, one that grants searching and reading.
+    /// A lead has its own manifest. For `ask`, it is one that grants searching and reading.
     pub manifest: Manifest,
     pub used: Allowance,
     pub searched: Vec<String>,
@@ -129,7 +129,8 @@ impl<'a> Actor<'a> {
         self.assignment.round.track != Track::Web && !self.research().ask.docs.is_empty()
     }
 
-    /// Without the web, nothing may leave the machine.
+    /// The actions that the model may choose. On the user's own text it may only search and open, so that nothing
+    /// leaves the machine.
     pub fn granted(&self) -> Vec<Action> {
         let can = |tool: &Tool| self.assignment.round.track != Track::Own || *tool == Tool::Search;
         let tools =
@@ -181,7 +182,7 @@ impl<'a> Actor<'a> {
         }
     }
 
-    /// Says whether it brought anything new.
+    /// Runs one action and logs it. Returns whether it brought anything new.
     pub async fn perform(&mut self, choice: &Choice, notebook: &mut Notebook) -> bool {
         let (input, place) = (
             shorten(&choice.input, LONGEST_INPUT),
@@ -217,7 +218,8 @@ impl<'a> Actor<'a> {
             }
             Err(failure) => {
                 let result = format!("failed: {}", shorten(&failure.message, 200));
-                // The model's own slips are its to mend. Their words must not reach the report.
+                // The model's own mistakes go in its log, so that it can correct them. They are no gaps, since their
+                // words must not reach the report.
                 let is_slip = is_repeat
                     || matches!(failure.cause, Cause::Invalid | Cause::NotFound)
                     || (failure.cause == Cause::Policy && !self.is_lead());
@@ -296,7 +298,7 @@ impl<'a> Actor<'a> {
                 Lookup::new(&topic, settings.strategy.effort(settings.depth).files, &settings.strategy);
             let (shelf, found) = self.context.search_files(&research.ask.docs, &lookup).await?;
             (observation.gaps, files, folder) = (shelf.gaps, found, shelf.stats);
-            // The index has just chosen among all of those.
+            // The index has just picked the best of the user's files, so those from earlier searches are left out.
             known.retain(|source| {
                 !research.ask.docs.iter().any(|root| std::path::Path::new(source.uri()).starts_with(root))
             });

@@ -8,7 +8,7 @@ use crate::domain::{Cause, Failure};
 /// How much a researcher may do, or has done.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Allowance {
-    /// The model's choices of an action.
+    /// How many times the model chooses an action.
     pub steps: usize,
     pub searches: usize,
     pub tools: usize,
@@ -19,12 +19,12 @@ impl Allowance {
         Self { steps, searches, tools }
     }
 
-    /// With no limit but that on steps.
+    /// An allowance that limits only the steps.
     pub fn steps(steps: usize) -> Self {
         Self { steps, searches: usize::from(u16::MAX), tools: usize::from(u16::MAX) }
     }
 
-    /// That of the one at `place` among `sharers`.
+    /// The share of the one at `place`, when this is split evenly among `sharers`. The first ones get any remainder.
     pub fn share(self, place: usize, sharers: usize) -> Self {
         let part = |all: usize| all / sharers + usize::from(place < all % sharers);
         Self { steps: part(self.steps), searches: part(self.searches), tools: part(self.tools) }

@@ -29,7 +29,7 @@ const PROTOCOL: &str = "Give each part a search of a few precise words, and a se
 
 pub struct Briefed {
     pub brief: Brief,
-    /// What of the request is not in it.
+    /// The parts of the request that the brief leaves out.
     pub gaps: Vec<Gap>,
 }
 
@@ -128,7 +128,7 @@ pub async fn by_model(job: &Job, context: &Context, model: &Model, research: &Re
     Ok(Briefed { brief, gaps })
 }
 
-/// The first `most` different ones that say anything, each on one line.
+/// The first `most` different texts that have a letter or digit, each on one line.
 pub fn lines(texts: impl IntoIterator<Item = String>, most: usize) -> Vec<String> {
     let mut seen = HashSet::new();
     let fit =

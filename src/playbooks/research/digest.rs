@@ -13,7 +13,7 @@ const REQUEST_CHARS: usize = 700;
 const CONSTRAINT_CHARS: usize = 700;
 const ORIGIN_CHARS: usize = 160;
 const LINKS_A_NOTE: usize = 3;
-/// More never fit.
+/// No prompt has room for more notes than this in one group.
 const MAX_NOTES: usize = 60;
 
 pub struct Digest {
@@ -26,7 +26,7 @@ struct Group {
     lines: Vec<String>,
 }
 
-/// The most evidence for a review, an outline or a summary.
+/// The most bytes of evidence in a prompt for a review, an outline or a summary.
 pub fn bytes(effort: &ResearchEffort) -> usize {
     effort.evidence_bytes / 5
 }
@@ -64,7 +64,7 @@ impl Digest {
         digest
     }
 
-    /// A source is called S and its place among `sources`, from 1.
+    /// Adds a group of notes. The model knows the sources as S1, S2 and so on, by their places in `sources`.
     fn add(&mut self, title: String, notes: &[Note], sources: &[Arc<Source>], with_links: bool) {
         let (mut excerpter, mut lines) = (Excerpter::new(sources), Vec::new());
         for note in notes.iter().take(MAX_NOTES) {

@@ -4,10 +4,10 @@ use super::Research;
 use crate::config::{Model, Settings};
 use crate::domain::{BYTES_A_TOKEN, Usd};
 
-/// A prompt's instructions, and a short reply.
+/// The usual size of a prompt's instructions.
 const FRAME_BYTES: usize = 2_500;
 const SHORT_REPLY_TOKENS: usize = 300;
-/// A written word, with its marks and its share of the repairs.
+/// The tokens that one written word costs, with its citation marks and its share of the repairs.
 const TOKENS_A_WORD: usize = 3;
 
 /// It assumes that every round and action is used, and that every section needs a repair.
@@ -31,7 +31,7 @@ pub fn cost(model: &Model, research: &Research, settings: &Settings) -> Usd {
     model.cost((bytes / BYTES_A_TOKEN) as u64, (calls * SHORT_REPLY_TOKENS + words * TOKENS_A_WORD) as u64)
 }
 
-/// `None` for a model that costs nothing.
+/// The estimate as a sentence for the user. `None` for a model that costs nothing.
 pub fn told(model: &Model, research: &Research, settings: &Settings) -> Option<String> {
     let (cost, read, written) =
         (cost(model, research, settings), model.cost(1_000_000, 0), model.cost(0, 1_000_000));

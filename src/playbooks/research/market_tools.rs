@@ -36,7 +36,7 @@ pub async fn run(
         }
         _ if items.is_empty() => return Err(slip("it needs an input".to_owned())),
         Tool::Trends => {
-            // A term is shown in the report, so it may be no link or long text.
+            // A term is shown in the report, so links are dropped and long terms are cut.
             let plain =
                 items.iter().filter(|term| !term.contains('%') && !crate::verify::has_own_link(term, ""));
             let terms: Vec<String> = plain.take(MOST_TERMS).map(|term| shorten(term, 60)).collect();

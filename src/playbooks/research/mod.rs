@@ -57,7 +57,7 @@ struct Research {
     manifest: Option<Manifest>,
     #[serde(default)]
     brief: Brief,
-    /// As much of it as may have a part in a web query.
+    /// The earlier turns, but only those that are allowed to shape a web query.
     #[serde(default)]
     conversation: Conversation,
     #[serde(default)]

@@ -11,7 +11,7 @@ use crate::domain::{Chart, Gap, LinkTarget, Source, canonical_url};
 use crate::playbooks::web::interleave;
 use crate::text::addresses;
 
-/// Of the evidence, in a prompt that only chooses the next action.
+/// The most evidence in a prompt that only chooses the next action.
 pub const EVIDENCE_BYTES: usize = 9_000;
 const MOST_LEADS: usize = 8;
 
@@ -71,8 +71,8 @@ impl Notebook {
         count
     }
 
-    /// `address` as the request, a search or a source gave it. The model's own spelling could carry text in a tracking
-    /// parameter, and an address of its own anywhere.
+    /// Finds `address` among those that the request, a search or a source gave, and returns it in their spelling. A
+    /// page could talk the model into leaking text through a parameter, or through an address that it makes up.
     pub fn supplied(&self, address: &str, request: &str) -> Option<Url> {
         let wanted = canonical_url(&Url::parse(address.trim()).ok()?);
         let spelt_out =
@@ -92,7 +92,8 @@ impl Notebook {
         all.find(|url| canonical_url(url) == wanted && url.username().is_empty() && url.password().is_none())
     }
 
-    /// In about `room` bytes, ending with `task`. The evidence gives way first, and the newest of it last.
+    /// The prompt, in about `room` bytes and ending with `task`. If it is too long, evidence is cut, and the newest is
+    /// kept longest.
     pub fn prompt(&self, task: &str, with_links: bool, room: usize) -> String {
         let is_read = |url: &Url| self.sources.iter().any(|source| source.uri() == url.as_str());
         let leads = self.leads.iter().rev().filter(|lead| !is_read(&lead.url)).take(MOST_LEADS);

@@ -20,9 +20,9 @@ use crate::retrieve::chunk::{Passage, chunk};
 use crate::retrieve::cutting::language_of;
 use crate::retrieve::{Question, Scored, retrieve_passages};
 
-/// The model judges what answers, so it always gets so many, however the ranking doubts them.
+/// The model judges what answers, so it always gets this many passages, however low they score.
 const ALWAYS_NOTED: usize = 3;
-/// So many of the best bring the passage that follows them, which often has the command or the figure.
+/// This many of the best passages bring the one that follows them, which often has the command or the figure.
 const WITH_SEQUEL: usize = 2;
 /// A passage that the reranker has not read needs this share of the best one's keyword score.
 const LEAST_KEYWORD_SHARE: f32 = 0.3;
@@ -74,8 +74,8 @@ pub struct Notes {
 }
 
 impl Notes {
-    /// Every search's best, then every search's second best, so that a cut spares each. The newest search comes first,
-    /// since it was made for what the others lacked.
+    /// One part's notes: every search's best, then every search's second best, so that cutting the list leaves some of
+    /// each. The newest search comes first, since it was made for what the others lacked.
     pub fn of_part(all: &[Self], part: usize) -> Vec<Note> {
         let own = all.iter().rev().filter(|notes| notes.part == part);
         distinct(interleave(own.flat_map(|notes| notes.found.clone()).collect()))
@@ -87,7 +87,7 @@ pub struct Wanted {
     pub sources: Vec<Arc<Source>>,
     /// What the index knows, if the sources include the best files for the one search.
     pub folder: FolderSearch,
-    /// For each search.
+    /// The most notes to take for each search.
     pub most: usize,
 }
 
@@ -140,7 +140,8 @@ pub(super) async fn choose(
     context.compute(work).await
 }
 
-/// The places of the passages that may bear on the search, the best first. Of a few, that is all of them.
+/// The places of the passages that may bear on the search, the best first. If there are no more than `most` passages,
+/// all of them are given.
 fn related(ranked: &[Scored], passages: usize, most: usize, rules: &Retrieval) -> Vec<usize> {
     let best_keyword = ranked.iter().map(|scored| scored.keyword).fold(0.0, f32::max);
     let is_related = |scored: &Scored| match scored.rerank {
@@ -202,7 +203,8 @@ pub fn passages_of(source: &Source, is_wanted: impl Fn(&Passage) -> bool) -> Vec
         .collect()
 }
 
-/// All of a source's passages, in an order of which any beginning is spread over the whole text.
+/// All of a source's passages, ordered so that the first few are spread over the whole text: of eight, 0, 4, 2, 6 and
+/// so on.
 pub fn across(source: &Source) -> Vec<Note> {
     let mut notes: Vec<(usize, Note)> = passages_of(source, |_| true).into_iter().enumerate().collect();
     notes.sort_by_key(|(place, _)| place.reverse_bits());

@@ -37,7 +37,7 @@ pub struct Planned {
 }
 
 impl Outline {
-    /// With a section of its own for each part that has none, so that no part is dropped in silence.
+    /// Adds a section for each part of the brief that has none, so that no part is dropped in silence.
     pub fn covering(mut self, brief: &Brief) -> Self {
         let mut seen = std::collections::HashSet::new();
         self.sections.retain(|section| seen.insert(folded(&section.heading)));

@@ -19,11 +19,11 @@ use crate::playbooks::{WORDING, ask, blank_report, counted, finish, verifying_mo
 
 pub const STEP: &str = "report";
 
-/// A longer request makes no heading.
+/// A longer request is too long for a heading, and gets a shortened title.
 const LONGEST_TITLE: usize = 200;
 /// A lead's shorter reply is a remark in the conversation, and not saved as a document.
 const SUBSTANTIAL_CHARS: usize = 600;
-/// In words.
+/// A message of at most this many words, such as "Thanks!", may be an aside that needs no research.
 const LONGEST_ASIDE: usize = 4;
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {

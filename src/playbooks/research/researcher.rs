@@ -62,7 +62,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     })
 }
 
-/// Gives whatever a lead said as it chose to reply.
+/// Lets the model act until it replies, runs out of budget or finds nothing new. Returns a lead's reply, if it made
+/// one.
 async fn choose_actions(
     actor: &mut Actor<'_>,
     notebook: &mut Notebook,

@@ -18,7 +18,7 @@ use crate::playbooks::{counted, web};
 pub const REVIEW: &str = "review";
 
 impl Round {
-    /// That of the track at `place` among `tracks`.
+    /// The first round of a track. A lead's budget is split among the `tracks`, of which this one is at `place`.
     pub(super) fn first(
         research: &Research,
         track: Track,
@@ -31,7 +31,7 @@ impl Round {
         Self { research: research.clone(), track, number: 0, earlier, left }
     }
 
-    /// `tried` are the addresses that need not be read again.
+    /// The steps that carry out `orders`. `tried` are the addresses that need not be read again.
     pub fn steps(&self, orders: &[Order], tried: &[Url], settings: &Settings) -> Vec<StepSpec> {
         let Research { plan, policy, .. } = &self.research;
         let mut steps = Vec::new();
@@ -78,7 +78,7 @@ impl Round {
             && (self.research.manifest.is_none() || self.research.policy == Policy::Rules)
     }
 
-    /// One for each part that has an order.
+    /// A researcher's step for each part that has an order.
     fn researchers(&self, orders: &[Order], settings: &Settings) -> impl Iterator<Item = StepSpec> {
         let mut parts: Vec<usize> = orders.iter().map(|order| order.part).collect();
         parts.sort_unstable();

@@ -6,7 +6,8 @@ use super::Research;
 use super::allowance::Allowance;
 use crate::domain::SearchQuery;
 
-/// What a line of rounds reads. One that has seen the user's own text cannot search the web, so a mission may have two.
+/// What a series of rounds reads. A step that has seen the user's own text cannot search the web, so a mission may run
+/// one series for each.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Track {
@@ -14,17 +15,17 @@ pub enum Track {
     Web,
     /// The user's files, and whatever else they named.
     Own,
-    /// Only with `queries_from_files`.
+    /// Both in one series, which needs the `queries_from_files` setting.
     Both,
 }
 
 /// Work for one round.
 pub struct Order {
-    /// Unique in its round.
+    /// It names the order's search step, so it must be unique in its round.
     pub name: String,
     /// The place of the brief's part that it is for.
     pub part: usize,
-    /// In words, for the mission's notes.
+    /// What the order is for, as the mission's notes tell it.
     pub purpose: String,
     pub queries: Vec<SearchQuery>,
     /// Addresses that a source gives, to be read.
@@ -44,7 +45,7 @@ pub struct Round {
     pub(super) research: Research,
     #[serde(default)]
     pub track: Track,
-    /// From 0.
+    /// The first round is 0.
     #[serde(default)]
     pub number: usize,
     /// The paths of the steps whose results it builds on.
@@ -58,7 +59,7 @@ pub struct Round {
 #[derive(Serialize, Deserialize)]
 pub struct Assignment {
     pub round: Round,
-    /// Its place among the brief's.
+    /// The place of its part among the brief's parts.
     pub part: usize,
     pub searches: Vec<String>,
     pub links: Vec<String>,

@@ -24,13 +24,13 @@ use crate::playbooks::writing::{
 const SHORT_REPORT_WORDS: usize = 200;
 const SUMMARY_WORDS: usize = 110;
 const MAX_SECTION_WORDS: usize = 1_000;
-/// More than this only buries what matters.
+/// More evidence than this for one section only buries what matters.
 const MAX_SECTION_BYTES: usize = 32_000;
 const LEAST_SECTION_BYTES: usize = 3_000;
-/// Of the sections' own sentences, where no summary could be had.
+/// If no summary could be written, this many of the sections' opening sentences stand in for it.
 const STAND_IN_SENTENCES: usize = 4;
 
-/// So many of a part's notes are taken to be about that part and no other.
+/// This many of a part's best notes are taken to be about that part and no other.
 const BEST_NOTES: usize = 3;
 
 /// What the model wrote, and what it could not.
@@ -130,7 +130,8 @@ impl Author<'_> {
         Ok(written)
     }
 
-    /// The model's word is taken, unless it lost a sentence: that may have been all that it said on one of several parts.
+    /// Those of `parts` that the text answers. The model is believed, unless a sentence was removed: that may have been
+    /// all that it said on a part, so the part's best notes must then be cited.
     fn answered_by(&self, text: &Text, parts: &[usize]) -> Vec<usize> {
         let cited: Vec<_> = text.claims().flat_map(|claim| &claim.quotes).collect();
         let best_is_cited = |number: usize| {
@@ -190,7 +191,7 @@ impl Author<'_> {
         Ok(written)
     }
 
-    /// From the very words that the sections cite, so that it can say nothing that they could not.
+    /// Writes the summary from the very words that the sections cite, so that it can say nothing that they could not.
     async fn summary(&self, writer: &mut Writer<'_>, sections: &[Section]) -> Option<Vec<Claim>> {
         let strategy = &self.job.settings.strategy;
         let cited = |section: &Section| -> Vec<Note> {
@@ -278,7 +279,7 @@ impl Author<'_> {
         framed
     }
 
-    /// For a section whose own heading cannot be shown.
+    /// A neutral title, for a section whose own heading failed its check.
     fn plain_title(&self, planned: &Planned) -> String {
         let lang = self.research.plan.lang;
         match planned.parts.first() {

@@ -24,7 +24,7 @@ const LONGEST_DESCRIPTION: usize = 500;
 #[derive(Serialize, Deserialize)]
 pub struct Trip {
     pub title: String,
-    /// Whose sights are wanted, if any are.
+    /// The town whose sights are wanted, if any are.
     pub town: Option<String>,
     pub currency: String,
     pub briefs: Vec<Brief>,
@@ -73,7 +73,7 @@ pub(super) async fn sights(job: Job, context: Context) -> Outcome<StepResult> {
             ["description", "price_range", "hours"].map(|fact| sight.quotes(fact)).concat(),
         ))
     };
-    // Its writers give a picture to the sights that matter most.
+    // Wikivoyage's writers give a picture to the sights that matter most.
     let mut sights: Vec<&Sighting> = sighted.sightings.iter().collect();
     sights.sort_by_key(|sight| sight.listing.commons.is_none());
     let claims: Vec<Claim> = sights.into_iter().filter_map(told).take(MOST_SIGHTS).collect();
@@ -99,7 +99,8 @@ pub(super) async fn dossier(job: Job, context: Context) -> Outcome<StepResult> {
     let routes: Vec<Findings> = job.outputs(ways::STEP)?;
     let routes = routes.iter().map(|found| (transit::NAME, found));
     for (name, findings) in answers.iter().map(|(name, found)| (name.as_str(), found)).chain(routes) {
-        // What the traveller cannot do without is not left to the list of gaps.
+        // A missing visa rule, hotel or meal plan matters too much to be left to the list of gaps, so the summary tells
+        // of it.
         if findings.status == StepStatus::Failed && [visas::NAME, hotels::KIND, dining::NAME].contains(&name)
         {
             report.summary.push(Claim::stated(words.text(&format!("failed_{name}")), Vec::new()));

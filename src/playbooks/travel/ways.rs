@@ -20,11 +20,11 @@ const LEAD_TIME: TimeDelta = TimeDelta::minutes(45);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Arrival {
-    /// As in "Lisbon, Portugal".
+    /// The town, as in "Lisbon, Portugal".
     pub place: String,
     /// The airport or station, if the traveller named one.
     pub at: Option<String>,
-    /// Local. `None` if the traveller's own journeys take the place of the way to the hotel.
+    /// The local time of arrival. `None` if the traveller's own journeys take the place of the way to the hotel.
     pub time: Option<NaiveDateTime>,
 }
 
@@ -106,7 +106,7 @@ async fn gateway(context: &Context, arrival: &Arrival, town: &Locality) -> Outco
         .remedy("Name another place with --arrive-at."))
 }
 
-/// The best way to each, on the day of its first visit.
+/// Adds the best route to each restaurant, on the day of its first visit.
 async fn to_restaurants(
     job: &Job,
     context: &Context,

@@ -1,4 +1,4 @@
-//! Words a travel report in the reader's language: its sentences, sums, counts and dates.
+//! Puts a travel report's sentences, sums, counts and dates into the reader's language.
 
 use std::fmt::Display;
 
@@ -42,7 +42,7 @@ impl Words {
         self.say(key, &[])
     }
 
-    /// As in "3 nights".
+    /// A number of things, as in "3 nights".
     pub fn count(self, count: usize, thing: &str) -> String {
         let key = format!("{thing}_{}", if count == 1 { "one" } else { "many" });
         self.say(&key, &[("n", &self.number(count.into()))])

@@ -16,7 +16,7 @@ static SUM: LazyLock<Regex> =
 static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[0-9]+(?:[.,][0-9]+)*").expect("the pattern is valid"));
 
-/// With no asterisk in a sum, where Markdown would take it for emphasis.
+/// Replaces `*` with `×` in each sum, since Markdown would take an asterisk for emphasis.
 pub fn protected(markdown: &str) -> String {
     SUM.replace_all(markdown, |sum: &Captures<'_>| sum[0].replace('*', "×")).into_owned()
 }
@@ -80,7 +80,7 @@ pub fn work_out(
     Ok(Worked { text, rest: SUM.replace_all(sentence, "").into_owned(), workings })
 }
 
-/// Only one mark before just three digits can be read in two ways, and the language then decides.
+/// Reads a number with points or commas. Only a form such as "1,149" is ambiguous, and `lang` then decides.
 fn value(number: &str, lang: Lang) -> Option<f64> {
     let Some(last) = number.rfind(['.', ',']) else { return number.parse().ok() };
     let (whole, mark, rest) = (&number[..last], &number[last..=last], &number[last + 1..]);

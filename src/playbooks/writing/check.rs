@@ -50,7 +50,7 @@ pub struct Checker {
     pub excerpts: Vec<Excerpt>,
     /// The request and the date, whose figures are not new.
     asked: String,
-    /// Those, and all of the evidence.
+    /// All that the model was shown: the evidence, the request and the date.
     shown: String,
     scorer: Option<Arc<dyn Scorer>>,
     strategy: Arc<Strategy>,
@@ -208,7 +208,8 @@ impl Checker {
         Ok(Claim::new(text, verdict, self.quotes(cited)))
     }
 
-    /// A label that carries no mark, and so may have a figure only if the request has or the evidence says just that.
+    /// The heading, if it may be shown. It cites nothing, so it may have a figure only if the request has that figure,
+    /// or the evidence says just what the heading does.
     pub fn heading(&self, heading: &str) -> Option<String> {
         let is_sound = |heading: &String| {
             let bare = verify::without_labels(heading);
@@ -249,7 +250,7 @@ impl Checker {
         all.filter(|(place, _)| wanted.contains(place)).map(|(_, shown)| shown).collect()
     }
 
-    /// `None` if any of `ids` is no line's.
+    /// Finds the lines with these numbers. `None` if one of them does not exist.
     fn citation(&self, ids: &[usize]) -> Option<Citation> {
         let mut citation = Citation::new();
         for id in ids {
@@ -278,7 +279,8 @@ impl Checker {
         verify::verify(claimed, source, None, &self.strategy.judging)
     }
 
-    /// Against the cited lines, and failing that against their whole passages, since a mark is easily off by one.
+    /// Checks against the cited lines, and failing that against their whole passages, since a mark is easily off by
+    /// one.
     fn verify(&self, claimed: &str, cited: &Citation) -> Finding {
         let (mut lines, mut passages) = (Citation::new(), Citation::new());
         for (place, own) in cited {
@@ -347,7 +349,8 @@ impl Checker {
     }
 }
 
-/// A longer one may hold a warning, and a step's own words are never only that.
+/// Whether it merely introduces a list, as "Do as follows:" does. A longer sentence may hold a warning, and a numbered
+/// step is never dropped.
 fn is_only_a_lead_in(statement: &Statement) -> bool {
     const MOST_WORDS: usize = 5;
     statement.text.ends_with(':')

@@ -14,7 +14,7 @@ pub struct Draft {
     pub pieces: Vec<Piece>,
 }
 
-/// It names statements by their places in the draft.
+/// A block of the draft. It refers to statements by their places in [`Draft::statements`].
 #[derive(Debug, PartialEq)]
 pub enum Piece {
     Heading(String),

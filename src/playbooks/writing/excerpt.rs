@@ -175,13 +175,14 @@ impl Excerpt {
         origin
     }
 
-    /// On one line.
+    /// Its text, on one line.
     pub fn words(&self) -> String {
         let lines: Vec<&str> = self.lines.iter().map(|line| line.text.as_str()).collect();
         shorten(&lines.join(" "), usize::MAX)
     }
 
-    /// With its lines numbered from `first`. Code is indented, so that no text can pass for a line of ours.
+    /// The excerpt as the model is shown it, with its lines numbered from `first`. Code is indented, so that no text in
+    /// it can pass for a numbered line.
     pub(super) fn numbered(&self, first: usize) -> String {
         let mut shown = format!("From: {}\n", self.origin());
         for (id, line) in (first..).zip(&self.lines) {
@@ -257,7 +258,7 @@ impl Excerpt {
         places.get(part.checked_sub(self.above.len())?).copied()
     }
 
-    /// One for each run of neighbouring lines. `places` are in order.
+    /// A quote for each run of neighbouring lines. `places` are in order.
     pub(super) fn quotes(&self, places: &[usize]) -> Vec<Quote> {
         if let Some(quotes) = self.fixed_quotes.as_ref().filter(|_| !places.is_empty()) {
             return quotes.clone();
@@ -267,7 +268,8 @@ impl Excerpt {
             .collect()
     }
 
-    /// Whole lines of one of its blocks of code that are `code`, but for white space and a shell's prompt.
+    /// Quotes `code`, if it matches whole lines in one of the excerpt's blocks of code. White space and a shell's
+    /// prompt are ignored.
     pub(super) fn quote_code(&self, code: &str) -> Option<Quote> {
         let bare = |line: &str| shorten(line.trim_start().trim_start_matches("$ "), usize::MAX);
         let wanted: Vec<String> = code.lines().map(bare).filter(|line| !line.is_empty()).collect();
@@ -294,7 +296,7 @@ impl Excerpt {
     }
 }
 
-/// As many as fit in `bytes`, and always the first. Those of one source then stand together, in its order.
+/// As many excerpts as fit in `bytes`, and always the first. Those of one source are then put together, in its order.
 pub(super) fn packed(excerpts: &[Excerpt], bytes: usize) -> Vec<Excerpt> {
     let (mut chosen, mut used, mut lines): (Vec<&Excerpt>, _, _) = (Vec::new(), 0, 0);
     for excerpt in excerpts {
@@ -302,7 +304,7 @@ pub(super) fn packed(excerpts: &[Excerpt], bytes: usize) -> Vec<Excerpt> {
             other.is_of_the_same_source(excerpt)
                 && excerpt.lines.iter().all(|line| other.lines.iter().any(|own| own.text == line.text))
         };
-        // No number can be higher than this one, wherever the excerpt comes to stand.
+        // The final numbers are not known yet, so the size is measured with generous ones.
         let size = excerpt.numbered(lines + 100).len();
         if !chosen.iter().any(is_within) && (used + size <= bytes || chosen.is_empty()) {
             (used, lines) = (used + size, lines + excerpt.lines.len());

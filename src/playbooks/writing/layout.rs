@@ -61,7 +61,7 @@ impl Text {
                 }
             }
             if !section.claims.is_empty() {
-                // One at the very top would only repeat the section's own.
+                // A heading at the very top would only repeat the section's title.
                 if let Some(text) = heading.take().filter(|_| !text.pieces.is_empty()) {
                     section.blocks.insert(0, Block::Heading { text });
                 }
@@ -115,7 +115,8 @@ fn add_table(
     }
 }
 
-/// A bar for each cell that holds and has one figure. There is no chart unless two or more are of one kind, and all are.
+/// A bar for each cell that passed its check and has one figure. There is no chart unless there are at least two, and
+/// all are comparable.
 fn figures(cells: Vec<(String, Option<Claim>)>, lang: Lang) -> Option<Vec<Figure>> {
     let (mut figures, mut kind) = (Vec::new(), None);
     for (label, claim) in cells {

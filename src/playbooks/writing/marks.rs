@@ -25,7 +25,8 @@ pub struct Statement {
     pub text: String,
     /// The numbers of the lines that it cites.
     pub evidence: Vec<usize>,
-    /// If it cites none: those that its neighbours cite, since people put one mark after two sentences.
+    /// The lines that its neighbours cite. It is checked against those if it cites none, since people put one mark
+    /// after two sentences.
     pub nearby: Vec<usize>,
     pub is_opinion: bool,
     pub is_code: bool,
@@ -91,7 +92,7 @@ impl Statement {
         }
     }
 
-    /// As the model might have written it.
+    /// The statement with its marks, as the model might have written it.
     pub fn marked(&self) -> String {
         let marks: String = self.evidence.iter().map(|id| format!("[E{id}]")).collect();
         let cell = self.cell.iter().map(|cell| format!("(the table's cell for {cell}) ")).collect::<String>();

@@ -35,10 +35,10 @@ use crate::gateway::{Context, LlmRequest};
 use crate::text::Scorer;
 use crate::verify::Support;
 
-/// A word with its share of the marks, and room to run over.
+/// The tokens allowed for one word, with its share of the citation marks and room to run over.
 const TOKENS_A_WORD: u64 = 3;
 const SPARE_TOKENS: u64 = 400;
-/// The passages that stand in for a text that could not be had.
+/// This many passages stand in for a text that the model could not write.
 const STAND_INS: usize = 3;
 
 /// What became of the model's sentences.
@@ -52,7 +52,7 @@ struct Tally {
 
 /// One thing to be written.
 pub struct Assignment {
-    /// For the live feed.
+    /// It names the text in the live feed, as in "Writing the summary".
     pub name: String,
     /// It follows the evidence in the prompt.
     pub task: String,
@@ -81,7 +81,7 @@ pub struct Writer<'a> {
     failures: Vec<Failure>,
 }
 
-/// A prompt with its `{language}` and `{today}`.
+/// Fills in a prompt's `{language}` and `{today}`.
 pub fn instruction(template: &str, lang: Lang, today: NaiveDate) -> String {
     fill(template, &[("language", &format!("the language whose ISO code is \"{lang}\"")), ("today", &today)])
 }
@@ -270,7 +270,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// `None` if it is removed, and no claims if it is empty or has been said.
+    /// Counts a statement in the tally, and gives its claims. `None` if it is removed, and an empty list if it is empty
+    /// or repeats an earlier one.
     fn counted(&mut self, checked: Checked, statement: &Statement) -> Option<Vec<Claim>> {
         let claims = match checked {
             Checked::Empty => return Some(Vec::new()),
@@ -314,7 +315,7 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// As a section of advice is.
+/// Whether the text has nothing but opinions, as a section of advice does.
 pub fn is_all_opinion(text: &Text) -> bool {
     text.claims().next().is_some() && text.claims().all(|claim| claim.verdict == Verdict::Opinion)
 }

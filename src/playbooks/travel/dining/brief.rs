@@ -12,7 +12,7 @@ use crate::playbooks::travel::Words;
 
 const PROMPT: &str = "You turn a diner's wishes into search terms, in English and in lower case. List only what the diner asks for.";
 const MOST_TERMS: usize = 6;
-/// Of the agent's time. The sources wait for the model, and need the rest.
+/// The share of the agent's time that the model may take. The sources wait for it, and need the rest.
 const MODEL_SHARE: f32 = 0.35;
 /// OpenStreetMap's name for each diet, and other words for it.
 const DIETS: [(&str, &[&str]); 6] = [
@@ -54,7 +54,7 @@ pub struct Brief {
     pub lang: Option<Lang>,
 }
 
-/// A brief, read. Its terms are folded.
+/// A brief once it has been checked and parsed. Its terms are folded.
 #[derive(Clone)]
 pub struct Wishes {
     pub cuisines: Vec<String>,
@@ -91,7 +91,7 @@ fn diet(need: &str) -> String {
         .map_or(need, |(name, _)| (*name).to_owned())
 }
 
-/// Folded, without each clause's words from its negation on.
+/// The folded text without what is negated: each clause is cut at a word such as "not".
 fn wanted_part(text: &str) -> String {
     const NOT: [&str; 9] = ["not", "no", "non", "dont", "doesnt", "without", "hate", "avoid", "sin"];
     let clauses = text.split([',', '.', ';']).flat_map(|clause| clause.split(" but ")).map(folded);
@@ -143,7 +143,7 @@ impl Brief {
     ) -> Option<String> {
         let text = shorten(self.wishes.as_deref()?, 1_000);
         let (spaced, wanted) = (format!(" {} ", folded(&text)), wanted_part(&text));
-        // Some diets' own names are negations.
+        // Some diets, such as "no gluten", are named by a negation, so those are looked for in the whole text.
         let is_asked = |name: &&str| {
             if name.starts_with("no ") || name.starts_with("sin ") { &spaced } else { &wanted }
                 .contains(&format!(" {name} "))

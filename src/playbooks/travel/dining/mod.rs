@@ -151,7 +151,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
     })
 }
 
-/// Those worth a closer look: each day's pick, and then the best of the others.
+/// The candidates that are worth a closer look: each day's pick, and then the best of the others.
 fn shortlist(
     mut all: Vec<Candidate>,
     wishes: &Wishes,
@@ -168,7 +168,7 @@ fn shortlist(
     }
     let mut kept: Vec<(usize, Candidate)> = all.into_iter().enumerate().collect();
     kept.retain(|(_, candidate)| is_named || !candidate.is_ruled_out(&wishes.at(candidate.time)));
-    // Beside a plan that suits the diet, a place that is not known to would be no help.
+    // Once the plan has picks that suit the diet, a place that is not known to suit it would be no help.
     kept.retain(|(_, candidate)| is_named || picked.is_empty() || candidate.suits_the_diets(wishes));
     kept.sort_by_cached_key(|(n, candidate)| {
         std::cmp::Reverse((picked.contains(n), candidate.fit(&wishes.at(candidate.time))))
@@ -177,7 +177,7 @@ fn shortlist(
     kept.into_iter().map(|(_, candidate)| candidate).collect()
 }
 
-/// Around each neighbourhood that can be found, or else around the town's centre. Also gives those centres.
+/// The restaurants on the map around each neighbourhood that can be found, or else around the town's centre.
 async fn on_the_map(
     context: &Context,
     town: Option<&Locality>,
@@ -219,7 +219,7 @@ async fn on_the_map(
     (sighted, centres, gaps)
 }
 
-/// Review sites and lists, by their schema.org data.
+/// The restaurants on review sites and in lists, read from their schema.org data.
 async fn on_the_web(
     job: &Job,
     context: &Context,

@@ -38,7 +38,7 @@ impl Estimate {
     fn read(text: &str) -> Option<Self> {
         let is_digit = |c: char| c.is_ascii_digit() || ".,".contains(c);
         let words = text.split(|c: char| is_digit(c) || c.is_whitespace() || "-–/()".contains(c));
-        // Words such as "all" and "top" are codes too.
+        // "ALL" and "TOP" are currency codes, so words in lower case are not tried as codes.
         let mut signs = words
             .filter(|word| *word != "$" && (!word.contains(char::is_lowercase) || word.starts_with("euro")));
         let currency = signs.find_map(currency_code)?;
@@ -90,7 +90,7 @@ impl Candidate {
         Self { venue, time: wishes.time, tables: None, nearest, in_neighbourhood }
     }
 
-    /// What is vegan is vegetarian too.
+    /// What a source says of a diet: yes, only, limited or no. A vegan place counts as vegetarian too.
     pub(super) fn diet(&self, need: &str) -> Option<(&str, Vec<Quote>)> {
         self.venue.fact("diets", |listing| {
             let implied = listing

@@ -12,7 +12,7 @@ use super::option::{Candidate, Table};
 use crate::domain::{Block, Cell, Claim, Cost, Point, Section, SectionKind};
 use crate::playbooks::travel::Words;
 
-/// A restaurant may come round again after so many days.
+/// A visit counts against a restaurant for this many days.
 const ROUND: usize = 6;
 
 pub struct Meal {
@@ -31,7 +31,8 @@ pub struct PlannedMeal {
     pub is_priced: bool,
 }
 
-/// One that is known to be open comes first, then one that was not visited lately, then the best.
+/// Picks a restaurant for each time. One that is known to be open comes first, then one that was not visited lately,
+/// then the best.
 pub fn plan(candidates: &[Candidate], wishes: &Wishes, times: &[NaiveDateTime]) -> Vec<Meal> {
     let suitable: Vec<usize> =
         (0..candidates.len()).filter(|n| candidates[*n].suits_the_diets(wishes)).collect();
@@ -76,7 +77,7 @@ pub fn picked(meals: &[Meal]) -> Vec<usize> {
     picked
 }
 
-/// One for each pick whose prices are known.
+/// A cost for each pick whose prices are known.
 pub fn costs(meals: &[Meal], candidates: &[Candidate], party: u32, words: Words) -> Vec<Cost> {
     let cost = |n: usize| {
         let visits = meals.iter().filter(|meal| meal.pick == Some(n)).count();

@@ -9,7 +9,8 @@ use crate::playbooks::travel::Words;
 use crate::playbooks::travel::venues::Venue;
 use crate::text::Inference;
 
-/// A want in a line is met by any words of that line. The first line that has it counts.
+/// Each line lists words for one amenity. A want is looked up in the first line that has it, and any word of that line
+/// meets it.
 const SYNONYMS: [&str; 14] = [
     "spa,wellness,balneario",
     "pool,swimming pool,piscina",
@@ -45,7 +46,7 @@ const FILLERS: [&str; 13] = [
 const DENIALS: [&str; 3] = [" no ", " not ", " sin "];
 /// How sure the inference model must be that an amenity means a want.
 const SURE: f32 = 0.9;
-/// It bounds the model's work.
+/// The model judges at most this many amenities for one want, which bounds its work.
 const MOST_JUDGED: usize = 80;
 const MOST_LISTED: usize = 10;
 
@@ -54,7 +55,7 @@ const MOST_LISTED: usize = 10;
 pub struct Wants(BTreeMap<String, BTreeSet<String>>);
 
 impl Wants {
-    /// Those that are here already keep what was found for them.
+    /// Adds `wants`. Those that are here already keep what was found for them.
     pub fn with(mut self, wants: &[String]) -> Self {
         for want in wants {
             self.0.entry(want.clone()).or_default();
@@ -62,7 +63,7 @@ impl Wants {
         self
     }
 
-    /// Whether no hotel lists some want in words that the rules know.
+    /// Whether there is a want that the rules find in no hotel's list.
     pub fn need_a_model(&self, hotels: &[Venue]) -> bool {
         let all = distinct(hotels);
         !all.is_empty() && self.0.keys().any(|want| !all.iter().any(|amenity| says(amenity, want)))
@@ -90,7 +91,8 @@ impl Wants {
         listed(hotel).find(|amenity| says(amenity, want) || self.0[want].contains(*amenity))
     }
 
-    /// `None` if nothing is wanted, or no source has a real list: a map's odd tag says nothing of the rest.
+    /// The share of the wants that the hotel meets. `None` if nothing is wanted, or no source has a real list: a stray
+    /// tag on a map says nothing of the rest.
     pub fn share(&self, hotel: &Venue) -> Option<f64> {
         let met = self.0.keys().filter(|want| self.meeting(hotel, want).is_some()).count();
         let is_listed = hotel.sightings.iter().any(|sighting| {

@@ -23,7 +23,7 @@ static BUDGET: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Brief {
     pub place: String,
     pub stay: Stay,
-    /// The least.
+    /// The fewest stars that a hotel may have.
     pub stars: Option<u8>,
     pub wants: Vec<String>,
     pub budget: Option<Budget>,
@@ -39,7 +39,7 @@ pub struct Brief {
     pub own_prices: Bulk<PriceSeen>,
     /// Whether prices are added to this machine's history, and set against it.
     pub keeps_history: bool,
-    /// How the user's files were read, in words.
+    /// Sentences that tell the reader how the user's files were read.
     #[serde(default)]
     pub file_notes: Vec<String>,
 }
@@ -84,7 +84,7 @@ pub enum Tool {
     Videos,
 }
 
-/// For all the rooms.
+/// The most that may be spent, for all the rooms together.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Budget {
     pub limit: Money,
@@ -117,7 +117,7 @@ impl Budget {
     }
 }
 
-/// In the order of [`Weights::NAMES`].
+/// How much each part counts in a hotel's score, in the order of [`Weights::NAMES`].
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Weights(pub [f64; 4]);
 
@@ -130,7 +130,7 @@ impl Default for Weights {
 impl Weights {
     pub const NAMES: [&str; 4] = ["rating", "price", "amenities", "reviews"];
 
-    /// As in `price=5,reviews=0`. One that is not named stays as it was.
+    /// Reads weights such as `price=5,reviews=0`. One that is not named keeps its default.
     pub fn read(text: &str) -> Result<Self, String> {
         let mut weights = Self::default();
         let wrong = || {
@@ -155,7 +155,7 @@ impl Weights {
 pub struct OwnFile {
     pub path: String,
     pub listings: Bulk<Listing>,
-    /// Which were read as what, in words.
+    /// A sentence that tells the reader which column was read as what.
     pub columns: Option<String>,
 }
 

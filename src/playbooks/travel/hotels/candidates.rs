@@ -24,14 +24,14 @@ pub const SOURCE: &str = "hotel-source";
 pub const MERGE: &str = "hotel-merge";
 const MAP_METRES: u32 = 3_000;
 
-/// In the order in which their names for a hotel are preferred.
+/// Where sources spell a hotel's name differently, that of the earlier one here is used.
 const SOURCES: [&str; 5] = ["Google Hotels", "trivago", "OpenStreetMap", "Wikivoyage", "Web search"];
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Candidates {
     pub town: String,
     pub locality: Option<Locality>,
-    /// Those to be compared, the most promising first. Videos are sought only for the first few.
+    /// The hotels to be compared, the most promising first. Videos are sought only for the first few.
     pub hotels: Vec<Venue>,
     pub found: usize,
     #[serde(default)]

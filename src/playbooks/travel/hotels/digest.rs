@@ -15,7 +15,7 @@ const QUOTE_BYTES: std::ops::Range<usize> = 20..280;
 
 const QUOTES_EACH_WAY: usize = 2;
 
-/// Two guests may well both write "Great hotel", but nothing longer.
+/// Only a review of this many bytes can be a duplicate, since two guests may well both write "Great hotel".
 const SHORTEST_COPY: usize = 30;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -53,7 +53,7 @@ impl Digest {
             .iter()
             .zip(own.par_iter().map(|(.., review)| answer::sentiment(&review.text)).collect::<Vec<_>>())
         {
-            // The words run from -1 to 1, and stars from one fifth to all.
+            // Sentiment runs from -1 to 1. It is mapped onto the range of ratings, 0.2 (one star) to 1.
             let share = review.rating.map_or(0.6 + 0.4 * f64::from(sentiment.score), |rating| rating.share());
             digest.mean += share / own.len() as f64;
             digest.tones[usize::from(share < 0.7) + usize::from(share < 0.5)] += 1;
@@ -81,7 +81,7 @@ impl Digest {
                     .get(aspect)
                     .map_or(0, |(pro, contra)| if polarity == Polarity::Positive { *pro } else { *contra })
             };
-            // Typical is what most say.
+            // The topics that most reviews speak of are quoted first.
             let mut typical: Vec<_> = best
                 .iter()
                 .filter(|((own, _), _)| *own == polarity)

@@ -15,7 +15,7 @@ const IN_SUMMARY: usize = 3;
 pub struct Ranked<'a> {
     pub standing: Standing,
     pub hotel: &'a Venue,
-    /// Its lowest, in the mission's currency.
+    /// Its lowest price, in the mission's currency.
     pub price: Option<&'a Price>,
 }
 

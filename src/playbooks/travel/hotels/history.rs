@@ -15,9 +15,9 @@ use crate::engine::Job;
 use crate::playbooks::travel::Words;
 use crate::playbooks::travel::currency::Converter;
 
-/// In percent a month.
+/// A trend of less than this many percent a month is called steady.
 const STEADY: f64 = 2.;
-/// A shorter history says nothing of a month.
+/// A history of fewer days is too short to give a monthly trend.
 const TREND_DAYS: i64 = 14;
 /// More lines than this cannot be told apart.
 const LINES_IN_A_CHART: usize = 3;

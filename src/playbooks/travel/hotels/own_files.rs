@@ -89,10 +89,10 @@ pub async fn reviews(job: Job, context: Context) -> Outcome<StepResult> {
 #[derive(Serialize, Deserialize)]
 pub struct Import {
     pub title: String,
-    /// The one that they are shown in.
+    /// The currency that the prices are shown in.
     pub currency: String,
     pub prices: Bulk<PriceSeen>,
-    /// How the file was read, in words.
+    /// A sentence that tells the reader which column was read as what.
     #[serde(default)]
     pub columns: Option<String>,
 }

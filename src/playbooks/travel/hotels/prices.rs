@@ -45,7 +45,7 @@ async fn ask(
                     && names
                         .is_same((&hotel.name, hotel.point()), (&other.listing.name, other.listing.point)))
         });
-        // Of two that fit, either might be another branch.
+        // If two listings fit, either might be another branch, so neither is used.
         if sighted.sightings.len() == 1 { sighted } else { Sighted::default() }
     };
     let (token, mut found) = (hotel.first(|listing| listing.token.as_deref()), Sighted::default());

@@ -7,7 +7,7 @@ use crate::domain::{Claim, Listing, Locality};
 use crate::playbooks::travel::Words;
 use crate::playbooks::travel::venues::Venue;
 
-/// As in "4 by trivago; 5 by Google Hotels". Each value comes once, with all who give it.
+/// Each value of a fact with the sources that give it, as in "4 (trivago)", and the quotes behind them.
 fn told(
     hotel: &Venue,
     fact: &str,

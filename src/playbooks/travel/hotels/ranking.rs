@@ -7,7 +7,7 @@ use super::Brief;
 use super::amenities::Wants;
 use crate::playbooks::travel::venues::Venue;
 
-/// When too few hotels are within the budget, so many of those just over it come before any without a price.
+/// When too few hotels are within the budget, this many of those just over it come before any without a price.
 const NEAREST_OVER: usize = 3;
 
 /// From the best to the worst.
@@ -30,7 +30,7 @@ pub enum Remark {
 }
 
 impl Remark {
-    /// Of its wording.
+    /// The key of its sentence in `wording.toml`.
     pub fn key(self) -> &'static str {
         match self {
             Self::StarsDisputed => "remark_stars_disputed",
@@ -49,13 +49,13 @@ impl Remark {
 /// What is known of a hotel. Shares run from 0 to 1.
 #[derive(Debug, Default)]
 pub struct Facts {
-    /// Its lowest for the stay, in the mission's currency.
+    /// Its lowest price for the stay, in the mission's currency.
     pub price: Option<Decimal>,
     pub rating: Option<f64>,
     /// The share of the wanted amenities that it has.
     pub amenities: Option<f64>,
     pub reviews: Option<f64>,
-    /// As each source gives them.
+    /// Its stars, as each source gives them.
     pub stars: Vec<f64>,
 }
 
@@ -77,7 +77,7 @@ pub struct Standing {
     pub candidate: usize,
     /// From 0 to 1. `None` if nothing that counts is known of it.
     pub score: Option<f64>,
-    /// In the order of the weights.
+    /// The parts of its score, in the order of the weights.
     pub parts: [Option<f64>; 4],
     pub limits: Fit,
     pub remarks: Vec<Remark>,

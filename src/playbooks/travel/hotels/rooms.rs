@@ -9,7 +9,7 @@ use crate::gateway::{Context, Sighted};
 
 /// Rooms with the same guests, and so with the same price.
 struct RoomKind {
-    /// In one such room.
+    /// The stay as it would be booked for one such room.
     stay: Stay,
     count: u32,
 }
@@ -59,7 +59,8 @@ pub struct Booking<'a> {
     /// The offer's place in its listing.
     pub place: usize,
     pub count: u32,
-    /// For the stay, once. An offer's own total is what is paid, so that counts before its price for a night.
+    /// The price of one such booking for the whole stay. The offer's own total is what is paid, so it is preferred to
+    /// its nightly price times the nights.
     pub each: Decimal,
 }
 

@@ -14,7 +14,7 @@ use crate::providers::yt_dlp::Video;
 
 pub const SEARCH: &str = "hotel-videos";
 pub const TRANSCRIPTS: &str = "hotel-transcripts";
-/// YouTube blocks an address that asks for much more.
+/// YouTube blocks a client that searches for many more hotels than this.
 const MOST_HOTELS: usize = 8;
 
 /// Its output is a video for each candidate that has one.

@@ -111,7 +111,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
     Ok(Findings { summary, sections, assumptions, sources, ..Findings::new(output, gaps) })
 }
 
-/// What Transitous asks to be said, unless the routes are from the user's own server.
+/// The attribution that Transitous asks for. `None` if the routes are from the user's own server.
 pub(super) fn credit(job: &Job) -> Option<String> {
     let is_own = job.settings.endpoints.contains_key(crate::providers::motis::SERVICE.endpoint);
     (!is_own).then(|| Words::of(job).text("transitous"))

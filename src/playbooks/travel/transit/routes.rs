@@ -171,7 +171,7 @@ impl Planned {
         Claim::stated(text, self.source.rows(row..row + 1).into_iter().collect())
     }
 
-    /// One for each route, the best first.
+    /// A claim for each route, the best first.
     pub fn claims(&self, words: Words) -> Vec<Claim> {
         let told = |(row, route): (usize, &Route)| {
             let mut text = words.say(

@@ -29,7 +29,7 @@ impl Venue {
         Some(Claim::stated(words.say("address", &[("address", &address.trim_end_matches('.'))]), quotes))
     }
 
-    /// From `place`, which is at `from`.
+    /// The claim of how far the venue is from `place`, which lies at `from`.
     pub fn distance(&self, place: &str, from: Point, words: Words) -> Option<Claim> {
         let (point, quotes) = self.fact("position", |listing| listing.point)?;
         let km = rust_decimal::Decimal::new((point.metres_to(from) / 100.).round() as i64, 1);

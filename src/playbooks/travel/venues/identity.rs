@@ -10,11 +10,11 @@ use crate::domain::{Listing, Point, Sighting, folded, slug};
 const GENERIC: &str = "hotel hotels hoteles the a an by and y et de del do da des du la le el l d of at spa resort restaurant restaurante";
 /// Words by which a chain tells its brands apart, often within one building.
 const BRANDS: &str = "budget styles express garden suites residence residences apartments apartment aparthotel hostel annex ii iii 2 3";
-/// Sources put a large hotel at its door or at its middle.
+/// Two listings of one name may lie this far apart, since sources put a large hotel at its door or at its middle.
 const SAME_NAME_METRES: f64 = 250.;
 const LIKE_NAME_METRES: f64 = 100.;
 const ONE_SOURCE_METRES: f64 = 60.;
-/// Of two spellings of a word, by Jaro and Winkler.
+/// Two words are spellings of one if their Jaro-Winkler similarity is at least this.
 const ALIKE: f64 = 0.92;
 
 /// One hotel or restaurant, and all that its sources say of it.
@@ -52,7 +52,7 @@ pub fn plain_name(name: &str) -> String {
     if own.is_empty() { name } else { own.join(" ") }
 }
 
-/// Reads names within one town, whose own name says nothing.
+/// Compares the names of venues in one town. The town's own name is ignored, since it tells none of them apart.
 pub struct Names {
     town: Vec<String>,
 }
@@ -89,7 +89,7 @@ impl Names {
         self.town.iter().all(|town| text.split(' ').any(|word| strsim::jaro_winkler(town, word) >= ALIKE))
     }
 
-    /// By name, and by position if both have one.
+    /// Whether two listings are of one venue: by name, and by position if both have one.
     pub fn is_same(&self, a: (&str, Option<Point>), b: (&str, Option<Point>)) -> bool {
         is_same(&self.words(a.0), &self.words(b.0), a.1.zip(b.1).map(|(a, b)| a.metres_to(b)))
     }
@@ -143,7 +143,8 @@ fn are_apart(a: &Listing, b: &Listing) -> bool {
     !ours.is_empty() && !theirs.is_empty() && ours.is_disjoint(&theirs)
 }
 
-/// A venue's sightings keep their order. One without a position joins a venue only if no other fits too.
+/// Groups the sightings into venues, in which they keep their order. One without a position joins a venue only if no
+/// other venue fits too.
 pub fn merge(sightings: Vec<Sighting>, names: &Names) -> Vec<Venue> {
     type Member = (usize, BTreeSet<String>, Sighting);
     let mut members: Vec<Member> = sightings

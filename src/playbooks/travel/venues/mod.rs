@@ -17,7 +17,8 @@ use crate::providers::wikivoyage::{self, Guide};
 use crate::read::{venues, wikitext};
 
 const MOST_DISTRICTS: usize = 6;
-/// The larger comes first, so that Paris is not taken for its namesake in Texas.
+/// Kinds of place, from the largest down. The larger is preferred, so that Paris is not taken for its namesake in
+/// Texas.
 const SIZES: [&[&str]; 3] = [
     &["city"],
     &["town", "island", "municipality"],
@@ -83,7 +84,8 @@ fn choose(text: &str, mut found: Vec<Locality>) -> Outcome<Locality> {
     }
 }
 
-/// A search by name can find a namesake in another town.
+/// Whether the point is in or near the place, or either is unknown. A search by name can find a namesake in another
+/// town.
 pub fn is_near(point: Option<Point>, locality: &Option<Locality>) -> bool {
     point
         .zip(locality.as_ref())

@@ -40,7 +40,7 @@ const WITH: [&str; 9] = [
     "must get a visa",
     "necesitan visa",
 ];
-/// As in "you cannot enter without a visa".
+/// These turn "without a visa" into its opposite, as in "you cannot enter without a visa".
 const BARRING: [&str; 9] = [
     "cannot",
     "cant ",
