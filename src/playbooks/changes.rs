@@ -45,7 +45,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let count = |old: bool, new: bool| {
         changes.iter().filter(|(a, b)| (a.is_some(), b.is_some()) == (old, new)).count()
     };
-    let (new, gone, altered) = (count(false, true), count(true, false), count(true, true));
+    let new = count(false, true);
+    let gone = count(true, false);
+    let altered = count(true, true);
 
     let phrases = &Phrases::of(report.lang).changes;
     let template = match (changes.is_empty(), unread.is_empty() && is_down.is_empty()) {

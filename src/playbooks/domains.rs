@@ -62,8 +62,10 @@ pub async fn domains(context: &Context, names: &[String], lang: Lang) -> Figures
             &key(status.registration),
             &[("name", &status.name), ("detail", &status.detail)],
         );
-        let quotes =
-            table.rows(0..1).filter(|_| status.registration != Registration::Unknown).into_iter().collect();
+        let quotes = match status.registration {
+            Registration::Unknown => Vec::new(),
+            _ => table.rows(0..1).into_iter().collect(),
+        };
         figures.claims.push(Claim {
             quotes,
             ..Claim::computed(text, "the service's status, in plain words", json!(status))

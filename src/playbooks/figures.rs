@@ -82,10 +82,10 @@ fn stated(statistic: &Statistic, lang: Lang) -> Claim {
         true => WORDING.say(lang, "provisional", &[("period", &statistic.period)]),
         false => statistic.period.clone(),
     };
-    let subject = statistic
-        .industry
-        .iter()
-        .fold(statistic.place.clone(), |place, industry| format!("{industry}, {place}"));
+    let subject = match &statistic.industry {
+        Some(industry) => format!("{industry}, {}", statistic.place),
+        None => statistic.place.clone(),
+    };
     let measure = WORDING.say(lang, &key(statistic.measure), &[]);
     let text = WORDING.say(
         lang,
@@ -126,7 +126,9 @@ pub async fn trends(
 
 /// Whole years are compared, so that a season is not taken for a trend.
 fn compared(trend: &Trend, lang: Lang) -> Option<Claim> {
-    let (from, to, year) = (trend.points.first()?.0, trend.points.last()?.0, Months::new(12));
+    let from = trend.points.first()?.0;
+    let to = trend.points.last()?.0;
+    let year = Months::new(12);
     let mean = |within: &dyn Fn(NaiveDate) -> bool| {
         let values: Vec<u32> =
             trend.points.iter().filter(|(day, _)| within(*day)).map(|(_, value)| *value).collect();

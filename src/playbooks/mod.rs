@@ -122,7 +122,12 @@ fn unknown(kind: &str) -> Failure {
     Failure::new(Cause::Invalid, format!("this corrobora does not know `{kind}`")).remedy("Upgrade it.")
 }
 
-/// "1 page", "2 pages".
+/// The last part of a path or an address, with either kind of slash.
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+/// A number of things, as in "1 page" or "2 pages".
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

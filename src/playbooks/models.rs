@@ -49,10 +49,10 @@ impl RankingModels {
         sources: &[Arc<Source>],
         folder: &FolderSearch,
     ) -> Outcome<Self> {
-        let Some(first) = questions.first().filter(|_| !sources.is_empty()) else {
+        if questions.is_empty() || sources.is_empty() {
             return Err(Failure::new(Cause::Policy, "nothing was read"));
-        };
-        let (family, mut needs) = (family_for(first, sources, folder), Vec::new());
+        }
+        let (family, mut needs) = (family_for(questions[0], sources, folder), Vec::new());
         for question in questions {
             let parts = parts(question, 0).into_iter().flat_map(|part| part.question.needs(family));
             for need in question.needs(family).into_iter().chain(parts) {
@@ -75,8 +75,9 @@ pub fn method(models: Result<&Arc<dyn Scorer>, &Failure>, lang: Lang) -> String 
     let by_rules = |why: &str| fill(&phrases.by_rules, &[("why", &why)]);
     match models {
         Ok(models) => models.fault().map_or_else(|| phrases.by_models.clone(), |fault| by_rules(&fault)),
-        Err(failure) => {
-            failure.remedy.iter().fold(by_rules(&failure.message), |text, remedy| format!("{text} {remedy}"))
-        }
+        Err(failure) => match &failure.remedy {
+            Some(remedy) => format!("{} {remedy}", by_rules(&failure.message)),
+            None => by_rules(&failure.message),
+        },
     }
 }

@@ -68,7 +68,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         &[("held", &held.len()), ("marked", &marked), ("removed", &removed)],
     );
     report.data["synthesis"] = json!({"held": held.len(), "marked": marked, "removed": removed});
-    report.assumptions.extend((total > 0).then(|| note.clone()));
+    if total > 0 {
+        report.assumptions.push(note.clone());
+    }
     report.status = status(had_evidence || !held.is_empty(), &report.gaps);
     if report.summary.is_empty() {
         report.summary = held.into_iter().take(1).collect();

@@ -15,7 +15,8 @@ pub async fn retracted<'a>(context: &Context, dois: BTreeSet<&'a str>) -> (Vec<&
     // One at a time, as Crossref asks.
     for (checked, doi) in dois.iter().enumerate() {
         match context.is_retracted(doi).await {
-            Ok(found) => retracted.extend(found.then_some(*doi)),
+            Ok(true) => retracted.push(*doi),
+            Ok(false) => {}
             Err(failure) => {
                 let unchecked = counted(dois.len() - checked, "paper");
                 let failure = failure.so(&format!("{unchecked} could not be checked for retraction"));

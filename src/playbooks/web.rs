@@ -58,7 +58,9 @@ pub fn searches_papers(settings: &Settings) -> bool {
 /// Runs the queries in turn. The hits are `None` if no provider answered, and an empty list if the providers found
 /// nothing.
 pub async fn search_all(context: &Context, queries: &[SearchQuery]) -> (Option<Vec<Hit>>, Vec<Gap>) {
-    let (mut lists, mut gaps, mut answered) = (Vec::new(), Vec::new(), false);
+    let mut lists = Vec::new();
+    let mut gaps = Vec::new();
+    let mut answered = false;
     for (number, query) in queries.iter().enumerate() {
         context.narrate(format!("Searching for: {}", query.text)).await;
         // The indexes of papers allow few searches, and a second wording finds little more there.
@@ -102,7 +104,9 @@ pub async fn read_hits(context: &Context, hits: &[Hit], filters: &Filters) -> St
 
 /// The result of a step that read pages: the sources, a gap for each failure, and what was tried.
 pub fn tally<'a>(outcomes: impl Iterator<Item = (&'a Url, Outcome<Option<Arc<Source>>>)>) -> StepResult {
-    let (mut tried, mut sources, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
+    let mut tried = Vec::new();
+    let mut sources = Vec::new();
+    let mut gaps = Vec::new();
     for (url, outcome) in outcomes {
         tried.push(url);
         match outcome {

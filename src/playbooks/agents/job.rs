@@ -28,8 +28,8 @@ pub fn step(brief: &Brief, sharers: usize) -> StepSpec {
 pub async fn consult(job: Job, context: Context) -> Outcome<StepResult> {
     let (brief, sharers): (Brief, _) = job.input()?;
     let (name, mut findings) = consulted(&job, &context, brief, sharers).await;
-    let (sources, note) =
-        (std::mem::take(&mut findings.sources), format!("The {name} specialist has answered"));
+    let sources = std::mem::take(&mut findings.sources);
+    let note = format!("The {name} specialist has answered");
     Ok(StepResult { sources, ..StepResult::new(note, (&name, &findings), findings.gaps.clone()) })
 }
 
@@ -65,9 +65,11 @@ pub fn record(findings: &Findings) -> Value {
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let (title, brief): (String, Brief) = job.input()?;
-    let lang = Words::new(brief.payload["lang"].as_str().and_then(|code| code.parse().ok())).lang;
+    let lang = Words::of_payload(&brief.payload).lang;
     let (name, findings) = consulted(&job, &context, brief, 1).await;
-    findings.failure().map_or(Ok(()), Err)?;
+    if let Some(failure) = findings.failure() {
+        return Err(failure);
+    }
     let mut report = blank_report(&job, KIND, &title, lang);
     report.data = record(&findings);
     report.data["agent"] = name.as_str().into();

@@ -20,7 +20,7 @@ pub fn check(card: &AgentCard, payload: &Value) -> Result<(), String> {
 
 /// The title of the report on one job, in the payload's language.
 pub fn title(agent: &str, payload: &Value) -> String {
-    let words = Words::new(payload["lang"].as_str().and_then(|code| code.parse().ok()));
+    let words = Words::of_payload(payload);
     let told = |pointer: &str| match payload.pointer(pointer)? {
         Value::Array(items) => Some(items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", ")),
         other => other.as_str().map(str::to_owned),

@@ -39,7 +39,8 @@ pub fn card() -> AgentCard {
 }
 
 pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
-    let (mut brief, settings): (Brief, _) = (super::brief(&job)?, &job.settings);
+    let mut brief: Brief = super::brief(&job)?;
+    let settings = &job.settings;
     let question =
         brief.question.as_deref().map(|text| (text, Question::new(text, settings.lang, job.today().year())));
     brief.searches.extend(question.iter().map(|(text, question)| SearchQuery {
@@ -54,8 +55,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
         return Ok(Findings::failed(gaps));
     };
     if question.is_some() {
-        let (pages, per_site) =
-            (settings.strategy.effort(settings.depth).pages, settings.strategy.synthesis.pages_per_site);
+        let pages = settings.strategy.effort(settings.depth).pages;
+        let per_site = settings.strategy.synthesis.pages_per_site;
         brief.read.extend(web::choose(hits.clone(), Default::default(), pages, per_site));
     }
     let read = web::read_hits(&context, &brief.read, &brief.filters).await;
@@ -87,13 +88,10 @@ pub async fn search(
     // Half of what is left is kept for reading.
     let findings =
         consult(job, context, Brief { searches, ..Brief::default() }, 2 * job.settings.parallel).await;
-    (
-        decode(&findings.output)
-            .ok()
-            .filter(|_| findings.status != StepStatus::Failed)
-            .map(|Output { hits }| hits),
-        findings.gaps,
-    )
+    if findings.status == StepStatus::Failed {
+        return (None, findings.gaps);
+    }
+    (decode(&findings.output).ok().map(|Output { hits }| hits), findings.gaps)
 }
 
 /// [`web::read_hits`], spread over the workers.
@@ -107,7 +105,8 @@ pub async fn read(job: &Job, context: &Context, hits: &[Hit]) -> StepResult {
         join_all(briefs.map(|brief| consult(job, context, brief, hits.len().div_ceil(PAGES_A_JOB)))).await;
     let (sources, gaps): (Vec<_>, Vec<_>) =
         all.into_iter().map(|findings| (findings.sources, findings.gaps)).unzip();
-    let (sources, tried): (_, Vec<_>) = (sources.concat(), hits.iter().map(|hit| &hit.url).collect());
+    let sources = sources.concat();
+    let tried: Vec<_> = hits.iter().map(|hit| &hit.url).collect();
     let note = format!("Read {} of {}", sources.len(), counted(tried.len(), "page"));
     StepResult { sources, ..StepResult::new(note, tried, gaps.concat()) }
 }

@@ -27,14 +27,18 @@ pub fn answer(
     if question.kind == QuestionKind::Fact {
         let mut outcome = tally(witnesses, pool, model);
         // How a thing is done is seldom told in a few words.
-        outcome.short.take_if(|_| question.asks_for_a_manner());
+        if question.asks_for_a_manner() {
+            outcome.short = None;
+        }
         // One item cannot be the whole of a list.
         outcome.short.take_if(|short| {
             list::asks_for_several(question)
                 && !short.claim.text.contains([','])
                 && !short.claim.text.contains(" and ")
         });
-        outcome.dispute.take_if(|_| !seems_answered);
+        if !seems_answered {
+            outcome.dispute = None;
+        }
         return outcome;
     }
     let dispute = if seems_answered { views(witnesses, plan, pool, angles, model) } else { None };
@@ -42,7 +46,10 @@ pub fn answer(
     let is_open = dispute.is_some()
         || (question.kind == QuestionKind::Forecast
             && witnesses.best_of_each_voice(&angles.concat(), 2).len() > 1);
-    let verdict = model.filter(|_| !is_open).and_then(|model| verdict::yes_or_no(ranked, pool, model, rules));
+    let verdict = match model {
+        Some(model) if !is_open => verdict::yes_or_no(ranked, pool, model, rules),
+        _ => None,
+    };
     Outcome {
         short: verdict.map(|verdict| Short { claim: verdict.claim, sentence: verdict.decider }),
         dispute,

@@ -7,6 +7,7 @@ use super::plan::Plan;
 use super::single;
 use crate::config::QuestionKind;
 use crate::domain::{Claim, Origin, folded};
+use crate::playbooks::file_name;
 use crate::retrieve::{Question, named};
 use crate::text::lexicon::Lexicon;
 
@@ -63,9 +64,7 @@ fn compares(summary: &[Claim], question: &Question) -> bool {
 }
 
 fn of_files(inquiry: &Inquiry<'_>, plan: &Plan, files: &[usize]) -> Option<Vec<Claim>> {
-    let name = |file: &usize| {
-        inquiry.corpus.sources[*file].uri().rsplit(['/', '\\']).next().unwrap_or_default().to_owned()
-    };
+    let name = |file: &usize| file_name(inquiry.corpus.sources[*file].uri()).to_owned();
     let names: Vec<String> = files.iter().map(name).collect();
     let matter = matter(&plan.question, &names.join(" "));
     let room = inquiry.strategy.synthesis.screen_bytes / files.len();
@@ -83,8 +82,8 @@ fn of_files(inquiry: &Inquiry<'_>, plan: &Plan, files: &[usize]) -> Option<Vec<C
 
 fn of_facets(inquiry: &Inquiry<'_>, plan: &Plan) -> Option<Vec<Claim>> {
     let facets = &plan.question.facets;
-    let (matter, room) =
-        (matter(&plan.question, &facets.join(" ")), inquiry.strategy.synthesis.screen_bytes / facets.len());
+    let matter = matter(&plan.question, &facets.join(" "));
+    let room = inquiry.strategy.synthesis.screen_bytes / facets.len();
     let mut claims: Vec<Claim> = Vec::new();
     for facet in facets {
         let asked = if matter.is_empty() { format!("What is {facet}?") } else { format!("{facet} {matter}") };

@@ -49,9 +49,10 @@ pub fn conclusion(
         )
     }));
     let title = if draft.summary.is_empty() { &phrases.searched_title } else { &phrases.conclusion };
-    let section = Section::new(SectionKind::Conclusion, title);
-    let section =
-        draft.closing.iter().fold(section, |section, closing| section.with_prose([closing.clone()]));
+    let mut section = Section::new(SectionKind::Conclusion, title);
+    if let Some(closing) = &draft.closing {
+        section = section.with_prose([closing.clone()]);
+    }
     (!claims.is_empty()).then(|| section.with_prose(claims))
 }
 
@@ -102,10 +103,17 @@ fn footing(phrases: &Phrases, draft: &Draft, entries: &[SourceEntry]) -> Vec<Cla
         Some(crate::domain::PartialDate::find(entry.published.as_deref()?)?.year().to_string())
     });
     let years: BTreeSet<String> = dated.collect();
-    let dates = years.first().zip(years.last()).filter(|_| quoted.len() > 1).map(|(from, to)| {
+    let mut claims = vec![count];
+    if quoted.len() > 1
+        && let Some((from, to)) = years.first().zip(years.last())
+    {
         let template = if from == to { &phrases.dated_one } else { &phrases.dated_range };
         let text = fill(template, &[("year", from), ("from", from), ("to", to)]);
-        Claim::computed(text, "earliest and latest year of the quoted sources", json!({"years": years}))
-    });
-    std::iter::once(count).chain(dates).collect()
+        claims.push(Claim::computed(
+            text,
+            "earliest and latest year of the quoted sources",
+            json!({"years": years}),
+        ));
+    }
+    claims
 }

@@ -123,7 +123,9 @@ impl AnswerContext<'_> {
     pub fn dispute(&self, kind: ConflictKind, sides: Vec<Side>) -> Option<Dispute> {
         let phrases = &self.phrases.answers;
         let weighs_effects = sides.first().is_some_and(|side| side.name == phrases.benefits);
-        let (mut claims, mut told, mut speakers) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let mut claims = Vec::new();
+        let mut told = Vec::new();
+        let mut speakers = BTreeSet::new();
         for Side { name, voices } in sides {
             let quoted = |candidate: &Candidate| Picker::without_echoes(self.ranked, 1.0).take(candidate);
             let mut said = voices

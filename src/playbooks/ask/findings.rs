@@ -40,7 +40,7 @@ pub fn add(
         selector.is_near_best(candidate, rules.summary_score) && closing.count(&inquiry.corpus, candidate) > 0
     };
     let verdicts: Vec<Candidate> =
-        pool.iter().filter(|_| !selector.is_fact).filter(concludes).copied().collect();
+        if selector.is_fact { Vec::new() } else { pool.iter().filter(concludes).copied().collect() };
     draft.closing = selector.take(&verdicts, 1).pop();
     if plan.question.kind == QuestionKind::Cause {
         draft.sections.extend(explanations::table(witnesses, pool, &mut selector.picker));

@@ -74,7 +74,9 @@ impl Gathered {
     /// What was gathered for the part at `place`: all but the files that were chosen only for other parts.
     pub fn for_part(&self, place: usize) -> Self {
         let mut part = self.clone();
-        if let Some(own) = self.shortlists.get(place).filter(|_| self.shortlists.len() > 1) {
+        if self.shortlists.len() > 1
+            && let Some(own) = self.shortlists.get(place)
+        {
             let is_anothers = |id: &SourceId| self.shortlists.iter().any(|other| other.files.contains(id));
             part.sources.retain(|source| own.files.contains(source.id()) || !is_anothers(source.id()));
             part.stats = own.stats.clone();
@@ -127,8 +129,8 @@ impl Gathered {
                 "There seems to be no network: no name could be resolved, so nothing was read.",
             )
             .remedy(format!("Check the connection, or ask about your own files with --docs. {SAMPLE}"))
-        } else if let Some(gap) =
-            self.gaps.first().filter(|_| self.gaps.iter().all(|gap| gap.subject == research::WORKERS))
+        } else if let Some(gap) = self.gaps.first()
+            && self.gaps.iter().all(|gap| gap.subject == research::WORKERS)
         {
             Failure {
                 remedy: gap.remedy.clone(),
@@ -156,6 +158,8 @@ impl Gathered {
 
 /// One spelling for a source's address, since several links may redirect to one page.
 fn address(source: &Source) -> String {
-    let url = source.uri().parse().ok().filter(|_| *source.origin() != Origin::File);
-    url.map_or_else(|| source.uri().to_owned(), |url| canonical_url(&url))
+    match source.uri().parse() {
+        Ok(url) if *source.origin() != Origin::File => canonical_url(&url),
+        _ => source.uri().to_owned(),
+    }
 }

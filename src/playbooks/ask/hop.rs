@@ -11,15 +11,16 @@ use crate::retrieve::{Corpus, Ranked};
 pub const STEP: &str = "hop";
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
-    let (plan, gathered): (Plan, _) = (job.input()?, Gathered::from(&job)?);
+    let plan: Plan = job.input()?;
+    let gathered = Gathered::from(&job)?;
     let (strategy, question) = (job.settings.strategy.clone(), plan.question.clone());
     let look = move |cancelled: crate::gateway::Cancelled<'_>| {
         let corpus = Corpus::new(&gathered.sources, cancelled);
         let ranked = Ranked::new(&corpus, &question, &gathered.stats, &strategy.ranking);
         let least = strategy.answering.hop_gain;
-        ranked
-            .next_search(least)
-            .filter(|_| ranked.candidates.first().and_then(|best| ranked.hop(best, least)).is_none())
+        let keywords = ranked.next_search(least)?;
+        let has_hopped = ranked.candidates.first().and_then(|best| ranked.hop(best, least)).is_some();
+        if has_hopped { None } else { Some(keywords) }
     };
     let usual = plan.sub_questions.iter().flat_map(|sub| &sub.queries).next();
     let Some((keywords, usual)) = context.compute(look).await?.zip(usual) else {

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::draft::Draft;
 use super::inquiry::Inquiry;
+use super::outcome::MAX_CLOSEST;
 use super::plan::{Plan, part_id};
 use super::single;
 use crate::domain::{Claim, Phrases};
@@ -59,7 +60,7 @@ pub fn joined(plan: &Plan, parts: &[Part], drafts: Vec<Draft>, room: usize) -> D
     } else {
         whole.summary.clear();
         whole.unanswered_parts.clear();
-        whole.closest.truncate(3);
+        whole.closest.truncate(MAX_CLOSEST);
         whole.unanswered = plan.sub_questions.iter().map(|sub| sub.id.clone()).collect();
     }
     whole

@@ -9,7 +9,8 @@ use crate::retrieve::{Candidate, Ranked, Scored, standalone};
 
 /// The best support is looked for among this many of the best sentences.
 const LEADERS: usize = 3;
-const MAX_CLOSEST: usize = 3;
+/// A report that has no answer shows at most this many passages.
+pub const MAX_CLOSEST: usize = 3;
 /// Sources with more sentences than this are not searched for a figure alone.
 const MAX_SEARCHED_SENTENCES: usize = 1_000;
 /// Among only a few passages, a faint likeness is seldom chance. So the thresholds for a related passage are divided by

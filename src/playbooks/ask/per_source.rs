@@ -10,6 +10,7 @@ use super::plan::Plan;
 use super::{single, summary};
 use crate::answer::digest;
 use crate::domain::{Block, Cell, Claim, Phrases, Section, SectionKind, fill};
+use crate::playbooks::file_name;
 use crate::retrieve::Question;
 
 /// About how much text a cell holds.
@@ -46,7 +47,7 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan) -> Draft {
         let mut name = source.title().to_owned();
         // Contracts made from one template all have its title.
         if sources.iter().filter(|other| other.title() == name).count() > 1 {
-            name = format!("{name}, {}", source.uri().rsplit(['/', '\\']).next().unwrap_or_default());
+            name = format!("{name}, {}", file_name(source.uri()));
         }
         name.extend(document.author.iter().map(|author| format!(" ({author})")));
         let mut row = vec![Cell::Text(name)];

@@ -85,8 +85,11 @@ impl Plan {
         sub_questions.truncate(wanted.min(MOST_SUB_QUESTIONS));
         let mut request = LongRequest::read(&ask.question, question.lang, today.year());
         if ask.plan.is_some() || settings.per_source {
-            request.parts =
-                given.iter().filter(|_| given.len() > 1).map(|part| part.question.clone()).collect();
+            request.parts = if given.len() > 1 {
+                given.iter().map(|part| part.question.clone()).collect()
+            } else {
+                Vec::new()
+            };
         }
         let left_out = request.parts.split_off(request.parts.len().min(MAX_PARTS));
         let part = |text: &String| request.part(&shorten(text, MAX_LINE), question.lang, today.year());
@@ -116,8 +119,14 @@ impl Plan {
 
     /// The plan for a part of the question, or for one cell of a table. It has no findings.
     pub(super) fn for_part(&self, question: Question) -> Self {
-        let (columns, sub_questions, parts) = Default::default();
-        Self { question, typed: None, columns, sub_questions, parts, ..self.clone() }
+        Self {
+            question,
+            typed: None,
+            columns: Vec::new(),
+            sub_questions: Vec::new(),
+            parts: Vec::new(),
+            ..self.clone()
+        }
     }
 }
 

@@ -7,14 +7,13 @@ use super::compose::compose;
 use super::conclusion::conclusion;
 use super::draft::Draft;
 use super::gathered::Gathered;
+use super::outcome::MAX_CLOSEST;
 use super::plan::Plan;
 use super::summary;
 use crate::domain::{Cause, Failure, Gap, Lang, Outcome, Phrases, Report, fill};
 use crate::engine::Job;
 use crate::gateway::{Cancelled, Context};
 use crate::playbooks::{RankingModels, WORDING, blank_report, method, web};
-
-const MOST_CLOSEST: usize = 3;
 
 /// Whether the rules may say that the sources answer.
 #[derive(PartialEq)]
@@ -53,7 +52,7 @@ pub async fn by_rules(
             .into_iter()
             .chain(draft.closest)
             .filter(|claim| claim.repeats_its_quote() && !claim.is_answer);
-        let closest = quoted.take(MOST_CLOSEST).collect();
+        let closest = quoted.take(MAX_CLOSEST).collect();
         draft = Draft { closest, missing: draft.missing, ranking: draft.ranking, ..Draft::default() };
     }
     let mut report = assemble(job, &plan, draft, gathered);
@@ -98,8 +97,8 @@ fn assemble(job: &Job, plan: &Plan, mut draft: Draft, mut gathered: Gathered) ->
         assumptions.push(fill(&phrases.named_files, &[("names", &gathered.stats.named.join(", "))]));
     }
     // The answer may be in a picture of the very source that came closest.
-    let unsure = draft.summary.iter().filter(|_| draft.answer.is_none());
-    let quotes = || unsure.clone().chain(&draft.closest).flat_map(|claim| &claim.quotes);
+    let unsure = if draft.answer.is_none() { draft.summary.as_slice() } else { &[] };
+    let quotes = || unsure.iter().chain(&draft.closest).flat_map(|claim| &claim.quotes);
     for source in gathered.sources.iter().filter(|source| quotes().any(|quote| quote.source() == source.id()))
     {
         if let Some(skipped) = &source.document().skipped {

@@ -59,11 +59,11 @@ impl Selector<'_> {
                     .max_by_key(|(angle, count)| (subs[*angle].side, *count, std::cmp::Reverse(*angle)))
             };
             let headed = || {
+                if plan.question.kind == QuestionKind::Comparison {
+                    return None;
+                }
                 let is_over = |angle: &usize| subs[*angle].is_facet && cues[*angle].head(corpus, candidate);
-                let angle = (0..subs.len())
-                    .find(is_over)
-                    .filter(|_| plan.question.kind != QuestionKind::Comparison)?;
-                Some((angle, 0))
+                Some(((0..subs.len()).find(is_over)?, 0))
             };
             if let Some((angle, count)) = facet
                 .or_else(headed)
@@ -262,7 +262,9 @@ impl Selector<'_> {
     /// Claims made of up to `most` of the candidates.
     pub fn take(&mut self, candidates: &[Candidate], most: usize) -> Vec<Claim> {
         let (mut left, mut chosen) = (candidates.to_vec(), Chosen::default());
-        (0..most).for_each(|_| self.add(&mut left, &mut chosen));
+        for _ in 0..most {
+            self.add(&mut left, &mut chosen);
+        }
         chosen.claims
     }
 

@@ -82,15 +82,16 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan, room: usize) -> Draft {
     }
     let pool = if has_sides { broad } else { &pool };
     let angles = selector.by_angle(plan, corpus, pool);
-    let from_table = table::answer(&ranked, inquiry.reader(), phrases, &strategy.answering)
-        .filter(|_| definition.is_none());
-    let listed = || {
-        list::whole_list(&ranked, inquiry.models, &strategy.answering, room).filter(|_| definition.is_none())
-    };
-    if let Some(found) = from_table {
+    let from_table = table::answer(&ranked, inquiry.reader(), phrases, &strategy.answering);
+    let listed = || list::whole_list(&ranked, inquiry.models, &strategy.answering, room);
+    if let Some(found) = from_table
+        && definition.is_none()
+    {
         draft.summary = selector.after(found.rows, found.answer.is_none() && seems_answered, pool);
         draft.answer = found.answer;
-    } else if let Some(items) = listed() {
+    } else if let Some(items) = listed()
+        && definition.is_none()
+    {
         draft.summary = selector.after(items, seems_answered, pool);
     } else {
         let Outcome { short, dispute } =
@@ -101,8 +102,9 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan, room: usize) -> Draft {
                 Some(later) => draft.summary.insert(draft.summary.len().min(1), later),
                 None => draft.answer = Some(short.claim),
             }
-        } else if let Some(passages) =
-            section::asked_by_heading(&ranked).filter(|_| definition.is_none() && dispute.is_none())
+        } else if let Some(passages) = section::asked_by_heading(&ranked)
+            && definition.is_none()
+            && dispute.is_none()
         {
             draft.summary = selector.section(passages, pool);
         } else if seems_answered || definition.is_some() {

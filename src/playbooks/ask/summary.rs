@@ -9,6 +9,7 @@ use super::inquiry::Inquiry;
 use super::plan::Plan;
 use crate::answer::{digest, themes};
 use crate::domain::{Claim, Origin, Phrases, Source, fill, folded};
+use crate::playbooks::file_name;
 use crate::retrieve::Question;
 use crate::text::lexicon::{Lexicon, Plain};
 use crate::text::words;
@@ -45,13 +46,13 @@ pub fn documents(question: &Question, sources: &[Arc<Source>]) -> Vec<usize> {
                 && source.text().len() >= LONG_TEXT
                 && folded(title) == folded(&question.text)
         };
-        return places
-            .filter(|place| question.wants.is_none() && is_its_title(&sources[*place]))
-            .take(1)
-            .collect();
+        if question.wants.is_some() {
+            return Vec::new();
+        }
+        return places.filter(|place| is_its_title(&sources[*place])).take(1).collect();
     };
     let name = |place: &usize| {
-        let file = sources[*place].uri().rsplit(['/', '\\']).next().unwrap_or_default().replace('.', " ");
+        let file = file_name(sources[*place].uri()).replace('.', " ");
         let name = folded(&format!("{file} {}", sources[*place].title()));
         name.split(' ').map(|word| words::term(word, question.lang)).collect::<Vec<_>>()
     };

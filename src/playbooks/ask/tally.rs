@@ -44,7 +44,9 @@ pub fn tally(witnesses: &AnswerContext<'_>, pool: &[Candidate], model: Option<&d
             };
             is_as_sure && !other.agrees(given)
         };
-        outcome.short.take_if(|_| ranked.answers(&near, model, rules).iter().any(casts_doubt));
+        if ranked.answers(&near, model, rules).iter().any(casts_doubt) {
+            outcome.short = None;
+        }
     }
     outcome
 }
@@ -57,7 +59,10 @@ fn count_answers(
     model: Option<&dyn Scorer>,
 ) -> Option<Outcome> {
     let (phrases, rules) = (&witnesses.phrases.answers, witnesses.rules);
-    answers.first().filter(|first| first.candidate.score >= best * rules.lead_score)?;
+    let is_near_best = answers.first()?.candidate.score >= best * rules.lead_score;
+    if !is_near_best {
+        return None;
+    }
     let mut groups: Vec<Group<'_>> = Vec::new();
     // "1998" takes no side between two days of that year.
     let is_vague = |answer: &&Answer| {

@@ -56,9 +56,10 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
             }
             saved => saved,
         };
-        let message = copy
-            .iter()
-            .fold(failure.message.clone(), |why, copy| format!("{why}; the copy at {} was used", copy.uri()));
+        let mut message = failure.message.clone();
+        if let Some(copy) = &copy {
+            message += &format!("; the copy at {} was used", copy.uri());
+        }
         let remedy = match failure.cause {
             _ if copy.is_some() => None,
             Cause::Cap => failure.remedy.clone(),
@@ -110,10 +111,11 @@ fn whole(source: Arc<Source>) -> Outcome<Arc<Source>> {
         if text.len() < TEASER_BYTES { 0 } else { text.ceil_char_boundary(text.len() - TEASER_BYTES / 5) };
     let end = text[from..].to_lowercase();
     let is_shell = end.trim().trim_end_matches(['.', '…']) == "loading";
-    match is_shell || (text.len() < 3 * TEASER_BYTES && SIGNS.split(',').any(|sign| end.contains(sign))) {
-        true => Err(Failure::new(Cause::Refused, "it shows only a teaser, or needs JavaScript")),
-        false => Ok(source),
+    let is_teaser = text.len() < 3 * TEASER_BYTES && SIGNS.split(',').any(|sign| end.contains(sign));
+    if is_shell || is_teaser {
+        return Err(Failure::new(Cause::Refused, "it shows only a teaser, or needs JavaScript"));
     }
+    Ok(source)
 }
 
 /// A file in `--docs` that has the page's address, DOI, file name or title.
@@ -124,7 +126,9 @@ async fn saved_copy(
     url: &Url,
     label: &str,
 ) -> Option<Arc<Source>> {
-    audit.docs.first()?;
+    if audit.docs.is_empty() {
+        return None;
+    }
     let stem = |path: &str| {
         slug(std::path::Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default())
     };

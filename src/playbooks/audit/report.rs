@@ -29,8 +29,9 @@ pub fn write(
     judges: Judges,
 ) -> Report {
     let count = |verdict: Verdict| claims.iter().filter(|claim| claim.verdict == verdict).count();
-    let (total, unconfirmed, contradicted) =
-        (claims.len(), count(Verdict::Unconfirmed), count(Verdict::Contradicted));
+    let total = claims.len();
+    let unconfirmed = count(Verdict::Unconfirmed);
+    let contradicted = count(Verdict::Contradicted);
     let checked = total - count(Verdict::Unchecked);
     let held = checked - unconfirmed - contradicted;
     let counts = json!({"checked": checked, "total": total, "held": held, "unconfirmed": unconfirmed, "contradicted": contradicted});
@@ -77,8 +78,8 @@ fn worst_first(audit: &Audit, claims: &[Claim]) -> Vec<Section> {
 }
 
 fn annotated(audit: &Audit, claims: Vec<Claim>) -> Vec<Section> {
-    let (mut claims, mut sections) =
-        (claims.into_iter(), vec![Section::new(SectionKind::Annotated, "The report, annotated")]);
+    let mut claims = claims.into_iter();
+    let mut sections = vec![Section::new(SectionKind::Annotated, "The report, annotated")];
     for passage in &audit.passages {
         match passage {
             Passage::Heading(title) if !sections[0].claims.is_empty() => {

@@ -39,7 +39,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     };
     context.narrate(format!("Checking {} claims", audit.sentences().count())).await;
     let work = {
-        let (audit, cited, sources) = (Arc::clone(&audit), Arc::clone(&cited), sources.clone());
+        let audit = Arc::clone(&audit);
+        let cited = Arc::clone(&cited);
+        let sources = sources.clone();
         let (model, strategy) = (models.clone().ok(), Arc::clone(&job.settings.strategy));
         move |cancelled: Cancelled<'_>| {
             let checker = Checker::new(

@@ -25,7 +25,8 @@ const WORDS: usize = 150;
 const EVIDENCE_BYTES: usize = 6_000;
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
-    let (plan, gathered): (Plan, _) = (job.input()?, Gathered::from(&job)?);
+    let plan: Plan = job.input()?;
+    let gathered = Gathered::from(&job)?;
     let mut data: HashMap<String, Figures> = job.outputs(data::STEP)?.into_iter().collect();
     let [statistics, trends, domains] =
         [STATISTICS, TRENDS, DOMAINS].map(|name| data.remove(name).unwrap_or_default());
@@ -47,15 +48,16 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let sources = distinct(job.sources());
     let (complaints, risks) = voices(&job, &context, &plan).await?;
     let competitors = rivals::table(&sellers, plan.lang);
-    let (read, topic, year) = (sources.clone(), plan.idea.topic(), job.today().year());
+    let read = sources.clone();
+    let topic = plan.idea.topic();
+    let year = job.today().year();
     let published = context.compute(move |_| estimates::find(&read, &topic, year)).await?;
     let estimated = estimates::section(&published, plan.lang);
 
-    let title = plan
-        .market
-        .place
-        .iter()
-        .fold(plan.idea.text.clone(), |idea, place| format!("{idea} ({})", place.name));
+    let title = match &plan.market.place {
+        Some(place) => format!("{} ({})", plan.idea.text, place.name),
+        None => plan.idea.text.clone(),
+    };
     let mut report = Report {
         title: Some(WORDING.say(plan.lang, "title", &[("idea", &title)])),
         ..blank_report(&job, super::KIND, &plan.idea.text, plan.lang)
@@ -110,7 +112,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     if let Some(model) = job.settings.model() {
         let scorer = if has_evidence { verifying_models(&context, plan.lang).await.ok() } else { None };
         let mut writer = Writer::new(&job, &context, model, scorer, &title, plan.lang);
-        plan.model_failure.iter().for_each(|failure| writer.note(failure.clone()));
+        if let Some(failure) = &plan.model_failure {
+            writer.note(failure.clone());
+        }
         let best = (0..3).flat_map(|rank| {
             [&report.summary, &trends.claims, &complaints, &competitors.claims, &risks, &statistics.claims]
                 .map(|claims| claims.get(rank))

@@ -6,7 +6,7 @@ use regex::Regex;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{WORDING, has_most_of};
+use super::{WORDING, has_most_of, pattern};
 use crate::domain::{
     Block, Cell, Claim, Lang, PartKind, Quote, Section, SectionKind, Source, folded, shorten,
 };
@@ -21,28 +21,28 @@ const IN_SUMMARY: usize = 2;
 
 /// A folded sentence whose subject is a market, and that goes on to say what it is worth.
 static WORTH: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"\b(market|industry|sector|mercado|industria)\b.*\b(worth|valued|size|reach\w*|estimated|total\w*|stood|generated|gr[eo]w\w*|hit|valor\w*|alcanz\w*|tamano|factur\w*|asc\w*end\w*|movio)\b|\b(size|value|tamano|valor) (of|del) .*\b(market|industry|mercado|sector)\b";
-    Regex::new(pattern).expect("the pattern is valid")
+    pattern(
+        r"\b(market|industry|sector|mercado|industria)\b.*\b(worth|valued|size|reach\w*|estimated|total\w*|stood|generated|gr[eo]w\w*|hit|valor\w*|alcanz\w*|tamano|factur\w*|asc\w*end\w*|movio)\b|\b(size|value|tamano|valor) (of|del) .*\b(market|industry|mercado|sector)\b",
+    )
 });
 /// Words which show that a sum is one firm's figure or the size of a change, and not the market's worth.
 static OF_SOMETHING_ELSE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"\b(market (cap\w*|leader|share)|raised|funding|valuation|acqui\w+|startup|ronda)\b|\b(gr[eo]w\w*|increas\w+|ris\w+|rose) by (usd |us )?\d[\d ]* (m|b|tr)illion";
-    Regex::new(pattern).expect("the pattern is valid")
+    pattern(
+        r"\b(market (cap\w*|leader|share)|raised|funding|valuation|acqui\w+|startup|ronda)\b|\b(gr[eo]w\w*|increas\w+|ris\w+|rose) by (usd |us )?\d[\d ]* (m|b|tr)illion",
+    )
 });
 
 static FORETOLD: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"\b(projected|expected|forecast\w*|predicted|anticipated|poised|set to|estimated to (reach|grow)|will|should|could|preve|espera|alcanzara|llegara)\b";
-    Regex::new(pattern).expect("the pattern is valid")
+    pattern(
+        r"\b(projected|expected|forecast\w*|predicted|anticipated|poised|set to|estimated to (reach|grow)|will|should|could|preve|espera|alcanzara|llegara)\b",
+    )
 });
 /// Matches the words from a sum up to its own year, as in "by the end of 2030".
-static STRAIGHT_AFTER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(\w+ )?((in|by|as of|for|during|en|para) )?(the end of )?\w*\d{4}$")
-        .expect("the pattern is valid")
-});
+static STRAIGHT_AFTER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(\w+ )?((in|by|as of|for|during|en|para) )?(the end of )?\w*\d{4}$"));
 /// What follows the year in "a 2025 report".
-static OF_A_REPORT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(\w+ )?(report|study|survey|analysis|paper)\b").expect("the pattern is valid")
-});
+static OF_A_REPORT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(\w+ )?(report|study|survey|analysis|paper)\b"));
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Estimate {
@@ -121,7 +121,9 @@ fn is_of_the_market(before: &str, topic: &[String], is_page_on_topic: bool) -> b
 fn of_sentence(source: &Source, quote: &Quote, found: &[Quantity], this_year: i32) -> Vec<Estimate> {
     let text = quote.text();
     let published = source.document().published.as_ref().and_then(|date| date.get(..4)?.parse::<i32>().ok());
-    let (mut estimates, mut unread, mut clause_start) = (Vec::new(), 0, 0);
+    let mut estimates = Vec::new();
+    let mut unread = 0;
+    let mut clause_start = 0;
     for (place, sum) in found.iter().enumerate() {
         let Some(currency) = sum.currency() else { continue };
         let gap = |date: &Quantity| folded(&text[sum.range.end..date.range.end]);
@@ -201,8 +203,8 @@ fn comparison(estimates: &[Estimate], lang: Lang) -> Option<Claim> {
 }
 
 pub fn section(estimates: &[Estimate], lang: Lang) -> Section {
-    let (mut section, mut rows) =
-        (Section::new(SectionKind::Topic, WORDING.say(lang, "estimates", &[])), Vec::new());
+    let mut section = Section::new(SectionKind::Topic, WORDING.say(lang, "estimates", &[]));
+    let mut rows = Vec::new();
     for estimate in estimates {
         rows.push(vec![
             Cell::Text(estimate.written.clone()),

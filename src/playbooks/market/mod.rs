@@ -18,6 +18,7 @@ mod size;
 mod start;
 
 use futures_util::FutureExt;
+use regex::Regex;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
@@ -84,4 +85,9 @@ fn has_most_of(topic: &[String], text: &str) -> bool {
         text.contains(&format!(" {}", &word[..word.floor_char_boundary((word.len() * 3 / 5).max(4))]))
     };
     2 * topic.iter().filter(has).count() > topic.len()
+}
+
+/// Compiles a regular expression that is written in the source.
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
 }

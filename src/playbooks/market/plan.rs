@@ -73,11 +73,10 @@ impl Plan {
     }
 
     pub async fn improve(&mut self, job: &Job, context: &Context, model: &Model) -> Outcome<()> {
-        let asked = self
-            .market
-            .place
-            .iter()
-            .fold(self.idea.text.clone(), |idea, place| format!("{idea}\nPlace: {}", place.name));
+        let asked = match &self.market.place {
+            Some(place) => format!("{}\nPlace: {}", self.idea.text, place.name),
+            None => self.idea.text.clone(),
+        };
         let members = [
             ("industry", text()),
             ("customer_industry", text()),
@@ -87,14 +86,14 @@ impl Plan {
             ("risks", text()),
         ];
         let system = instruction(&job.settings.strategy.writing.market_plan, self.lang, job.today());
-        let errand = LlmRequest {
+        let request = LlmRequest {
             purpose: "Planning",
             system,
             schema: object(&members),
             max_tokens: MAX_TOKENS,
             pack: &|_| asked.clone(),
         };
-        let advice: Advice = context.ask_model(model, errand).await?;
+        let advice: Advice = context.ask_model(model, request).await?;
         // The model gives words. Codes are looked up here, so none is made up.
         let industry = |words: &str| Industry::find(words).filter(|_| !words.contains(char::is_numeric));
         self.industry = self.market.industry.clone().or(industry(&advice.industry)).or(self.industry.take());
@@ -110,7 +109,11 @@ impl Plan {
             self.terms = terms;
         }
         let advised = self.queries.iter_mut().zip([advice.complaints, advice.competitors, advice.risks]);
-        advised.filter(|(_, advised)| is_sound(advised, 160)).for_each(|(query, advised)| *query = advised);
+        for (query, advised) in advised {
+            if is_sound(&advised, 160) {
+                *query = advised;
+            }
+        }
         Ok(())
     }
 }

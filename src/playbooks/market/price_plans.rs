@@ -9,6 +9,7 @@ use regex::Regex;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
+use super::pattern;
 use crate::domain::{Lang, Part, PartKind, Quote, Source, folded, shorten};
 use crate::text::language;
 use crate::text::quantity::{Quantity, quantities};
@@ -19,10 +20,6 @@ const LONGEST_LINE: usize = 200;
 const LONGEST_NAME_WORDS: usize = 5;
 /// A card has at most so many lines between its name and its price.
 const CARD_LINES: usize = 6;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 /// Words that mark a sum as an offer or a side cost. This and the next patterns read folded text, except `PER`.
 static PROMOTION: LazyLock<Regex> = LazyLock::new(|| {
@@ -209,10 +206,10 @@ impl<'a> Reader<'a> {
 
     fn add(&mut self, name: &str, sum: &Quantity, terms: Terms, quoted: std::ops::Range<usize>) {
         let price = Decimal::try_from(sum.value()).unwrap_or_default().round_dp(4).normalize();
-        let (name, is_new) =
-            (shorten(name, 60), |plan: &PricePlan, name| plan.name != name || plan.price != price);
+        let name = shorten(name, 60);
+        let is_new = self.plans.iter().all(|plan| plan.name != name || plan.price != price);
         if let (Some(currency), Some(quote)) = (sum.currency(), self.source.quote(quoted))
-            && self.plans.iter().all(|plan| is_new(plan, name.clone()))
+            && is_new
         {
             self.plans.push(PricePlan { name, price, currency, terms, quote });
         }
@@ -307,6 +304,9 @@ impl<'a> Reader<'a> {
         }) {
             return Some(heading);
         }
+        if !has_terms {
+            return None;
+        }
         let is_short_line = |other: &usize| {
             let text = self.text(*other);
             is_name(text)
@@ -314,7 +314,7 @@ impl<'a> Reader<'a> {
                 && !text.contains(char::is_numeric)
                 && !text.ends_with([':', '.'])
         };
-        above().take_while(|other| Some(*other) != heading).find(is_short_line).filter(|_| has_terms)
+        above().take_while(|other| Some(*other) != heading).find(is_short_line)
     }
 }
 

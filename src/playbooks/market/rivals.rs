@@ -11,7 +11,7 @@ use url::Url;
 
 use super::plan::Plan;
 use super::price_plans::{Period, PricePlan, Terms, price_plans};
-use super::{WORDING, money};
+use super::{WORDING, money, pattern};
 use crate::domain::{
     Block, Cell, Claim, Hit, Lang, Outcome, PartKind, Section, SectionKind, Source, folded, median, shorten,
 };
@@ -25,12 +25,12 @@ const PLANS_EACH: usize = 6;
 
 /// Matches the folded title, or the address, of a page that only writes about sellers.
 static ABOUT_OTHERS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"^(whats?|which|cual)\b|\b\d+ (best|mejores)\b|\btop \d|\b(vs|versus|alternatives|review|how much|how to|cuanto)\b|/(blog|news|articles?|forums?|threads?|wiki|r|\d{4}/\d\d)/";
-    Regex::new(pattern).expect("the pattern is valid")
+    pattern(
+        r"^(whats?|which|cual)\b|\b\d+ (best|mejores)\b|\btop \d|\b(vs|versus|alternatives|review|how much|how to|cuanto)\b|/(blog|news|articles?|forums?|threads?|wiki|r|\d{4}/\d\d)/",
+    )
 });
 static ARTICLE_DATA: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#""@type"\s*:\s*\[?\s*"(NewsArticle|BlogPosting|DiscussionForumPosting|QAPage)""#)
-        .expect("the pattern is valid")
+    pattern(r#""@type"\s*:\s*\[?\s*"(NewsArticle|BlogPosting|DiscussionForumPosting|QAPage)""#)
 });
 
 /// Reads the pages that the user named, and the best of those found. Each is read whole, since a price tag is seldom in
@@ -69,7 +69,9 @@ pub async fn competitors(
             if named.iter().any(|url| url.as_str() == page.uri()) || (!is_a_roundup && is_on(&topic, &page)) {
                 let mut plans = price_plans(&page);
                 plans.truncate(PLANS_EACH);
-                competitors.extend((!plans.is_empty()).then_some(Competitor { page, plans }));
+                if !plans.is_empty() {
+                    competitors.push(Competitor { page, plans });
+                }
             }
         }
         competitors.truncate(MOST_COMPETITORS);
@@ -112,8 +114,8 @@ fn terms_told(terms: &Terms, lang: Lang) -> String {
 }
 
 pub fn table(competitors: &[Competitor], lang: Lang) -> Section {
-    let (mut section, mut rows) =
-        (Section::new(SectionKind::Topic, WORDING.say(lang, "competitors", &[])), Vec::new());
+    let mut section = Section::new(SectionKind::Topic, WORDING.say(lang, "competitors", &[]));
+    let mut rows = Vec::new();
     for competitor in competitors {
         for (place, plan) in competitor.plans.iter().enumerate() {
             let price = money(plan.price, Some(plan.currency), lang) + &terms_told(&plan.terms, lang);

@@ -162,7 +162,9 @@ pub fn size(assumed: &Assumed, evidence: &Evidence, lang: Lang) -> Size {
         let text =
             WORDING.say(lang, "no_size", &[("formula", &formula(MIDDLE)), ("missing", &missing.join(", "))]);
         section = section.with_prose([computed(format!("{text} {}", say("how_to_assume")), MIDDLE)]);
-        section.blocks.extend((!rows.is_empty()).then_some(Block::Table { head, rows }));
+        if !rows.is_empty() {
+            section.blocks.push(Block::Table { head, rows });
+        }
         return Size { claim: None, section, total: json!(null) };
     };
     let worth = [low, middle, high].map(|total| money(total, currency, lang));

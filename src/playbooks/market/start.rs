@@ -24,7 +24,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
 }
 
 fn steps(plan: &Plan, job: &Job) -> Vec<StepSpec> {
-    let (Market { ask, place, domains, .. }, settings, mut steps) = (&plan.market, &job.settings, Vec::new());
+    let Market { ask, place, domains, .. } = &plan.market;
+    let settings = &job.settings;
+    let mut steps = Vec::new();
     let query = |text: &str| web::query(text, plan.lang, settings, job.today());
     if ask.web {
         let pages = settings.strategy.effort(settings.depth).pages.div_ceil(ANGLES.len());

@@ -86,8 +86,8 @@ pub struct Actor<'a> {
 
 impl<'a> Actor<'a> {
     pub fn new(job: &'a Job, context: &'a Context, assignment: &'a Assignment) -> Outcome<Self> {
-        let (research, invalid) =
-            (&assignment.round.research, |why: String| Failure::new(Cause::Invalid, why));
+        let research = &assignment.round.research;
+        let invalid = |why: String| Failure::new(Cause::Invalid, why);
         let part = research
             .brief
             .parts
@@ -103,17 +103,16 @@ impl<'a> Actor<'a> {
         if research.manifest.is_none() {
             manifest.limits.passages = job.settings.research_effort().passages;
         }
-        let (used, searched, done) = Default::default();
         Ok(Self {
             job,
             context,
             assignment,
             question: &part.question,
             manifest,
-            used,
-            searched,
+            used: Allowance::default(),
+            searched: Vec::new(),
             performed: 0,
-            done,
+            done: HashSet::new(),
         })
     }
 
@@ -153,8 +152,10 @@ impl<'a> Actor<'a> {
         if self.is_lead() {
             // In its first round a lead chooses every search itself.
             self.study(own_question.into_iter().collect(), notebook).await?;
-            for search in searches.iter().filter(|_| round.number > 0) {
-                self.perform(&choice(Tool::Search, search), notebook).await;
+            if round.number > 0 {
+                for search in searches {
+                    self.perform(&choice(Tool::Search, search), notebook).await;
+                }
             }
         } else {
             // The round has searched the web already.
@@ -170,8 +171,10 @@ impl<'a> Actor<'a> {
                 self.study(searches, notebook).await?;
             }
         }
-        for link in links.iter().filter(|_| round.track != Track::Own) {
-            self.perform(&choice(Tool::Extract, link), notebook).await;
+        if round.track != Track::Own {
+            for link in links {
+                self.perform(&choice(Tool::Extract, link), notebook).await;
+            }
         }
         Ok(())
     }
@@ -184,10 +187,8 @@ impl<'a> Actor<'a> {
 
     /// Runs one action and logs it. Returns whether it brought anything new.
     pub async fn perform(&mut self, choice: &Choice, notebook: &mut Notebook) -> bool {
-        let (input, place) = (
-            shorten(&choice.input, LONGEST_INPUT),
-            shorten(choice.place.as_deref().unwrap_or_default(), 100),
-        );
+        let input = shorten(&choice.input, LONGEST_INPUT);
+        let place = shorten(choice.place.as_deref().unwrap_or_default(), 100);
         let mut all = Tool::ALL.into_iter().map(Action::Tool).chain([Action::Open]);
         let action = all.find(|action| action.name() == choice.action.trim());
         let name = action.map_or("unknown action", Action::name);
@@ -223,7 +224,9 @@ impl<'a> Actor<'a> {
                 let is_slip = is_repeat
                     || matches!(failure.cause, Cause::Invalid | Cause::NotFound)
                     || (failure.cause == Cause::Policy && !self.is_lead());
-                notebook.gaps.extend((!is_slip).then(|| failure.about(format!("The action {name}"))));
+                if !is_slip {
+                    notebook.gaps.push(failure.about(format!("The action {name}")));
+                }
                 (false, result)
             }
         };
@@ -288,8 +291,10 @@ impl<'a> Actor<'a> {
 
     async fn search(&self, text: &str, on_the_web: bool, notebook: &Notebook) -> Found {
         let (research, settings) = (self.research(), &self.job.settings);
-        let (mut observation, mut files, mut pages, mut folder) =
-            (Observation::default(), Vec::new(), Vec::new(), FolderSearch::default());
+        let mut observation = Observation::default();
+        let mut files = Vec::new();
+        let mut pages = Vec::new();
+        let mut folder = FolderSearch::default();
         let mut known = notebook.sources.clone();
         if self.searches_files() {
             let lang = crate::text::language_of(text, research.plan.lang);
@@ -350,8 +355,12 @@ impl<'a> Actor<'a> {
         }
         let (source, trouble) = self.context.extract(&url).await;
         let mut observation = Observation { gaps: trouble.into_iter().collect(), ..Observation::default() };
-        let Ok(source) = source.map_err(|failure| observation.gaps.push(failure.about(url.as_str()))) else {
-            return Ok((observation, Vec::new()));
+        let source = match source {
+            Ok(source) => source,
+            Err(failure) => {
+                observation.gaps.push(failure.about(url.as_str()));
+                return Ok((observation, Vec::new()));
+            }
         };
         let sources = vec![source];
         observation.notes = self

@@ -33,8 +33,9 @@ pub fn cost(model: &Model, research: &Research, settings: &Settings) -> Usd {
 
 /// The estimate as a sentence for the user. `None` for a model that costs nothing.
 pub fn told(model: &Model, research: &Research, settings: &Settings) -> Option<String> {
-    let (cost, read, written) =
-        (cost(model, research, settings), model.cost(1_000_000, 0), model.cost(0, 1_000_000));
+    let cost = cost(model, research, settings);
+    let read = model.cost(1_000_000, 0);
+    let written = model.cost(0, 1_000_000);
     (cost > Usd(0)).then(|| {
         format!("Estimated cost of the model: about {cost}, at {read} and {written} for a million tokens read and written")
     })

@@ -67,7 +67,9 @@ impl Notebook {
         let mut new = observation.notes;
         new.retain(|note| !self.earlier.contains(note) && !self.found.iter().any(|list| list.contains(note)));
         let count = new.len();
-        self.found.extend((count > 0).then_some(new));
+        if count > 0 {
+            self.found.push(new);
+        }
         count
     }
 
@@ -79,7 +81,9 @@ impl Notebook {
             |text: &str| addresses::find(text).into_iter().map(|found| found.url).collect::<Vec<_>>();
         let of_source = |source: &Arc<Source>| {
             let mut all = spelt_out(source.text());
-            all.extend(Url::parse(source.uri()).ok().filter(|_| !source.is_local()));
+            if !source.is_local() {
+                all.extend(Url::parse(source.uri()).ok());
+            }
             for link in &source.document().links {
                 if let LinkTarget::Address(address) = &link.target {
                     all.extend(Url::parse(address).ok());

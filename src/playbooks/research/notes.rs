@@ -1,4 +1,4 @@
-//! A researcher's notes, and how passages are chosen for them: by how well they match, and by the weight of their sources.
+//! A researcher's notes. Passages are chosen for them by how well they match, and by the weight of their sources.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -119,8 +119,8 @@ pub(super) async fn choose(
         let inquiry = Inquiry::new(&wanted.sources, wanted.folder, &settings, None, cancelled);
         let mut chosen = Chosen { notes: Vec::new(), copies: HashMap::new() };
         for (question, models) in &questions {
-            let (question, models) =
-                (inquiry.adapted(question), models.as_ref().map(|models| models.until(cancelled)));
+            let question = inquiry.adapted(question);
+            let models = models.as_ref().map(|models| models.until(cancelled));
             let ranked = retrieve_passages(
                 &inquiry.corpus,
                 &question,
@@ -183,7 +183,9 @@ fn weighed(inquiry: &Inquiry<'_>, related: &[usize], this_year: Option<i32>, mos
         let (own, next) = (&corpus.passages[place], corpus.passages.get(place + 1));
         let goes_on = next
             .is_some_and(|next| next.source == own.source && next.passage.headings == own.passage.headings);
-        places.extend((rank < WITH_SEQUEL && goes_on).then_some(place + 1));
+        if rank < WITH_SEQUEL && goes_on {
+            places.push(place + 1);
+        }
     }
     let mut seen = HashSet::new();
     let quotes = places.into_iter().filter_map(|place| {

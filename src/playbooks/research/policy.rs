@@ -129,7 +129,9 @@ fn queries(texts: &[String], research: &Research, job: &Job) -> Vec<SearchQuery>
 
 /// Searches in other words for each sub-question that is still unanswered.
 async fn by_rules(job: &Job, context: &Context, research: &Research) -> Outcome<Vec<Order>> {
-    let (settings, plan, gathered) = (job.settings.clone(), research.plan.clone(), Gathered::from(job)?);
+    let settings = job.settings.clone();
+    let plan = research.plan.clone();
+    let gathered = Gathered::from(job)?;
     let work = move |cancelled: crate::gateway::Cancelled<'_>| {
         compose(&plan, &gathered, &settings, None, cancelled).unanswered
     };

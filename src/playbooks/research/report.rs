@@ -27,15 +27,18 @@ const SUBSTANTIAL_CHARS: usize = 600;
 const LONGEST_ASIDE: usize = 4;
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
-    let ((mut research, unplanned), mut gathered): ((Research, Vec<Gap>), _) =
-        (job.input()?, Gathered::from(&job)?);
-    if let Some(outage) = gathered.outage().filter(|_| unplanned.is_empty() && research.manifest.is_none()) {
+    let (mut research, unplanned): (Research, Vec<Gap>) = job.input()?;
+    let mut gathered = Gathered::from(&job)?;
+    if let Some(outage) = gathered.outage()
+        && unplanned.is_empty()
+        && research.manifest.is_none()
+    {
         return Err(outage);
     }
     gathered.gaps.extend(unplanned);
     context.narrate(format!("Weighing the evidence of {}", counted(gathered.sources.len(), "source"))).await;
-    let mut report = match job.settings.model().filter(|_| !job.settings.per_source) {
-        Some(model) => {
+    let mut report = match job.settings.model() {
+        Some(model) if !job.settings.per_source => {
             if research.brief.parts.is_empty() {
                 research.brief = briefing::by_rules(&research.ask, &research.plan);
             }
@@ -47,7 +50,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
             }
             with_model(&job, &context, &model, &research, gathered).await?
         }
-        None => by_rules(&job, &context, research.plan, gathered, Answering::Allowed).await?,
+        _ => by_rules(&job, &context, research.plan, gathered, Answering::Allowed).await?,
     };
     report.title = report.title.take().or_else(|| short_title(&report.question));
     // A lead's remark, such as a question back, is no evidence.
@@ -69,7 +72,8 @@ async fn with_model(
     gathered: Gathered,
 ) -> Outcome<Report> {
     let (plan, brief) = (&research.plan, &research.brief);
-    let (notes, sources): (Vec<Notes>, _) = (job.outputs(researcher::STEP)?, gathered.sound_sources());
+    let notes: Vec<Notes> = job.outputs(researcher::STEP)?;
+    let sources = gathered.sound_sources();
     let actions: usize = notes.iter().map(|notes| notes.actions).sum();
     let remark = notes.iter().find_map(|notes| notes.remark.as_deref());
     // "Thanks!" wants no evidence, however much the earlier turns found.
@@ -84,7 +88,9 @@ async fn with_model(
     let request = std::iter::once(plan.as_typed()).chain(own_parts).collect::<Vec<_>>().join("\n");
     let scorer = verifier.as_ref().and_then(|verifier| verifier.as_ref().ok()).map(Arc::clone);
     let mut writer = Writer::new(job, context, model.clone(), scorer, &request, plan.lang);
-    plan.model_failure.iter().for_each(|failure| writer.note(failure.clone()));
+    if let Some(failure) = &plan.model_failure {
+        writer.note(failure.clone());
+    }
 
     let mut written = Written::default();
     if will_write && !writer.has_given_up() {
@@ -94,7 +100,9 @@ async fn with_model(
             .await?;
     }
     let mut report = blank_report(job, ask::KIND, plan.as_typed(), plan.lang);
-    if let Some(remark) = remark.filter(|_| !will_write) {
+    if let Some(remark) = remark
+        && !will_write
+    {
         report.summary.extend(writer.remark(remark));
         (report.sources, report.gaps) = (gathered.entries(&written.copies), gathered.gaps);
     } else if written.summary.is_empty() {

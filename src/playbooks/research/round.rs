@@ -67,7 +67,9 @@ impl Round {
             steps.push(StepSpec { needs: whole.earlier, ..review });
         }
         if self.number > 0 {
-            steps.iter_mut().for_each(|step| step.phase = "review".to_owned());
+            for step in &mut steps {
+                step.phase = "review".to_owned();
+            }
         }
         steps
     }
@@ -140,11 +142,9 @@ pub async fn review(job: Job, context: Context) -> Outcome<StepResult> {
 
     let review = round.research.policy.review(&job, &context, &round, &notes).await?;
     let mut note = format!("{} still open", counted(review.orders.len(), "sub-question"));
-    if !review.orders.is_empty() {
-        context.narrate(&note).await;
-    }
     let mut next = Vec::new();
     if !review.orders.is_empty() {
+        context.narrate(&note).await;
         note.extend(review.orders.iter().map(|order| format!("\n{}", order.described(true))));
         (round.number, round.left) = (round.number + 1, left);
         let mut tried = web::tried(&job)?;

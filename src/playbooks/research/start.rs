@@ -35,8 +35,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
 
     if let Some(model) = &model {
         context.narrate(format!("Model: {}", model.label)).await;
-        if let Some(estimate) =
-            estimate::told(model, &research, settings).filter(|_| settings.depth == Depth::Deep)
+        if let Some(estimate) = estimate::told(model, &research, settings)
+            && settings.depth == Depth::Deep
         {
             context.narrate(estimate).await;
         }
@@ -126,11 +126,15 @@ fn gathering(
     if !ask.urls.is_empty() {
         given.push(StepSpec::new(web::PAGES, web::PAGES, "read", &ask.urls).optional());
         // A page on the user's own network is as private as their files.
-        public.extend((!settings.allow_private).then(|| web::PAGES.to_owned()));
+        if !settings.allow_private {
+            public.push(web::PAGES.to_owned());
+        }
     }
     for id in &ask.from {
         let path = format!("from/{id}");
-        public.extend(public_missions.contains(id).then(|| path.clone()));
+        if public_missions.contains(id) {
+            public.push(path.clone());
+        }
         let earlier = if research.manifest.is_some() && !ask.web {
             given::Earlier::AsStored { as_stored: id.clone() }
         } else {
@@ -164,11 +168,12 @@ fn keep_within_cap(orders: &mut [Order], settings: &Settings) -> Option<Gap> {
     // With a model they get less, since it has still to write.
     let parts = if settings.model().is_some() { 4 } else { 3 };
     let (searched, planned) = ((cap / parts / each).max(1) as usize, orders.len());
-    orders
-        .get_mut(searched..)
-        .filter(|rest| !rest.is_empty())?
-        .iter_mut()
-        .for_each(|order| order.queries.clear());
+    if searched >= planned {
+        return None;
+    }
+    for order in &mut orders[searched..] {
+        order.queries.clear();
+    }
     let message =
         format!("the mission's cap of {cap} calls left room to search {searched} of {planned} sub-questions");
     Some(

@@ -34,8 +34,11 @@ pub struct Order {
 
 impl Order {
     pub fn described(&self, with_queries: bool) -> String {
-        let queries = self.queries.iter().filter(|_| with_queries).map(|query| format!(" [{}]", query.text));
-        self.purpose.clone() + &queries.collect::<String>()
+        let mut text = self.purpose.clone();
+        if with_queries {
+            text.extend(self.queries.iter().map(|query| format!(" [{}]", query.text)));
+        }
+        text
     }
 }
 

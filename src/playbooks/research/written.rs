@@ -9,7 +9,7 @@ use super::notes::{self, Note, Notes, Wanted};
 use super::outline::{self, Outline, Planned};
 use crate::config::{Depth, Model, QuestionKind};
 use crate::domain::{
-    Claim, Outcome, Phrases, Section, SectionKind, Source, SourceId, Verdict, fill, shorten,
+    Claim, Outcome, Phrases, Quote, Section, SectionKind, Source, SourceId, Verdict, fill, shorten,
 };
 use crate::engine::Job;
 use crate::gateway::Context;
@@ -65,8 +65,11 @@ impl Author<'_> {
         }
         let digest = Digest::of_parts(brief, self.notes, self.sources, false);
         let outline = outline::ask(self.job, self.context, self.model, self.research, &digest, words).await;
-        let Outline { title, sections } =
-            outline.map_err(|failure| writer.note(failure)).unwrap_or_default().covering(brief);
+        let outline = outline.unwrap_or_else(|failure| {
+            writer.note(failure);
+            Outline::default()
+        });
+        let Outline { title, sections } = outline.covering(brief);
         let mut written = Written::default();
         let evidence = self.evidence(&sections, &mut written).await?;
         written.title = writer.heading(&title, &[]);
@@ -113,7 +116,9 @@ impl Author<'_> {
                 _ if excerpts.is_empty() => continue,
                 text => {
                     // The gap that names the model's failure says why, and "nothing answers this" would be untrue.
-                    written.answered.extend(planned.parts.iter().filter(|_| text.is_none()));
+                    if text.is_none() {
+                        written.answered.extend(&planned.parts);
+                    }
                     with_stand_ins(text.unwrap_or_default().into_section(&title), &excerpts)
                 }
             };
@@ -136,11 +141,11 @@ impl Author<'_> {
         let cited: Vec<_> = text.claims().flat_map(|claim| &claim.quotes).collect();
         let best_is_cited = |number: usize| {
             let notes = Notes::of_part(self.notes, number - 1);
-            notes.iter().take(BEST_NOTES).filter_map(Note::quote).any(|own| {
-                cited
-                    .iter()
-                    .any(|quote| quote.source() == own.source() && own.range().contains(&quote.range().start))
-            })
+            notes
+                .iter()
+                .take(BEST_NOTES)
+                .filter_map(Note::quote)
+                .any(|own| cited.iter().any(|quote| starts_within(quote, own)))
         };
         let mut answered = parts.to_vec();
         answered.retain(|number| {
@@ -186,7 +191,9 @@ impl Author<'_> {
         if writer.is_backed(&text) {
             written.summary = text.take_opening();
             let rest = text.into_section(&WORDING.say(lang, "details", &[]));
-            written.sections.extend((!rest.claims.is_empty()).then_some(rest));
+            if !rest.claims.is_empty() {
+                written.sections.push(rest);
+            }
         }
         Ok(written)
     }
@@ -291,7 +298,9 @@ impl Author<'_> {
 
 fn is_cited(note: &Note, sections: &[Section]) -> bool {
     let mut cited = sections.iter().flat_map(|section| &section.claims).flat_map(|claim| &claim.quotes);
-    note.quote().is_some_and(|own| {
-        cited.any(|quote| quote.source() == own.source() && own.range().contains(&quote.range().start))
-    })
+    note.quote().is_some_and(|own| cited.any(|quote| starts_within(quote, own)))
+}
+
+fn starts_within(quote: &Quote, passage: &Quote) -> bool {
+    quote.source() == passage.source() && passage.range().contains(&quote.range().start)
 }

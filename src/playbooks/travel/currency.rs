@@ -23,17 +23,14 @@ impl Converter {
         gaps: &mut Vec<Gap>,
     ) -> Self {
         let all: Vec<&str> = from.chain([to]).collect::<BTreeSet<_>>().into_iter().collect();
-        let asked = if all.len() > 1 { Some(context.travel().rates(&all).await) } else { None };
-        Self {
-            to: to.to_owned(),
-            table: asked.and_then(|asked| {
-                asked
-                    .map_err(|failure| {
-                        gaps.push(failure.about("Exchange rates, from the ECB or Frankfurter"))
-                    })
-                    .ok()
-            }),
+        let mut table = None;
+        if all.len() > 1 {
+            match context.travel().rates(&all).await {
+                Ok(rates) => table = Some(rates),
+                Err(failure) => gaps.push(failure.about("Exchange rates, from the ECB or Frankfurter")),
+            }
         }
+        Self { to: to.to_owned(), table }
     }
 
     pub fn convert(&self, amount: Decimal, from: &str) -> Option<Decimal> {
@@ -45,8 +42,11 @@ impl Converter {
     }
 
     pub fn quotes(&self, from: &str) -> Vec<Quote> {
+        if from == self.to {
+            return Vec::new();
+        }
         let row = |currency: &str| {
-            let table = self.table.as_ref().filter(|_| from != self.to)?;
+            let table = self.table.as_ref()?;
             table
                 .value
                 .per_euro

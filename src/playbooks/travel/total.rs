@@ -50,8 +50,12 @@ pub async fn of(
         "tickets",
         "visa fees",
     ];
-    left_out.extend((!counted.contains(&hotels::KIND)).then_some("the hotel"));
-    left_out.extend((sums.len() < all.len()).then_some("a cost that could not be checked or converted"));
+    if !counted.contains(&hotels::KIND) {
+        left_out.push("the hotel");
+    }
+    if sums.len() < all.len() {
+        left_out.push("a cost that could not be checked or converted");
+    }
     let mut listed: Vec<String> = left_out.iter().map(|item| words.term(item)).collect();
     let unpriced = unpriced_meals(answers);
     if has_meals && unpriced > 0 {

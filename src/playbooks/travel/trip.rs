@@ -84,11 +84,15 @@ pub(super) async fn sights(job: Job, context: Context) -> Outcome<StepResult> {
 }
 
 pub(super) async fn dossier(job: Job, context: Context) -> Outcome<StepResult> {
-    let ((title, currency), words): ((String, String), _) = (job.input()?, Words::of(&job));
+    let (title, currency): (String, String) = job.input()?;
+    let words = Words::of(&job);
     let answers: Vec<(String, Findings)> = job.outputs(job::CONSULT)?;
     let mut gaps: Vec<Gap> = job.gaps().cloned().collect();
-    if !answers.is_empty() && answers.iter().all(|(_, findings)| findings.failure().is_some()) {
-        Findings::failed(merged(gaps.iter())).failure().map_or(Ok(()), Err)?;
+    if !answers.is_empty()
+        && answers.iter().all(|(_, findings)| findings.failure().is_some())
+        && let Some(failure) = Findings::failed(merged(gaps.iter())).failure()
+    {
+        return Err(failure);
     }
     let mut report = blank_report(&job, KIND, &title, words.lang);
     let total = total::of(&context, &answers, &currency, words, &mut gaps).await;

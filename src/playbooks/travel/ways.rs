@@ -30,11 +30,12 @@ pub struct Arrival {
 
 /// Its output is its findings.
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
-    let (arrival, words): (Arrival, _) = (job.input()?, Words::of(&job));
+    let arrival: Arrival = job.input()?;
+    let words = Words::of(&job);
     let answers: Vec<(String, Findings)> = job.outputs(job::CONSULT)?;
     let output = |agent: &str| answers.iter().find(|(name, _)| name == agent).map(|(_, found)| &found.output);
-    let (mut found, located) =
-        (Findings::new((), Vec::new()), venues::locate(&context, &arrival.place).await);
+    let mut found = Findings::new((), Vec::new());
+    let located = venues::locate(&context, &arrival.place).await;
     let hotel = output(hotels::KIND).and_then(|output| {
         let best = &output["hotels"][0];
         let point = serde_json::from_value(best["position"]["value"].clone()).ok()?;
@@ -50,13 +51,15 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     if let Some(time) = arrival.time {
         let way = async {
             let town = located?;
-            let (from, to) =
-                (gateway(&context, &arrival, &town).await?, base.clone().unwrap_or(centre(&town)));
+            let from = gateway(&context, &arrival, &town).await?;
+            let to = base.clone().unwrap_or(centre(&town));
             Outcome::Ok((routes::between(&job, &context, &from, &to, Some(time)).await?, from))
         };
         match way.await {
             Ok((planned, from)) => {
-                base.iter_mut().for_each(|base| base.zone.clone_from(&planned.zone_name));
+                if let Some(base) = &mut base {
+                    base.zone.clone_from(&planned.zone_name);
+                }
                 planned.add_to(&mut found, &mut Vec::new(), words);
                 if arrival.at.is_none() {
                     let time = time.format("%H:%M");
@@ -114,7 +117,9 @@ async fn to_restaurants(
     meals: Vec<PlannedMeal>,
     found: &mut Findings,
 ) {
-    let (words, mut seen, mut claims) = (Words::of(job), Vec::new(), Vec::new());
+    let words = Words::of(job);
+    let mut seen = Vec::new();
+    let mut claims = Vec::new();
     for meal in meals {
         let Some(name) = meal.restaurant.filter(|name| !seen.contains(name)) else { continue };
         seen.push(name.clone());

@@ -21,6 +21,11 @@ impl Words {
         Self { lang: if chosen == Some(Lang::ES) { Lang::ES } else { Lang::EN } }
     }
 
+    /// In the language that a specialist's payload names as its `lang`.
+    pub fn of_payload(payload: &serde_json::Value) -> Self {
+        Self::new(payload["lang"].as_str().and_then(|code| code.parse().ok()))
+    }
+
     pub fn of(job: &Job) -> Self {
         Self::new(job.settings.lang)
     }

@@ -83,7 +83,9 @@ pub fn work_out(
 /// Reads a number with points or commas. Only a form such as "1,149" is ambiguous, and `lang` then decides.
 fn value(number: &str, lang: Lang) -> Option<f64> {
     let Some(last) = number.rfind(['.', ',']) else { return number.parse().ok() };
-    let (whole, mark, rest) = (&number[..last], &number[last..=last], &number[last + 1..]);
+    let whole = &number[..last];
+    let mark = &number[last..=last];
+    let rest = &number[last + 1..];
     let is_decimal = if whole.contains(['.', ',']) {
         !whole.contains(mark)
     } else {

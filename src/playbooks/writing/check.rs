@@ -36,9 +36,8 @@ impl Checked {
             Self::Kept(claims) if claims[0].verdict == Verdict::Unchecked => {
                 Some("it has no mark".to_owned())
             }
-            Self::Kept(claims) => {
-                claims[0].note.clone().filter(|_| claims[0].verdict == Verdict::Unconfirmed)
-            }
+            Self::Kept(claims) if claims[0].verdict == Verdict::Unconfirmed => claims[0].note.clone(),
+            Self::Kept(_) => None,
         }
     }
 }

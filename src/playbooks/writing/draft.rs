@@ -119,8 +119,12 @@ impl Reader {
         match self.draft.pieces.last_mut() {
             _ if places.is_empty() => {}
             Some(Piece::List { items, first }) if self.lists > 0 => {
-                places.iter().for_each(|place| self.draft.statements[*place].is_step = first.is_some());
-                items.last_mut().into_iter().for_each(|item| item.extend(&places));
+                for place in &places {
+                    self.draft.statements[*place].is_step = first.is_some();
+                }
+                if let Some(item) = items.last_mut() {
+                    item.extend(&places);
+                }
             }
             _ => self.draft.pieces.push(Piece::Paragraph(places)),
         }
@@ -133,7 +137,9 @@ impl Reader {
         let places = self.add(vec![Statement { text, is_code: true, ..Statement::default() }]);
         match self.draft.pieces.last_mut() {
             Some(Piece::List { items, first }) if self.lists > 0 || first.is_some() => {
-                items.last_mut().into_iter().for_each(|item| item.extend(&places));
+                if let Some(item) = items.last_mut() {
+                    item.extend(&places);
+                }
             }
             Some(Piece::Paragraph(own)) if !follows_code => own.extend(places),
             _ => self.draft.pieces.push(Piece::Paragraph(places)),

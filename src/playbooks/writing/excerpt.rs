@@ -150,7 +150,10 @@ impl Excerpt {
     /// Its source's title and site. A file's path is not among them.
     pub(super) fn speaker(&self) -> String {
         let title = shorten(self.source.title(), HEADING_CHARS);
-        self.source.site().into_iter().fold(title, |title, site| format!("{title}; {site}"))
+        match self.source.site() {
+            Some(site) => format!("{title}; {site}"),
+            None => title,
+        }
     }
 
     pub(super) fn date(&self) -> Option<String> {
@@ -209,7 +212,8 @@ impl Excerpt {
                     .iter()
                     .rposition(|line| line.kind != PartKind::Item)
                     .filter(|lead| before[*lead].text.ends_with(':')),
-                _ => place.checked_sub(1).filter(|_| points_back),
+                _ if points_back => place.checked_sub(1),
+                _ => None,
             };
             needed.extend(leaned_on);
             needed.extend(before.iter().rposition(|line| line.kind == PartKind::Term));
@@ -260,7 +264,9 @@ impl Excerpt {
 
     /// A quote for each run of neighbouring lines. `places` are in order.
     pub(super) fn quotes(&self, places: &[usize]) -> Vec<Quote> {
-        if let Some(quotes) = self.fixed_quotes.as_ref().filter(|_| !places.is_empty()) {
+        if let Some(quotes) = &self.fixed_quotes
+            && !places.is_empty()
+        {
             return quotes.clone();
         }
         let runs = places.chunk_by(|a, b| a + 1 == *b);
@@ -291,14 +297,19 @@ impl Excerpt {
 
     /// All of it, as it stands in a report when nothing could be written of it.
     pub fn quoted(&self) -> Option<Claim> {
+        if self.fixed_quotes.is_some() {
+            return None;
+        }
         let range = self.lines.first()?.start..self.lines.last()?.end();
-        self.source.quote(range).filter(|_| self.fixed_quotes.is_none()).map(Claim::quoted)
+        self.source.quote(range).map(Claim::quoted)
     }
 }
 
 /// As many excerpts as fit in `bytes`, and always the first. Those of one source are then put together, in its order.
 pub(super) fn packed(excerpts: &[Excerpt], bytes: usize) -> Vec<Excerpt> {
-    let (mut chosen, mut used, mut lines): (Vec<&Excerpt>, _, _) = (Vec::new(), 0, 0);
+    let mut chosen: Vec<&Excerpt> = Vec::new();
+    let mut used = 0;
+    let mut lines = 0;
     for excerpt in excerpts {
         let is_within = |other: &&Excerpt| {
             other.is_of_the_same_source(excerpt)

@@ -62,8 +62,10 @@ impl Text {
             }
             if !section.claims.is_empty() {
                 // A heading at the very top would only repeat the section's title.
-                if let Some(text) = heading.take().filter(|_| !text.pieces.is_empty()) {
-                    section.blocks.insert(0, Block::Heading { text });
+                if let Some(heading) = heading.take()
+                    && !text.pieces.is_empty()
+                {
+                    section.blocks.insert(0, Block::Heading { text: heading });
                 }
                 text.pieces.push(section);
             }
@@ -85,7 +87,9 @@ impl Text {
 
     pub fn into_section(self, title: &str) -> Section {
         let mut section = Section::new(SectionKind::Topic, title);
-        self.pieces.into_iter().for_each(|piece| section.append(piece));
+        for piece in self.pieces {
+            section.append(piece);
+        }
         section
     }
 }

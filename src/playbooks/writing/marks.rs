@@ -41,13 +41,17 @@ impl Statement {
     pub fn whole(text: &str) -> Self {
         let mut statement =
             Self { text: shorten(&MARK.replace_all(text, ""), usize::MAX), ..Self::default() };
-        MARK.find_iter(text).for_each(|mark| statement.take(mark.as_str()));
+        for mark in MARK.find_iter(text) {
+            statement.take(mark.as_str());
+        }
         statement
     }
 
     /// Each sentence of a paragraph, with the marks that stand in it or right after it.
     pub fn sentences(paragraph: &str, lang: Lang) -> Vec<Self> {
-        let (mut plain, mut marks, mut position) = (String::new(), Vec::new(), 0);
+        let mut plain = String::new();
+        let mut marks = Vec::new();
+        let mut position = 0;
         for mark in MARK.find_iter(paragraph) {
             plain += &paragraph[position..mark.start()];
             marks.push((plain.len(), mark.as_str()));

@@ -285,7 +285,11 @@ impl<'a> Writer<'a> {
         if !self.said.insert(folded(&claims[0].text)) && !may_repeat {
             return Some(Vec::new());
         }
-        *(if claims[0].verdict.holds() { &mut self.tally.held } else { &mut self.tally.marked }) += 1;
+        if claims[0].verdict.holds() {
+            self.tally.held += 1;
+        } else {
+            self.tally.marked += 1;
+        }
         Some(claims)
     }
 

@@ -13,11 +13,11 @@ use url::Url;
 
 pub use self::brief::Brief;
 use self::brief::Wishes;
-use self::option::Candidate;
+use self::option::{Candidate, Centre};
 pub use self::plan::PlannedMeal;
 use self::told::RestaurantOption;
 use crate::domain::{
-    AgentCard, Cause, Failure, Findings, Gap, Lang, Locality, Money, Origin, Outcome, PartKind, Point,
+    AgentCard, Cause, Failure, Findings, Gap, Lang, Locality, Money, Origin, Outcome, PartKind,
 };
 use crate::engine::Job;
 use crate::gateway::{Context, Sighted};
@@ -51,7 +51,8 @@ pub fn card() -> AgentCard {
 }
 
 pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
-    let (brief, mut gaps): (Brief, _) = (crate::playbooks::agents::brief(&job)?, Vec::new());
+    let brief: Brief = crate::playbooks::agents::brief(&job)?;
+    let mut gaps = Vec::new();
     let (job, words) = Words::for_brief(job, brief.lang);
     let mut wishes = brief.wishes().map_err(invalid)?;
     let (located, understood) = tokio::join!(
@@ -65,12 +66,15 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
         located => located.map_err(|failure| gaps.push(failure.about("Photon"))).ok(),
     };
     let town = venues::town(&brief.place, place.as_ref());
-    let ((mut sighted, centres, unmapped), guided, (reviewed, unread)) = tokio::join!(
+    let (Mapped { mut sighted, centres, gaps: unmapped }, guided, (reviewed, unread)) = tokio::join!(
         on_the_map(&context, place.as_ref(), &wishes, words),
         venues::guide_listings(&job, &context, town, wikitext::EAT),
         on_the_web(&job, &context, &brief, &wishes, town)
     );
-    sighted.extend(guided.map_err(|failure| gaps.push(failure.about("Wikivoyage"))).unwrap_or_default());
+    match guided {
+        Ok(found) => sighted.extend(found),
+        Err(failure) => gaps.push(failure.about("Wikivoyage")),
+    }
     sighted.extend(reviewed);
     gaps.extend(unmapped.into_iter().chain(unread));
     let Sighted { mut sightings, mut sources } = sighted;
@@ -81,7 +85,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
     let (names, own) = (Names::new(town), Names::new(town));
     let mut found = context.compute(move |_| venues::merge(sightings, &own)).await?;
     if !brief.shortlist.is_empty() {
-        let is_it = |name: &str, venue: &venues::Venue| names.is_same((name, None), (&venue.name, None));
+        let is_it = |name: &str, venue: &venues::Venue| names.is_same_name(name, &venue.name);
         let missing = brief.shortlist.iter().filter(|name| !found.iter().any(|venue| is_it(name, venue)));
         gaps.extend(missing.map(|name| {
             Failure::new(Cause::NotFound, "no source lists it")
@@ -177,15 +181,18 @@ fn shortlist(
     kept.into_iter().map(|(_, candidate)| candidate).collect()
 }
 
+#[derive(Default)]
+struct Mapped {
+    sighted: Sighted,
+    /// The places that were searched around.
+    centres: Vec<Centre>,
+    gaps: Vec<Gap>,
+}
+
 /// The restaurants on the map around each neighbourhood that can be found, or else around the town's centre.
-async fn on_the_map(
-    context: &Context,
-    town: Option<&Locality>,
-    wishes: &Wishes,
-    words: Words,
-) -> (Sighted, Vec<(String, Point)>, Vec<Gap>) {
-    let (mut sighted, mut centres, mut gaps) = (Sighted::default(), Vec::new(), Vec::new());
-    let Some(town) = town else { return (sighted, centres, gaps) };
+async fn on_the_map(context: &Context, town: Option<&Locality>, wishes: &Wishes, words: Words) -> Mapped {
+    let Some(town) = town else { return Mapped::default() };
+    let Mapped { mut sighted, mut centres, mut gaps } = Mapped::default();
     for name in &wishes.neighbourhoods {
         let unknown = || {
             Failure::new(Cause::NotFound, format!("no such place was found in {}", town.name))
@@ -198,25 +205,24 @@ async fn on_the_map(
                 .find(|place| place.point.metres_to(town.point) <= venues::SAME_PLACE_METRES)
                 .ok_or_else(unknown)
         }) {
-            Ok(place) => centres.push((place.name, place.point)),
+            Ok(place) => centres.push(Centre { name: place.name, point: place.point }),
             Err(failure) => gaps.push(failure.about(name)),
         }
     }
     let metres = if centres.is_empty() { TOWN_METRES } else { NEIGHBOURHOOD_METRES };
     if centres.is_empty() {
-        centres.push((words.say("centre", &[("town", &town.name)]), town.point));
+        centres.push(Centre { name: words.say("centre", &[("town", &town.name)]), point: town.point });
     }
-    for outcome in join_all(
-        centres
-            .iter()
-            .map(|(name, point)| context.travel().venues_around(overpass::RESTAURANTS, name, *point, metres)),
-    )
-    .await
-    {
-        sighted
-            .extend(outcome.map_err(|failure| gaps.push(failure.about("OpenStreetMap"))).unwrap_or_default());
+    let searches = centres.iter().map(|centre| {
+        context.travel().venues_around(overpass::RESTAURANTS, &centre.name, centre.point, metres)
+    });
+    for outcome in join_all(searches).await {
+        match outcome {
+            Ok(found) => sighted.extend(found),
+            Err(failure) => gaps.push(failure.about("OpenStreetMap")),
+        }
     }
-    (sighted, centres, gaps)
+    Mapped { sighted, centres, gaps }
 }
 
 /// The restaurants on review sites and in lists, read from their schema.org data.
@@ -256,7 +262,9 @@ async fn look_closer(
     wishes: &Wishes,
     names: &Names,
 ) -> (Sighted, Vec<Gap>) {
-    let (mut sighted, mut gaps, venue) = (Sighted::default(), Vec::new(), &mut candidate.venue);
+    let mut sighted = Sighted::default();
+    let mut gaps = Vec::new();
+    let venue = &mut candidate.venue;
     if let Some(site) =
         venue.first(|listing| listing.website.clone()).filter(|site| !tables::is_platform(site))
     {
@@ -266,7 +274,7 @@ async fn look_closer(
                     read::venues::listings(page.document(), read::venues::RESTAURANTS).into_iter();
                 let mut listing = described
                     .into_iter()
-                    .find(|listing| names.is_same((&listing.name, None), (&venue.name, None)))
+                    .find(|listing| names.is_same_name(&listing.name, &venue.name))
                     .unwrap_or_default();
                 let links = page
                     .document()
@@ -305,7 +313,7 @@ async fn look_closer(
         .travel
         .tables
         .iter()
-        .find(|(name, _)| names.is_same((name, None), (&venue.name, None)))
+        .find(|(name, _)| names.is_same_name(name, &venue.name))
         .map(|(_, url)| url);
     if let Some(at) = candidate.time
         && let Some(outcome) = context.travel().free_tables(&venue.name, own, &links, at, wishes.party).await

@@ -50,7 +50,14 @@ impl Estimate {
             .filter(|sum| is_a_price(*sum));
         let sums: Vec<Decimal> = sums.collect();
         // With more numbers, some count courses or people.
-        matches!(sums[..], [_] | [_, _] if sums[0] <= sums[sums.len() - 1] && sums[0] * Decimal::TEN >= sums[sums.len() - 1] * Decimal::TWO).then(|| Self { low: sums[0], high: sums[sums.len() - 1], currency })
+        let (low, high) = match sums[..] {
+            [only] => (only, only),
+            [low, high] => (low, high),
+            _ => return None,
+        };
+        // A first number below a fifth of the second is such a count too, as in "3 courses €45".
+        let is_a_range = low <= high && low * Decimal::TEN >= high * Decimal::TWO;
+        is_a_range.then_some(Self { low, high, currency })
     }
 
     pub(super) fn times(&self, count: u32) -> Self {
@@ -66,27 +73,34 @@ impl Estimate {
     }
 }
 
+/// A neighbourhood that the diner named, or else the town's centre.
+#[derive(Clone)]
+pub struct Centre {
+    pub name: String,
+    pub point: Point,
+}
+
 pub struct Candidate {
     pub venue: Venue,
     /// The time for which it is described, and a table is asked for.
     pub time: Option<NaiveDateTime>,
     /// Who was asked for a table, and the free times.
     pub tables: Option<(&'static str, Tabled<Vec<NaiveTime>>)>,
-    /// The nearest of the places that the diner named, where it is, and the metres to it.
-    pub(super) nearest: Option<(String, Point, f64)>,
+    /// The nearest centre, and the metres to it.
+    pub(super) nearest: Option<(Centre, f64)>,
     pub(super) in_neighbourhood: Option<bool>,
 }
 
 impl Candidate {
-    pub fn new(venue: Venue, wishes: &Wishes, centres: &[(String, Point)]) -> Self {
+    pub fn new(venue: Venue, wishes: &Wishes, centres: &[Centre]) -> Self {
         let distances = venue.point().into_iter().flat_map(|point| {
-            centres.iter().map(move |(name, centre)| (name.clone(), *centre, point.metres_to(*centre)))
+            centres.iter().map(move |centre| (centre.clone(), point.metres_to(centre.point)))
         });
-        let nearest = distances.min_by(|a, b| a.2.total_cmp(&b.2));
-        let in_neighbourhood = nearest
-            .as_ref()
-            .filter(|_| !wishes.neighbourhoods.is_empty())
-            .map(|(.., metres)| *metres <= WALK_METRES);
+        let nearest = distances.min_by(|a, b| a.1.total_cmp(&b.1));
+        let in_neighbourhood = match &nearest {
+            Some((_, metres)) if !wishes.neighbourhoods.is_empty() => Some(*metres <= WALK_METRES),
+            _ => None,
+        };
         Self { venue, time: wishes.time, tables: None, nearest, in_neighbourhood }
     }
 
@@ -193,7 +207,7 @@ impl Candidate {
             known,
             rating,
             self.venue.sightings.len(),
-            Reverse(self.nearest.as_ref().map_or(u32::MAX, |(.., metres)| *metres as u32)),
+            Reverse(self.nearest.as_ref().map_or(u32::MAX, |(_, metres)| *metres as u32)),
         )
     }
 }

@@ -131,7 +131,9 @@ pub fn section(meals: &[Meal], candidates: &[Candidate], wishes: &Wishes, words:
             wishes.diets.iter().take(1).filter_map(|need| picked.diet(need)).flat_map(|(_, quotes)| quotes),
         );
         let mut doubts = picked.doubts(&wishes.at(Some(meal.time)), words);
-        doubts.extend(picked.price().is_none().then(|| words.text("price_unknown")));
+        if picked.price().is_none() {
+            doubts.push(words.text("price_unknown"));
+        }
         let name = Claim::stated(picked.venue.name.clone(), quotes);
         rows.push(vec![day, Cell::Claims(section.add([name])), Cell::Text(doubts.join(" "))]);
     }

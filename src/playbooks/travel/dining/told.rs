@@ -105,8 +105,10 @@ impl Candidate {
             let answer = self.diet(need).map(|(answer, quotes)| (words.term(answer), quotes));
             told(&label, answer).or(Some(unknown(&label)))
         });
-        let distance =
-            self.nearest.as_ref().and_then(|(name, centre, _)| self.venue.distance(name, *centre, words));
+        let distance = self
+            .nearest
+            .as_ref()
+            .and_then(|(centre, _)| self.venue.distance(&centre.name, centre.point, words));
         let booking = self
             .booking()
             .map(|(url, quotes)| Claim { link: Some(url), ..Claim::stated(words.text("book"), quotes) });

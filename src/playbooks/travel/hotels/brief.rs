@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::domain::{Bulk, Listing, Money, Origin, PriceSeen, Stay, decimal};
 use crate::engine::Job;
 use crate::gateway::Sighted;
+use crate::playbooks::file_name;
 use crate::playbooks::travel::Words;
 
 /// A budget as people write it: its sum, perhaps after words for "at most", and perhaps what it is for.
@@ -163,7 +164,7 @@ impl OwnFile {
     pub const BY: &str = "your file";
 
     pub fn name(&self) -> &str {
-        self.path.rsplit(['/', '\\']).next().unwrap_or_default()
+        file_name(&self.path)
     }
 
     pub(super) fn sighted(&self, job: &Job) -> Sighted {

@@ -77,11 +77,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
 /// Asks one source. Its output is the sightings.
 pub async fn source(job: Job, context: Context) -> Outcome<StepResult> {
     let (name, brief, locality): (String, Brief, Option<Locality>) = job.input()?;
-    let (town, label, mut gaps) = (
-        venues::town(&brief.place, locality.as_ref()).to_owned(),
-        locality.as_ref().map_or(brief.place.clone(), Locality::label),
-        Vec::new(),
-    );
+    let town = venues::town(&brief.place, locality.as_ref()).to_owned();
+    let label = locality.as_ref().map_or(brief.place.clone(), Locality::label);
+    let mut gaps = Vec::new();
     let found = match (name.as_str(), &locality) {
         ("Google Hotels", _) if context.travel().has_google_hotels() => {
             let answers = rooms::ask_google(&context, &label, &brief.stay, brief.stars, None).await;
@@ -147,10 +145,9 @@ pub async fn merge(job: Job, context: Context) -> Outcome<StepResult> {
     let mut sightings: Vec<Sighting> = job.outputs::<Vec<Sighting>>(SOURCE)?.concat();
     sightings.retain(|sighting| venues::is_near(sighting.listing.point, &locality));
     let gaps = merged(job.gaps());
-    if let Some(gap) = gaps
-        .iter()
-        .find(|gap| gap.cause.may_pass() || gap.cause == Cause::Offline)
-        .filter(|_| sightings.is_empty() && own.sightings.is_empty())
+    if sightings.is_empty()
+        && own.sightings.is_empty()
+        && let Some(gap) = gaps.iter().find(|gap| gap.cause.may_pass() || gap.cause == Cause::Offline)
     {
         let listed: String = gaps.iter().map(|gap| format!("\n- {gap}")).collect();
         return Err(Failure::new(gap.cause, format!("No hotel was found, since sources failed.{listed}"))

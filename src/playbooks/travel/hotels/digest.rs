@@ -15,7 +15,7 @@ const QUOTE_BYTES: std::ops::Range<usize> = 20..280;
 
 const QUOTES_EACH_WAY: usize = 2;
 
-/// Only a review of this many bytes can be a duplicate, since two guests may well both write "Great hotel".
+/// A shorter review is never taken for a duplicate, since two guests may well both write "Great hotel".
 const SHORTEST_COPY: usize = 30;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -59,9 +59,13 @@ impl Digest {
             digest.tones[usize::from(share < 0.7) + usize::from(share < 0.5)] += 1;
             for opinion in sentiment.opinions.iter().filter(|opinion| opinion.polarity != Polarity::Neutral) {
                 let counts = digest.topics.entry(opinion.aspect).or_default();
-                *(if opinion.polarity == Polarity::Positive { &mut counts.0 } else { &mut counts.1 }) += 1;
-                let (key, words) =
-                    ((opinion.polarity, opinion.aspect), &review.text[opinion.sentence.clone()]);
+                if opinion.polarity == Polarity::Positive {
+                    counts.0 += 1;
+                } else {
+                    counts.1 += 1;
+                }
+                let key = (opinion.polarity, opinion.aspect);
+                let words = &review.text[opinion.sentence.clone()];
                 if QUOTE_BYTES.contains(&words.len())
                     && opinion.plainness >= 1.
                     && best.get(&key).is_none_or(|(plainness, _)| *plainness < opinion.plainness)
@@ -151,9 +155,9 @@ impl Digest {
             })
             .collect();
         bars.sort_by_key(|bar| std::cmp::Reverse(bar.positive + bar.negative));
-        section
-            .blocks
-            .extend((!bars.is_empty()).then(|| Block::Bars { title: words.text("by_topic"), bars }));
+        if !bars.is_empty() {
+            section.blocks.push(Block::Bars { title: words.text("by_topic"), bars });
+        }
         if self.quotes.is_empty() { section } else { section.with_list(self.quotes.clone()) }
     }
 }

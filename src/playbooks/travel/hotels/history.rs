@@ -42,26 +42,24 @@ pub fn of_candidates(
     seen: &[PriceSeen],
     converter: &Converter,
 ) -> (Option<Section>, Option<Arc<Source>>) {
-    let (names, party, today) = (candidates.names(), stay.party(), job.today());
+    let names = candidates.names();
+    let party = stay.party();
+    let today = job.today();
     let mut by_hotel: BTreeMap<&str, Vec<&PriceSeen>> = BTreeMap::new();
-    seen.iter()
-        .filter(|seen| seen.party.as_ref().is_none_or(|own| *own == party))
-        .for_each(|seen| by_hotel.entry(&seen.hotel).or_default().push(seen));
+    for seen in seen.iter().filter(|seen| seen.party.as_ref().is_none_or(|own| *own == party)) {
+        by_hotel.entry(&seen.hotel).or_default().push(seen);
+    }
     let pasts = candidates.hotels.iter().zip(offers).filter_map(|(hotel, offers)| {
         let now = offers.first().filter(|price| price.currency == stay.currency)?.night;
-        let has_twin = candidates
-            .hotels
-            .iter()
-            .filter(|other| names.is_same((&hotel.name, None), (&other.name, None)))
-            .count()
-            > 1;
+        let has_twin =
+            candidates.hotels.iter().filter(|other| names.is_same_name(&hotel.name, &other.name)).count() > 1;
         let is_here = |seen: &&PriceSeen| {
             seen.point
                 .zip(hotel.point())
                 .map_or(!has_twin, |(a, b)| names.is_same((&seen.hotel, Some(a)), (&hotel.name, Some(b))))
         };
         let named = by_hotel.iter().filter(|(name, _)| {
-            hotel.sightings.iter().any(|known| names.is_same((name, None), (&known.listing.name, None)))
+            hotel.sightings.iter().any(|known| names.is_same_name(name, &known.listing.name))
         });
         let all: Vec<&PriceSeen> = named.flat_map(|(_, seen)| seen.iter().copied()).filter(is_here).collect();
         let same_dates: Vec<&PriceSeen> =
@@ -79,7 +77,8 @@ pub fn of_candidates(
     });
     let (pasts, new): (Vec<Past<'_>>, Vec<Past<'_>>) =
         pasts.partition(|past| past.seen.iter().any(|seen| seen.on < today));
-    let (words, new): (_, Vec<&str>) = (Words::of(job), new.iter().map(|past| past.name).collect());
+    let words = Words::of(job);
+    let new: Vec<&str> = new.iter().map(|past| past.name).collect();
     let lacking = if pasts.is_empty() {
         words.say("no_history", &[("least", &LEAST_DAYS)])
     } else {
@@ -109,7 +108,9 @@ pub fn section(
         past.seen.sort_by_key(|seen| (seen.on, &seen.provider, seen.price.amount));
     }
     let source = table(job, &pasts);
-    let (mut claims, mut series, mut row) = (Vec::new(), Vec::new(), 0);
+    let mut claims = Vec::new();
+    let mut series = Vec::new();
+    let mut row = 0;
     for past in &pasts {
         let quotes = source.rows(row..row + past.seen.len()).into_iter().collect();
         row += past.seen.len();

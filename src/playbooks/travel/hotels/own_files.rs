@@ -28,7 +28,8 @@ struct Reviewed {
 }
 
 pub async fn reviews(job: Job, context: Context) -> Outcome<StepResult> {
-    let (file, words): (OwnFile, _) = (job.input()?, Words::of(&job));
+    let file: OwnFile = job.input()?;
+    let words = Words::of(&job);
     let sighted = file.sighted(&job);
     let work = move |_: Cancelled<'_>| {
         let each = sighted.sightings.iter().map(|venue| Reviewed {
@@ -130,7 +131,9 @@ pub async fn prices(job: Job, context: Context) -> Outcome<StepResult> {
     let measured = section.claims.iter().filter(|claim| !claim.quotes.is_empty());
     let hotels: Vec<_> = measured.filter_map(|claim| Some(&claim.working.as_ref()?.inputs)).collect();
     report.data = json!({"imported": imported, "currency": currency, "hotels": hotels});
-    report.sections.extend((!section.claims.is_empty()).then_some(section));
+    if !section.claims.is_empty() {
+        report.sections.push(section);
+    }
     report.assumptions.extend(columns.into_iter().chain(converter.note(words)));
     let sources: Vec<_> = source.into_iter().chain(converter.source()).collect();
     report.list_sources(&sources);

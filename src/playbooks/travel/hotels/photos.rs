@@ -22,8 +22,11 @@ const PHOTOS_EACH: usize = 2;
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let candidates = Candidates::of(&job)?;
     let found = join_all(candidates.hotels.iter().map(|hotel| fetch(&context, &candidates, hotel))).await;
-    let (mut all, mut gaps, mut files, mut sources, mut seen) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new(), HashSet::new());
+    let mut all = Vec::new();
+    let mut gaps = Vec::new();
+    let mut files = Vec::new();
+    let mut sources = Vec::new();
+    let mut seen = HashSet::new();
     for (hotel, (photos, failed)) in candidates.hotels.iter().zip(found) {
         let (mut images, mut credits) = (Vec::new(), Vec::new());
         gaps.extend(failed);
@@ -55,10 +58,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
                 sources.push(copy);
             }
         }
-        files.extend(
-            (!credits.is_empty())
-                .then(|| (format!("photos/{}/credits.json", hotel.id), File::Json(credits.into()))),
-        );
+        if !credits.is_empty() {
+            files.push((format!("photos/{}/credits.json", hotel.id), File::Json(credits.into())));
+        }
         let linked = hotel.all(|listing| listing.image.clone()).take(1);
         images.extend(linked.map(|(sighting, page)| Image {
             source: None,

@@ -35,8 +35,9 @@ async fn ask(
     candidates: &Candidates,
     hotel: &Venue,
 ) -> (Sighted, Vec<Gap>) {
-    let (query, names, mut gaps) =
-        (format!("{} {}", hotel.name, candidates.town), candidates.names(), Vec::new());
+    let query = format!("{} {}", hotel.name, candidates.town);
+    let names = candidates.names();
+    let mut gaps = Vec::new();
     let mut own = |asked: Outcome<Sighted>, subject: &str, is_sure: bool| {
         let mut sighted = asked.map_err(|failure| gaps.push(failure.about(subject))).unwrap_or_default();
         sighted.sightings.retain(|other| {
@@ -61,8 +62,12 @@ async fn ask(
 }
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
-    let (brief, candidates): (Brief, _) = (job.input()?, Candidates::of(&job)?);
-    let (stay, mut prices, mut gaps, mut sources) = (&brief.stay, Prices::default(), Vec::new(), Vec::new());
+    let brief: Brief = job.input()?;
+    let candidates = Candidates::of(&job)?;
+    let stay = &brief.stay;
+    let mut prices = Prices::default();
+    let mut gaps = Vec::new();
+    let mut sources = Vec::new();
     for (sighted, failed) in
         join_all(candidates.hotels.iter().map(|hotel| ask(&context, &brief, &candidates, hotel))).await
     {

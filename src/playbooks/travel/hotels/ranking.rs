@@ -130,7 +130,9 @@ pub fn rank(brief: &Brief, all: &[Facts]) -> Vec<Standing> {
 
 /// A part that is unknown counts as the mean of those hotels for which it is known.
 fn score(brief: &Brief, parts: [Option<f64>; 4], means: [Option<f64>; 4]) -> Option<f64> {
-    let (mut weights, mut sum, mut is_known) = (0., 0., false);
+    let mut weights = 0.;
+    let mut sum = 0.;
+    let mut is_known = false;
     for (place, weight) in brief.weights.0.into_iter().enumerate() {
         if let Some(value) = parts[place].or(means[place]) {
             weights += weight;

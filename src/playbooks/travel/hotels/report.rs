@@ -17,15 +17,18 @@ use crate::playbooks::{blank_report, counted, finish};
 pub const STEP: &str = "hotel-report";
 
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
-    let (brief, mut candidates): (Brief, _) = (job.input()?, Candidates::of(&job)?);
+    let brief: Brief = job.input()?;
+    let mut candidates = Candidates::of(&job)?;
     let prices: Prices = job.outputs(prices::STEP)?.pop().unwrap_or_default();
     let digests: Vec<Digest> = job.outputs(reviews::STEP)?.pop().unwrap_or_default();
     let images: Vec<Vec<Image>> = job.outputs(photos::STEP)?.pop().unwrap_or_default();
     let said: Vec<Vec<Claim>> = job.outputs(videos::TRANSCRIPTS)?.pop().unwrap_or_default();
-    candidates.hotels.iter_mut().zip(prices.sightings).for_each(|(hotel, more)| hotel.sightings.extend(more));
+    for (hotel, more) in candidates.hotels.iter_mut().zip(prices.sightings) {
+        hotel.sightings.extend(more);
+    }
     tell_apart(&mut candidates.hotels);
-    let (hotels, offers) =
-        (&candidates.hotels, |n: usize| prices.offers.get(n).map_or(&[][..], Vec::as_slice));
+    let hotels = &candidates.hotels;
+    let offers = |n: usize| prices.offers.get(n).map_or(&[][..], Vec::as_slice);
     let lowest = |n: usize| offers(n).first().filter(|price| price.currency == brief.stay.currency);
     let (wants, words) = (candidates.wants.clone().with(&brief.wants), Words::of(&job));
     let facts = hotels.iter().enumerate().map(|(n, hotel)| Facts {
@@ -43,14 +46,18 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
 
     let mut report = blank_report(&job, super::KIND, &brief.title(words), words.lang);
     report.summary = headline::summary(&ranked, &brief, words);
-    report.sections.extend((!hotels.is_empty()).then(|| table(&brief, &ranked, words)));
+    if !hotels.is_empty() {
+        report.sections.push(table(&brief, &ranked, words));
+    }
     let priced: Vec<_> =
         ranked.iter().map(|one| (one.hotel.name.as_str(), offers(one.standing.candidate))).collect();
     report.sections.extend(super::matrix::matrix(&priced, words));
     report.sections.extend(prices.history);
     let mut records = Vec::new();
     for (rank, one) in (1..).zip(&ranked) {
-        let (standing, n, hotel) = (&one.standing, one.standing.candidate, one.hotel);
+        let standing = &one.standing;
+        let n = one.standing.candidate;
+        let hotel = one.hotel;
         let mut section = Section::new(SectionKind::Topic, format!("{rank}. {}", hotel.name));
         section.blocks.extend(
             images
@@ -63,9 +70,15 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
             said.get(n).cloned().unwrap_or_default(),
         ]
         .concat();
-        section = if listed.is_empty() { section } else { section.with_list(listed) };
-        section = digests.get(n).into_iter().fold(section, |section, digest| digest.add_to(section, words));
-        report.sections.extend((!section.blocks.is_empty()).then_some(section));
+        if !listed.is_empty() {
+            section = section.with_list(listed);
+        }
+        if let Some(digest) = digests.get(n) {
+            section = digest.add_to(section, words);
+        }
+        if !section.blocks.is_empty() {
+            report.sections.push(section);
+        }
         let mut record = record::record(hotel);
         let offered = offers(n).iter().map(|price| {
             json!({"provider": price.provider, "per_night": price.night, "total": price.stay,
@@ -82,17 +95,17 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
             ("prices", offered.collect()),
             ("reviews", json!(digests.get(n).map(Digest::data))),
         ];
-        more.into_iter().for_each(|(name, value)| record[name] = value);
+        for (name, value) in more {
+            record[name] = value;
+        }
         records.push((format!("hotels/{}.json", hotel.id), record));
     }
     report.gaps = job.gaps().cloned().collect();
     report.assumptions = assumptions(&brief, &candidates, words);
-    report.assumptions.extend(
-        prices
-            .rates_note
-            .into_iter()
-            .chain((!context.travel().has_google_hotels()).then(|| words.text("with_a_key"))),
-    );
+    report.assumptions.extend(prices.rates_note);
+    if !context.travel().has_google_hotels() {
+        report.assumptions.push(words.text("with_a_key"));
+    }
     report.list_sources(job.sources());
     report.data = json!({"place": candidates.locality, "stay": brief.stay, "found": candidates.found, "hotels": records.iter().map(|(_, record)| record).collect::<Vec<_>>()});
 

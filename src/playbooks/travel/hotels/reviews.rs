@@ -14,18 +14,22 @@ pub const STEP: &str = "hotel-reviews";
 
 /// Its output is a digest for each candidate.
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
-    let (brief, candidates): (Brief, _) = (job.input()?, Candidates::of(&job)?);
+    let brief: Brief = job.input()?;
+    let candidates = Candidates::of(&job)?;
     let fetch = async |hotel: &crate::playbooks::travel::venues::Venue| match hotel
         .first(|listing| listing.token.as_deref())
-        .filter(|_| context.travel().has_google_hotels())
     {
-        Some(token) => context.travel().google_reviews(&hotel.name, token, brief.reviews).await,
-        None => (Default::default(), Ok(())),
+        Some(token) if context.travel().has_google_hotels() => {
+            context.travel().google_reviews(&hotel.name, token, brief.reviews).await
+        }
+        _ => (Default::default(), Ok(())),
     };
     let fetched = join_all(candidates.hotels.iter().map(fetch)).await;
-    let (own, names) =
-        (brief.own_reviews.as_ref().map(|file| file.sighted(&job)).unwrap_or_default(), candidates.names());
-    let (mut sources, mut gaps, mut hotels) = (own.sources, Vec::new(), candidates.hotels);
+    let own = brief.own_reviews.as_ref().map(|file| file.sighted(&job)).unwrap_or_default();
+    let names = candidates.names();
+    let mut sources = own.sources;
+    let mut gaps = Vec::new();
+    let mut hotels = candidates.hotels;
     for (hotel, (sighted, ended)) in hotels.iter_mut().zip(fetched) {
         gaps.extend(ended.err().map(|failure| failure.about("Reviews from Google Hotels")));
         sources.extend(sighted.sources);
@@ -35,9 +39,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         let name = &sighting.listing.name;
         let mut named: Vec<_> = hotels
             .iter_mut()
-            .filter(|hotel| {
-                hotel.sightings.iter().any(|known| names.is_same((name, None), (&known.listing.name, None)))
-            })
+            .filter(|hotel| hotel.sightings.iter().any(|known| names.is_same_name(name, &known.listing.name)))
             .collect();
         match named.as_mut_slice() {
             [only] => only.sightings.push(sighting),

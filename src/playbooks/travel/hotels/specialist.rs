@@ -112,8 +112,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
 /// `told` is the summary's claim on that hotel, which cites its lowest price.
 fn cost(hotel: &Value, told: &Claim, stay: &Stay, words: Words) -> Option<Cost> {
     let price = &hotel["prices"][0];
-    let (amount, currency): (Decimal, _) =
-        (serde_json::from_value(price["total"].clone()).ok()?, price["currency"].as_str()?.to_owned());
+    let amount: Decimal = serde_json::from_value(price["total"].clone()).ok()?;
+    let currency = price["currency"].as_str()?.to_owned();
     let text = words.say(
         if price["tax_included"] == true { "hotel_cost" } else { "hotel_cost_untaxed" },
         &[

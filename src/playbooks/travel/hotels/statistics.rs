@@ -78,7 +78,10 @@ fn mean(points: &[Weighted], of: impl Fn(&Weighted) -> f64) -> f64 {
 }
 
 fn usual(days: &BTreeMap<NaiveDate, Decimal>, newest: Dated) -> Option<Usual> {
-    let latest = *days.keys().next_back().filter(|_| days.len() >= LEAST_DAYS)?;
+    if days.len() < LEAST_DAYS {
+        return None;
+    }
+    let latest = *days.keys().next_back()?;
     let weighted = |day: NaiveDate, price: Decimal| {
         let age = (latest - day).num_days() as f64;
         let price = f64::try_from(price).unwrap_or_default();

@@ -67,16 +67,17 @@ pub async fn transcripts(job: Job, context: Context) -> Outcome<StepResult> {
     let (mut said, mut gaps, mut sources, mut is_blocked) =
         (vec![Vec::new(); videos.len()], Vec::new(), Vec::new(), false);
     for (claims, video) in said.iter_mut().zip(videos).filter_map(|(claims, video)| Some((claims, video?))) {
-        match if is_blocked { None } else { Some(context.transcript(&video).await) } {
-            Some(Ok(source)) => {
-                *claims = remarks(&source, Words::of(&job));
-                sources.push(source);
+        if !is_blocked {
+            match context.transcript(&video).await {
+                Ok(source) => {
+                    *claims = remarks(&source, Words::of(&job));
+                    sources.push(source);
+                }
+                Err(failure) => {
+                    is_blocked = failure.cause == Cause::Challenge;
+                    gaps.push(failure.about(format!("The transcript of “{}”", video.title)));
+                }
             }
-            Some(Err(failure)) => {
-                is_blocked = failure.cause == Cause::Challenge;
-                gaps.push(failure.about(format!("The transcript of “{}”", video.title)));
-            }
-            None => {}
         }
         if claims.is_empty() {
             claims.push(Claim {

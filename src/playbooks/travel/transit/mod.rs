@@ -71,8 +71,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
     brief.check().map_err(invalid)?;
     let (job, words) = Words::for_brief(job, brief.lang);
     let (mut found, mut output) = (Findings::new((), Vec::new()), Output::default());
-    let near = match brief.place.as_ref().filter(|_| !brief.journeys.is_empty()) {
-        Some(place) => match venues::locate(&context, place).await {
+    let near = match &brief.place {
+        Some(place) if !brief.journeys.is_empty() => match venues::locate(&context, place).await {
             Ok(place) => Some(place.point),
             Err(failure) => {
                 let failure = failure.so("the ends of a route may be namesakes elsewhere");
@@ -80,7 +80,7 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
                 None
             }
         },
-        None => None,
+        _ => None,
     };
     let time_of = |journey: &Journey| {
         journey.time.as_ref().or(brief.time.as_ref()).and_then(|time| local_time(time).ok())

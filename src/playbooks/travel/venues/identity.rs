@@ -89,6 +89,11 @@ impl Names {
         self.town.iter().all(|town| text.split(' ').any(|word| strsim::jaro_winkler(town, word) >= ALIKE))
     }
 
+    /// Whether two names are of one venue, where there are no positions to go by.
+    pub fn is_same_name(&self, a: &str, b: &str) -> bool {
+        self.is_same((a, None), (b, None))
+    }
+
     /// Whether two listings are of one venue: by name, and by position if both have one.
     pub fn is_same(&self, a: (&str, Option<Point>), b: (&str, Option<Point>)) -> bool {
         is_same(&self.words(a.0), &self.words(b.0), a.1.zip(b.1).map(|(a, b)| a.metres_to(b)))
@@ -143,22 +148,30 @@ fn are_apart(a: &Listing, b: &Listing) -> bool {
     !ours.is_empty() && !theirs.is_empty() && ours.is_disjoint(&theirs)
 }
 
+/// A sighting on its way into a venue.
+struct Member {
+    /// Its place among all the sightings.
+    place: usize,
+    /// The words that make its name its own.
+    words: BTreeSet<String>,
+    sighting: Sighting,
+}
+
 /// Groups the sightings into venues, in which they keep their order. One without a position joins a venue only if no
 /// other venue fits too.
 pub fn merge(sightings: Vec<Sighting>, names: &Names) -> Vec<Venue> {
-    type Member = (usize, BTreeSet<String>, Sighting);
     let mut members: Vec<Member> = sightings
         .into_iter()
         .enumerate()
-        .map(|(place, sighting)| (place, names.words(&sighting.listing.name), sighting))
+        .map(|(place, sighting)| Member { place, words: names.words(&sighting.listing.name), sighting })
         .collect();
-    members.sort_by_key(|(.., sighting)| sighting.listing.point.is_none());
+    members.sort_by_key(|member| member.sighting.listing.point.is_none());
     let mut groups: Vec<Vec<Member>> = Vec::new();
     for member in members {
-        let (_, words, ours) = &member;
+        let Member { words, sighting: ours, .. } = &member;
         let metres =
             |theirs: &Sighting| ours.listing.point.zip(theirs.listing.point).map(|(a, b)| a.metres_to(b));
-        let fits = |(_, other, theirs): &Member| {
+        let fits = |Member { words: other, sighting: theirs, .. }: &Member| {
             // A source seldom lists one venue twice, and often lists two branches.
             let is_second_entry = theirs.uri == ours.uri
                 && metres(theirs).is_some_and(|metres| metres > ONE_SOURCE_METRES || other != words);
@@ -166,36 +179,35 @@ pub fn merge(sightings: Vec<Sighting>, names: &Names) -> Vec<Venue> {
                 && (is_same(words, other, metres(theirs))
                     && (metres(theirs).is_some() || !are_apart(&ours.listing, &theirs.listing)))
         };
-        let is_rival = |(_, other, theirs): &Member| theirs.uri == ours.uri && other != words;
+        let is_rival =
+            |Member { words: other, sighting: theirs, .. }: &Member| theirs.uri == ours.uri && other != words;
         let fitting: Vec<usize> = (0..groups.len())
             .filter(|group| groups[*group].iter().any(fits) && !groups[*group].iter().any(is_rival))
             .collect();
         let nearness = |group: &usize| {
             (
-                groups[*group].iter().all(|(_, other, _)| other != words),
-                metres(&groups[*group][0].2).unwrap_or(f64::MAX) as u64,
+                groups[*group].iter().all(|other| other.words != *words),
+                metres(&groups[*group][0].sighting).unwrap_or(f64::MAX) as u64,
             )
         };
-        match fitting
-            .iter()
-            .copied()
-            .min_by_key(nearness)
-            .filter(|_| fitting.len() == 1 || ours.listing.point.is_some())
-        {
-            Some(group) => groups[group].push(member),
-            None => groups.push(vec![member]),
+        let may_join = fitting.len() == 1 || ours.listing.point.is_some();
+        match fitting.iter().copied().min_by_key(nearness) {
+            Some(group) if may_join => groups[group].push(member),
+            _ => groups.push(vec![member]),
         }
     }
-    groups.iter_mut().for_each(|group| group.sort_by_key(|(place, ..)| *place));
-    groups.sort_by_key(|group| group[0].0);
+    for group in &mut groups {
+        group.sort_by_key(|member| member.place);
+    }
+    groups.sort_by_key(|group| group[0].place);
     let mut ids = BTreeSet::new();
     let venue = |group: Vec<Member>| {
-        let (name, stem) = (group[0].2.listing.name.clone(), slug(&group[0].2.listing.name));
+        let (name, stem) = (group[0].sighting.listing.name.clone(), slug(&group[0].sighting.listing.name));
         let id = std::iter::once(stem.clone())
             .chain((2..).map(|n| format!("{stem}-{n}")))
             .find(|id| ids.insert(id.clone()))
             .unwrap_or(stem);
-        Venue { id, name, sightings: group.into_iter().map(|(.., sighting)| sighting).collect() }
+        Venue { id, name, sightings: group.into_iter().map(|member| member.sighting).collect() }
     };
     groups.into_iter().map(venue).collect()
 }

@@ -51,8 +51,8 @@ fn choose(text: &str, mut found: Vec<Locality>) -> Outcome<Locality> {
         };
         if found.iter().any(is_within) {
             found.retain(is_within);
-        } else if let Some(other) =
-            found.first().filter(|_| Place::find(&wider).is_ok_and(|known| known.town.is_none()))
+        } else if let Some(other) = found.first()
+            && Place::find(&wider).is_ok_and(|known| known.town.is_none())
         {
             let message =
                 format!("no place called “{}” was found, only {}", shorten(text, 80), other.label());
@@ -73,8 +73,8 @@ fn choose(text: &str, mut found: Vec<Locality>) -> Outcome<Locality> {
             choices.push(place);
         }
     }
-    let (text, labels) =
-        (shorten(text, 80), choices.iter().map(|place| format!("\n- {}", place.label())).collect::<String>());
+    let text = shorten(text, 80);
+    let labels = choices.iter().map(|place| format!("\n- {}", place.label())).collect::<String>();
     match choices.pop() {
         None => Err(Failure::new(Cause::Invalid, format!("no place called “{text}” was found"))
             .remedy("Check its spelling, or add its country.")),
@@ -120,8 +120,8 @@ pub async fn guide_listings(
         join_all(districts.iter().take(MOST_DISTRICTS).map(|page| context.travel().guide(page, lang))).await;
     let (by, mut sighted) = (wikivoyage::SERVICE.label, Sighted::default());
     for page in std::iter::once(city).chain(districts.into_iter().flatten().flatten()) {
-        let (title, listings) =
-            (format!("{}, on Wikivoyage (CC BY-SA)", page.title), wikitext::listings(&page.wikitext, kind));
+        let title = format!("{}, on Wikivoyage (CC BY-SA)", page.title);
+        let listings = wikitext::listings(&page.wikitext, kind);
         sighted.extend(Sighted::of(
             by,
             page.url.as_str(),

@@ -20,7 +20,9 @@ pub fn weighed(share: f64, count: f64) -> f64 {
 impl Venue {
     /// All its sources' ratings on one scale, each by its number of reviews.
     pub fn rating(&self) -> Option<f64> {
-        let (mut heard, mut count, mut sum) = (HashSet::new(), 0., 0.);
+        let mut heard = HashSet::new();
+        let mut count = 0.;
+        let mut sum = 0.;
         for (sighting, rating) in self.all(|listing| listing.rating) {
             if heard.insert(&sighting.by) {
                 let reviews = rating.count.unwrap_or(UNCOUNTED) as f64;

@@ -84,7 +84,9 @@ impl Brief {
         let mut passports = Vec::new();
         for name in names {
             let country = Place::of_passport(name).map_err(|problem| format!("passport: {problem}"))?;
-            passports.extend((!passports.contains(&country)).then_some(country));
+            if !passports.contains(&country) {
+                passports.push(country);
+            }
         }
         let destination = Place::country(&self.destination)
             .or_else(|problem| Place::country(&Place::find(&self.destination).map_err(|_| problem)?.country));
@@ -116,12 +118,15 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
             );
         }
     };
-    let (mut rules, mut gaps, mut sources, mut summary, mut sections) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut rules = Vec::new();
+    let mut gaps = Vec::new();
+    let mut sources = Vec::new();
+    let mut summary = Vec::new();
+    let mut sections = Vec::new();
     for (passport, listed) in passports.iter().zip(listed) {
-        let Some((status, days)) =
-            (passport.country == destination.country).then_some((Entry::Citizen, None)).or(listed)
-        else {
+        let is_citizen = passport.country == destination.country;
+        let listed = if is_citizen { Some((Entry::Citizen, None)) } else { listed };
+        let Some((status, days)) = listed else {
             let failure = Failure::new(
                 Cause::NotFound,
                 format!("it has no rule for {} to {}", passport.name, destination.name),
@@ -152,10 +157,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<Findings> {
             source.rows(0..1).into_iter().collect(),
         ));
         let title = words.say("official_title", &[("passport", &passport.name_in(words.lang))]);
-        sections.extend(
-            (!checked.passages.is_empty())
-                .then(|| Section::new(SectionKind::Topic, title).with_list(checked.passages)),
-        );
+        if !checked.passages.is_empty() {
+            sections.push(Section::new(SectionKind::Topic, title).with_list(checked.passages));
+        }
         sources.extend(checked.sources.into_iter().chain([source.into()]));
         gaps.extend(checked.gaps);
         rules.push(rule);

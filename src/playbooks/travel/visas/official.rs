@@ -109,7 +109,9 @@ pub async fn check(
     });
     let mut passages: Vec<Claim> = passages.take(PASSAGES).map(Claim::quoted).collect();
     let agreement = passages.first().map_or(Agreement::Unchecked, |first| agreement(&first.text, rule));
-    if let Some(page) = sources.first().filter(|_| passages.is_empty()) {
+    if let Some(page) = sources.first()
+        && passages.is_empty()
+    {
         passages.push(Claim {
             link: page.uri().parse().ok(),
             ..Claim::stated(crate::playbooks::travel::Words::of(job).text("official_unclear"), Vec::new())
@@ -128,7 +130,9 @@ async fn search(
     let text =
         format!("{} visa requirements citizens of {} official government", destination.name, passport.name);
     let searched = context.search(&web::query(&text, Lang::EN, &job.settings, job.today()), false).await;
-    gaps.extend(searched.gaps.into_iter().filter(|_| !searched.answered));
+    if !searched.answered {
+        gaps.extend(searched.gaps);
+    }
     let is_official =
         |uri: &str| government(uri).is_some_and(|own| own == passport.country || own == destination.country);
     let hits: Vec<_> =
