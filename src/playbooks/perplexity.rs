@@ -68,7 +68,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
         &[("held", &held.len()), ("marked", &marked), ("removed", &removed)],
     );
     report.data["synthesis"] = json!({"held": held.len(), "marked": marked, "removed": removed});
-    report.assumptions.extend((total > 0).then(|| note.clone()));
+    if total > 0 {
+        report.assumptions.push(note.clone());
+    }
     report.status = status(had_evidence || !held.is_empty(), &report.gaps);
     if report.summary.is_empty() {
         report.summary = held.into_iter().take(1).collect();
@@ -83,7 +85,8 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     Ok(StepResult { sources, ..StepResult::reporting(note, report) })
 }
 
-/// `None` if the sentence is to be removed. Its marks may name the wrong lead, so any lead can back it.
+/// `None` if the sentence is to be removed. `leads` are the pages that Perplexity cites, by number. A sentence may cite
+/// the wrong one, so any of them can back it.
 fn check(
     sentence: &Marked,
     leads: &[(u64, &Source, Cited<'_>)],

@@ -1,4 +1,4 @@
-//! The steps that search the web, and read the best of what was found.
+//! Searching the web and choosing which hits to read. `web_steps.rs` runs these as steps of a mission.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -7,20 +7,23 @@ use futures_util::future::join_all;
 use url::Url;
 
 use crate::config::Settings;
-use crate::domain::{Cause, Failure, Filters, Hit, Outcome, Reading, SearchQuery, Source, canonical_url};
+use crate::domain::{
+    Cause, Failure, Filters, Gap, Hit, Outcome, Reading, SearchQuery, Source, canonical_url,
+};
 use crate::engine::{Job, StepResult, StepSpec};
 use crate::gateway::Context;
-use crate::playbooks::agents::research;
 use crate::playbooks::counted;
 use crate::providers;
 
 pub const SEARCH: &str = "search";
 pub const READ: &str = "read";
+/// The kind of step that reads the pages which the user named.
+pub const PAGES: &str = "pages";
 
 /// Wikipedia allows an unnamed client ten requests a minute, searches included.
 const MOST_ARTICLES: usize = 5;
 
-/// An index that wants every word to match finds nothing for more.
+/// An index that needs every word to match seldom finds anything for more keywords than this.
 pub const MOST_KEYWORDS: usize = 6;
 
 /// A search for `text`, within the mission's filters.
@@ -52,35 +55,12 @@ pub fn searches_papers(settings: &Settings) -> bool {
     providers::SCHOLARLY.iter().any(|index| settings.search.iter().any(|name| name == index.service().name))
 }
 
-pub async fn search(job: Job, context: Context) -> Outcome<StepResult> {
-    let queries: Vec<SearchQuery> = job.input()?;
-    let (hits, gaps) = search_anywhere(&job, &context, queries).await;
-    let Some(hits) = hits else {
-        let cause = gaps.first().map_or(Cause::Unconfigured, |gap| gap.cause);
-        return Ok(StepResult::failed(Failure::new(cause, "no search provider answered"), gaps));
-    };
-    let listed: String = hits.iter().map(|hit| format!("\n{}", hit.url)).collect();
-    Ok(StepResult::new(format!("Found {}{listed}", counted(hits.len(), "result")), hits, gaps))
-}
-
-/// On a worker, if there is a queue.
-pub async fn search_anywhere(
-    job: &Job,
-    context: &Context,
-    queries: Vec<SearchQuery>,
-) -> (Option<Vec<Hit>>, Vec<crate::domain::Gap>) {
-    match job.settings.redis {
-        Some(_) => research::search(job, context, queries).await,
-        None => search_all(context, &queries).await,
-    }
-}
-
-/// There are no hits, not even none, if no provider answered.
-pub async fn search_all(
-    context: &Context,
-    queries: &[SearchQuery],
-) -> (Option<Vec<Hit>>, Vec<crate::domain::Gap>) {
-    let (mut lists, mut gaps, mut answered) = (Vec::new(), Vec::new(), false);
+/// Runs the queries in turn. The hits are `None` if no provider answered, and an empty list if the providers found
+/// nothing.
+pub async fn search_all(context: &Context, queries: &[SearchQuery]) -> (Option<Vec<Hit>>, Vec<Gap>) {
+    let mut lists = Vec::new();
+    let mut gaps = Vec::new();
+    let mut answered = false;
     for (number, query) in queries.iter().enumerate() {
         context.narrate(format!("Searching for: {}", query.text)).await;
         // The indexes of papers allow few searches, and a second wording finds little more there.
@@ -94,37 +74,12 @@ pub async fn search_all(
 
 /// The addresses that the earlier steps tried to read.
 pub fn tried(job: &Job) -> Outcome<Vec<Url>> {
-    Ok([job.outputs::<Vec<Url>>(READ)?.concat(), job.outputs::<Vec<Url>>(super::ask::given::PAGES)?.concat()]
-        .concat())
+    Ok([job.outputs::<Vec<Url>>(READ)?.concat(), job.outputs::<Vec<Url>>(PAGES)?.concat()].concat())
 }
 
 /// Reads up to `pages` of the hits of `searches`, leaving out those in `tried`.
 pub fn read_step(path: &str, phase: &str, searches: &[StepSpec], pages: usize, tried: &[Url]) -> StepSpec {
     StepSpec::new(path, READ, phase, (pages, tried)).after(searches).optional()
-}
-
-/// Its output is the addresses that it tried.
-pub async fn read(job: Job, context: Context) -> Outcome<StepResult> {
-    let (pages, earlier): (usize, Vec<Url>) = job.input()?;
-    let tried = earlier.iter().chain(&tried(&job)?).map(canonical_url).collect();
-    let hits = choose(
-        interleave(job.outputs(SEARCH)?),
-        tried,
-        pages,
-        job.settings.strategy.synthesis.pages_per_site,
-    );
-    if !hits.is_empty() {
-        context.narrate(format!("Reading {}", counted(hits.len(), "page"))).await;
-    }
-    Ok(read_anywhere(&job, &context, &hits).await)
-}
-
-/// On workers, if there is a queue.
-pub async fn read_anywhere(job: &Job, context: &Context, hits: &[Hit]) -> StepResult {
-    match job.settings.redis {
-        Some(_) => research::read(job, context, hits).await,
-        None => read_hits(context, hits, &job.settings.filters).await,
-    }
 }
 
 pub async fn read_hits(context: &Context, hits: &[Hit], filters: &Filters) -> StepResult {
@@ -149,7 +104,9 @@ pub async fn read_hits(context: &Context, hits: &[Hit], filters: &Filters) -> St
 
 /// The result of a step that read pages: the sources, a gap for each failure, and what was tried.
 pub fn tally<'a>(outcomes: impl Iterator<Item = (&'a Url, Outcome<Option<Arc<Source>>>)>) -> StepResult {
-    let (mut tried, mut sources, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
+    let mut tried = Vec::new();
+    let mut sources = Vec::new();
+    let mut gaps = Vec::new();
     for (url, outcome) in outcomes {
         tried.push(url);
         match outcome {
@@ -185,7 +142,8 @@ pub fn choose(hits: Vec<Hit>, mut tried: HashSet<String>, limit: usize, per_site
         }
         articles += usize::from(is_article);
         let taken = from_site.entry(hit.url.authority().to_owned()).or_default();
-        // Papers share the address of their index, but each is a voice of its own.
+        // Papers share the host of their index, but are independent sources, so they do not count against the site's
+        // limit.
         *taken += usize::from(!matches!(hit.reading, Reading::Given(_)));
         if *taken <= per_site { first.push(hit) } else { spare.push(hit) }
     }

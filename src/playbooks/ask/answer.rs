@@ -2,27 +2,15 @@
 
 use super::disputes::{AnswerContext, Dispute, Side};
 use super::plan::Plan;
+use super::short_answer::{Outcome, Short};
 use super::tally::tally;
 use crate::answer::{definition, list, verdict};
 use crate::config::QuestionKind;
-use crate::domain::{Claim, ConflictKind};
+use crate::domain::ConflictKind;
 use crate::retrieve::Candidate;
 use crate::text::Scorer;
 
-/// An answer that is sure enough to be printed in bold.
-pub struct Short {
-    pub claim: Claim,
-    /// The sentence that it comes from.
-    pub sentence: Candidate,
-}
-
-#[derive(Default)]
-pub struct Outcome {
-    pub short: Option<Short>,
-    pub dispute: Option<Dispute>,
-}
-
-/// Sources are set against each other only if they seem to answer at all.
+/// Looks for a short answer and for a dispute. There is a dispute only if the sources seem to answer at all.
 pub fn answer(
     witnesses: &AnswerContext<'_>,
     plan: &Plan,
@@ -32,21 +20,25 @@ pub fn answer(
     seems_answered: bool,
 ) -> Outcome {
     let AnswerContext { ranked, question, rules, .. } = witnesses;
-    // What the first of two steps answers is only the name of the thing to look up.
+    // In a question of two hops, the first passage only names the thing to look up, which is not the answer.
     if ranked.may_have_two_steps || definition::term_asked(question).is_some() {
         return Outcome::default();
     }
     if question.kind == QuestionKind::Fact {
         let mut outcome = tally(witnesses, pool, model);
         // How a thing is done is seldom told in a few words.
-        outcome.short.take_if(|_| question.asks_for_a_manner());
+        if question.asks_for_a_manner() {
+            outcome.short = None;
+        }
         // One item cannot be the whole of a list.
         outcome.short.take_if(|short| {
             list::asks_for_several(question)
                 && !short.claim.text.contains([','])
                 && !short.claim.text.contains(" and ")
         });
-        outcome.dispute.take_if(|_| !seems_answered);
+        if !seems_answered {
+            outcome.dispute = None;
+        }
         return outcome;
     }
     let dispute = if seems_answered { views(witnesses, plan, pool, angles, model) } else { None };
@@ -54,7 +46,10 @@ pub fn answer(
     let is_open = dispute.is_some()
         || (question.kind == QuestionKind::Forecast
             && witnesses.best_of_each_voice(&angles.concat(), 2).len() > 1);
-    let verdict = model.filter(|_| !is_open).and_then(|model| verdict::yes_or_no(ranked, pool, model, rules));
+    let verdict = match model {
+        Some(model) if !is_open => verdict::yes_or_no(ranked, pool, model, rules),
+        _ => None,
+    };
     Outcome {
         short: verdict.map(|verdict| Short { claim: verdict.claim, sentence: verdict.decider }),
         dispute,

@@ -1,18 +1,20 @@
 //! A comparison that no one passage makes: a column for each of the things compared.
 
-use super::compose::Draft;
+use super::draft::Draft;
 use super::inquiry::Inquiry;
 use super::multipart::within;
 use super::plan::Plan;
 use super::single;
 use crate::config::QuestionKind;
 use crate::domain::{Claim, Origin, folded};
+use crate::playbooks::file_name;
 use crate::retrieve::{Question, named};
 use crate::text::lexicon::Lexicon;
 
 const MAX_COLUMNS: usize = 4;
 
-/// `whole` is the answer to the question as it was put. It stays if it opens with a passage that compares.
+/// Makes a column for each thing compared. `whole`, the answer to the question as it was put, is kept instead if it
+/// opens with a passage that compares them.
 pub fn side_by_side(inquiry: &Inquiry<'_>, plan: &Plan, whole: Draft) -> Draft {
     let question = &plan.question;
     if question.kind != QuestionKind::Comparison || whole.answer.is_some() {
@@ -62,9 +64,7 @@ fn compares(summary: &[Claim], question: &Question) -> bool {
 }
 
 fn of_files(inquiry: &Inquiry<'_>, plan: &Plan, files: &[usize]) -> Option<Vec<Claim>> {
-    let name = |file: &usize| {
-        inquiry.corpus.sources[*file].uri().rsplit(['/', '\\']).next().unwrap_or_default().to_owned()
-    };
+    let name = |file: &usize| file_name(inquiry.corpus.sources[*file].uri()).to_owned();
     let names: Vec<String> = files.iter().map(name).collect();
     let matter = matter(&plan.question, &names.join(" "));
     let room = inquiry.strategy.synthesis.screen_bytes / files.len();
@@ -82,13 +82,13 @@ fn of_files(inquiry: &Inquiry<'_>, plan: &Plan, files: &[usize]) -> Option<Vec<C
 
 fn of_facets(inquiry: &Inquiry<'_>, plan: &Plan) -> Option<Vec<Claim>> {
     let facets = &plan.question.facets;
-    let (matter, room) =
-        (matter(&plan.question, &facets.join(" ")), inquiry.strategy.synthesis.screen_bytes / facets.len());
+    let matter = matter(&plan.question, &facets.join(" "));
+    let room = inquiry.strategy.synthesis.screen_bytes / facets.len();
     let mut claims: Vec<Claim> = Vec::new();
     for facet in facets {
         let asked = if matter.is_empty() { format!("What is {facet}?") } else { format!("{facet} {matter}") };
         let own = column(inquiry, plan, &asked, room)?;
-        // One passage in two columns compares the things itself.
+        // A passage that is the best for two columns already compares the things, so no columns are needed.
         if claims.iter().any(|claim| claim.text == own[0].text) {
             return None;
         }
@@ -111,7 +111,7 @@ fn matter(question: &Question, names: &str) -> String {
     topic.join(" ")
 }
 
-/// `None` if nothing is even related to it.
+/// The quotes for one column. `None` if no passage is even related to what is `asked`.
 fn column(inquiry: &Inquiry<'_>, plan: &Plan, asked: &str, room: usize) -> Option<Vec<Claim>> {
     let question = Question::new(asked, Some(plan.question.lang), plan.this_year);
     let draft = single::draft(inquiry, &plan.for_part(question), room);

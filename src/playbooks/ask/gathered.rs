@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{given, retractions};
+use super::given;
 use crate::domain::{
     Cause, Failure, FolderSearch, Gap, Hit, Origin, Outcome, Source, SourceEntry, SourceId, canonical_url,
 };
@@ -11,6 +11,8 @@ use crate::engine::Job;
 use crate::playbooks::agents::research;
 use crate::playbooks::{merged, web};
 
+/// The kind of step whose output is the DOIs of retracted papers. `retractions.rs` runs it.
+pub const RETRACTIONS: &str = "retractions";
 const SAMPLE: &str =
     "To try corrobora with no network, run: corrobora --sample \"Is coffee good or bad for heart health?\"";
 
@@ -23,12 +25,12 @@ struct Shortlist {
 
 #[derive(Clone)]
 pub struct Gathered {
-    /// Each address once.
+    /// There is one source for each address.
     pub sources: Vec<Arc<Source>>,
     pub stats: FolderSearch,
     /// The local files that were searched, which may be many more than are in `sources`.
     pub files: usize,
-    /// DOIs.
+    /// The DOIs of the papers that are known to be retracted.
     pub retracted: BTreeSet<String>,
     pub gaps: Vec<Gap>,
     /// One for each part of a long request, if the folders were searched for each.
@@ -49,7 +51,7 @@ impl Gathered {
         let hits: Vec<Vec<Hit>> = job.outputs(web::SEARCH)?;
         let mut retracted: BTreeSet<_> =
             hits.iter().flatten().filter(|hit| hit.retracted).filter_map(|hit| hit.doi.clone()).collect();
-        for kind in [retractions::STEP, given::EARLIER] {
+        for kind in [RETRACTIONS, given::EARLIER] {
             retracted.extend(job.outputs::<Vec<String>>(kind)?.into_iter().flatten());
         }
         let mut shortlists = Vec::new();
@@ -69,10 +71,12 @@ impl Gathered {
         })
     }
 
-    /// Without the files that were chosen only for other parts of the request.
+    /// What was gathered for the part at `place`: all but the files that were chosen only for other parts.
     pub fn for_part(&self, place: usize) -> Self {
         let mut part = self.clone();
-        if let Some(own) = self.shortlists.get(place).filter(|_| self.shortlists.len() > 1) {
+        if self.shortlists.len() > 1
+            && let Some(own) = self.shortlists.get(place)
+        {
             let is_anothers = |id: &SourceId| self.shortlists.iter().any(|other| other.files.contains(id));
             part.sources.retain(|source| own.files.contains(source.id()) || !is_anothers(source.id()));
             part.stats = own.stats.clone();
@@ -80,12 +84,12 @@ impl Gathered {
         part
     }
 
-    /// Those that are not retracted.
+    /// The sources that are not retracted.
     pub fn sound_sources(&self) -> Vec<Arc<Source>> {
         self.sources.iter().filter(|source| !self.is_retracted(source)).cloned().collect()
     }
 
-    /// As a report lists them. `copies` has the original of each copy.
+    /// The sources as a report lists them. `copies` has the original of each copy.
     pub fn entries(&self, copies: &HashMap<SourceId, SourceId>) -> Vec<SourceEntry> {
         let entry = |source: &Arc<Source>| SourceEntry {
             copy_of: copies.get(source.id()).cloned(),
@@ -125,8 +129,8 @@ impl Gathered {
                 "There seems to be no network: no name could be resolved, so nothing was read.",
             )
             .remedy(format!("Check the connection, or ask about your own files with --docs. {SAMPLE}"))
-        } else if let Some(gap) =
-            self.gaps.first().filter(|_| self.gaps.iter().all(|gap| gap.subject == research::WORKERS))
+        } else if let Some(gap) = self.gaps.first()
+            && self.gaps.iter().all(|gap| gap.subject == research::WORKERS)
         {
             Failure {
                 remedy: gap.remedy.clone(),
@@ -139,7 +143,7 @@ impl Gathered {
             )
             .remedy(format!("Retry with --offline=false, name a local one with --searx-instance, or give files with --docs. {SAMPLE}"))
         } else if self.searches_failed {
-            // Short of our own mistakes, whatever stopped a provider can be mended from outside.
+            // Unless every request was itself invalid, the user can mend the cause and try again.
             let cause =
                 if all(Cause::Invalid) { Cause::Invalid } else { passing.unwrap_or(Cause::Unreachable) };
             Failure::new(cause, format!("Every search provider failed, so nothing was read.{listed}")).remedy(
@@ -154,6 +158,8 @@ impl Gathered {
 
 /// One spelling for a source's address, since several links may redirect to one page.
 fn address(source: &Source) -> String {
-    let url = source.uri().parse().ok().filter(|_| *source.origin() != Origin::File);
-    url.map_or_else(|| source.uri().to_owned(), |url| canonical_url(&url))
+    match source.uri().parse() {
+        Ok(url) if *source.origin() != Origin::File => canonical_url(&url),
+        _ => source.uri().to_owned(),
+    }
 }

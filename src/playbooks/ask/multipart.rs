@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
-use super::compose::Draft;
+use super::draft::Draft;
 use super::inquiry::Inquiry;
+use super::outcome::MAX_CLOSEST;
 use super::plan::{Plan, part_id};
 use super::single;
 use crate::domain::{Claim, Phrases};
@@ -17,7 +18,7 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan) -> Option<Draft> {
     Some(joined(plan, &parts, drafts.collect(), room))
 }
 
-/// One draft of those of the parts, each in about `room` bytes.
+/// Joins the parts' drafts into one, giving each about `room` bytes.
 pub fn joined(plan: &Plan, parts: &[Part], drafts: Vec<Draft>, room: usize) -> Draft {
     let phrases = Phrases::of(plan.lang);
     let (mut whole, mut is_any_answered) = (Draft::default(), false);
@@ -59,7 +60,7 @@ pub fn joined(plan: &Plan, parts: &[Part], drafts: Vec<Draft>, room: usize) -> D
     } else {
         whole.summary.clear();
         whole.unanswered_parts.clear();
-        whole.closest.truncate(3);
+        whole.closest.truncate(MAX_CLOSEST);
         whole.unanswered = plan.sub_questions.iter().map(|sub| sub.id.clone()).collect();
     }
     whole

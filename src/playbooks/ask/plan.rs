@@ -15,7 +15,7 @@ use crate::retrieve::request::what_is_asked;
 use crate::text::language;
 
 const MOST_SUB_QUESTIONS: usize = 5;
-/// Search services refuse much more.
+/// Search services refuse a query that is much longer than this.
 const LONGEST_QUERY: usize = 350;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ pub struct Plan {
     pub lang: Lang,
     pub this_year: i32,
     pub sub_questions: Vec<SubQuestion>,
-    /// Those of a long request or of the user's plan. Each is then a sub-question, and is answered by itself.
+    /// The parts of a long request, or of the user's own plan. Each is then a sub-question, and is answered by itself.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<Part>,
     /// The parts beyond the limit.
@@ -52,7 +52,7 @@ pub struct SubQuestion {
     pub id: String,
     pub text: String,
     pub queries: Vec<SearchQuery>,
-    /// For a second round, should the first leave it unanswered.
+    /// These are tried in a second round, if the first leaves the sub-question unanswered.
     pub spare_queries: Vec<SearchQuery>,
     pub cues: Vec<String>,
     pub is_facet: bool,
@@ -85,8 +85,11 @@ impl Plan {
         sub_questions.truncate(wanted.min(MOST_SUB_QUESTIONS));
         let mut request = LongRequest::read(&ask.question, question.lang, today.year());
         if ask.plan.is_some() || settings.per_source {
-            request.parts =
-                given.iter().filter(|_| given.len() > 1).map(|part| part.question.clone()).collect();
+            request.parts = if given.len() > 1 {
+                given.iter().map(|part| part.question.clone()).collect()
+            } else {
+                Vec::new()
+            };
         }
         let left_out = request.parts.split_off(request.parts.len().min(MAX_PARTS));
         let part = |text: &String| request.part(&shorten(text, MAX_LINE), question.lang, today.year());
@@ -116,8 +119,14 @@ impl Plan {
 
     /// The plan for a part of the question, or for one cell of a table. It has no findings.
     pub(super) fn for_part(&self, question: Question) -> Self {
-        let (columns, sub_questions, parts) = Default::default();
-        Self { question, typed: None, columns, sub_questions, parts, ..self.clone() }
+        Self {
+            question,
+            typed: None,
+            columns: Vec::new(),
+            sub_questions: Vec::new(),
+            parts: Vec::new(),
+            ..self.clone()
+        }
     }
 }
 

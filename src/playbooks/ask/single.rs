@@ -2,26 +2,27 @@
 
 use std::collections::HashSet;
 
-use super::answer::{Outcome, answer};
-use super::compose::Draft;
+use super::answer::answer;
 use super::disputes::{AnswerContext, Dispute};
+use super::draft::Draft;
 use super::explain::explained;
 use super::findings;
 use super::inquiry::Inquiry;
 use super::outcome::{closest, is_answered, quotable};
 use super::plan::Plan;
 use super::selection::Selector;
+use super::short_answer::Outcome;
 use crate::answer::{Picker, definition, list, passage, section, table};
 use crate::config::QuestionKind;
 use crate::domain::{Claim, Phrases, fill, shorten};
 use crate::retrieve::question::Wanted;
 use crate::retrieve::{Candidate, Ranked, retrieve, threads};
 
-/// More than enough for any report. It bounds the work on a huge corpus.
+/// This many candidates are enough for any report, and bound the work on a huge corpus.
 const MOST_CANDIDATES: usize = 400;
 /// The share of the best score at which a later message is on the same matter.
 const SAME_MATTER: f32 = 0.7;
-/// So many of the next best sentences may be what the best one corrects.
+/// The best sentence may be a correction of any of this many next best.
 const LEADERS: usize = 3;
 
 /// The summary takes about `room` bytes.
@@ -44,7 +45,7 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan, room: usize) -> Draft {
     }
     let mut pool = quotable(&ranked, family, strategy);
     if let Some((second, _)) = ranked.second_step(pool.first(), &strategy.answering) {
-        // It ranks with the first, which alone would not answer.
+        // The second hop's sentence goes right after the best one, which alone would not answer.
         pool.splice(
             1..1,
             std::iter::once(second).chain(ranked.sequel(&second).filter(|_| ranked.has_two_steps)),
@@ -81,15 +82,16 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan, room: usize) -> Draft {
     }
     let pool = if has_sides { broad } else { &pool };
     let angles = selector.by_angle(plan, corpus, pool);
-    let from_table = table::answer(&ranked, inquiry.reader(), phrases, &strategy.answering)
-        .filter(|_| definition.is_none());
-    let listed = || {
-        list::whole_list(&ranked, inquiry.models, &strategy.answering, room).filter(|_| definition.is_none())
-    };
-    if let Some(found) = from_table {
+    let from_table = table::answer(&ranked, inquiry.reader(), phrases, &strategy.answering);
+    let listed = || list::whole_list(&ranked, inquiry.models, &strategy.answering, room);
+    if let Some(found) = from_table
+        && definition.is_none()
+    {
         draft.summary = selector.after(found.rows, found.answer.is_none() && seems_answered, pool);
         draft.answer = found.answer;
-    } else if let Some(items) = listed() {
+    } else if let Some(items) = listed()
+        && definition.is_none()
+    {
         draft.summary = selector.after(items, seems_answered, pool);
     } else {
         let Outcome { short, dispute } =
@@ -100,8 +102,9 @@ pub fn draft(inquiry: &Inquiry<'_>, plan: &Plan, room: usize) -> Draft {
                 Some(later) => draft.summary.insert(draft.summary.len().min(1), later),
                 None => draft.answer = Some(short.claim),
             }
-        } else if let Some(passages) =
-            section::asked_by_heading(&ranked).filter(|_| definition.is_none() && dispute.is_none())
+        } else if let Some(passages) = section::asked_by_heading(&ranked)
+            && definition.is_none()
+            && dispute.is_none()
         {
             draft.summary = selector.section(passages, pool);
         } else if seems_answered || definition.is_some() {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::answer::{Outcome, Short};
 use super::disputes::{AnswerContext, Side};
+use super::short_answer::{Outcome, Short};
 use crate::answer::Answer;
 use crate::domain::{Claim, ConflictKind, fill};
 use crate::retrieve::Candidate;
@@ -14,7 +14,7 @@ use crate::text::Scorer;
 /// Sources that give one answer. The first is the best ranked.
 type Group<'a> = Vec<&'a Answer>;
 
-/// So many of the best sentences are read, to see whether they give one answer.
+/// This many of the best sentences are read, to see whether they give one answer.
 const CHECKED: usize = 3;
 /// An answer whose margin is within this of the leader's leaves that in doubt.
 const DOUBT: f32 = 2.0;
@@ -44,7 +44,9 @@ pub fn tally(witnesses: &AnswerContext<'_>, pool: &[Candidate], model: Option<&d
             };
             is_as_sure && !other.agrees(given)
         };
-        outcome.short.take_if(|_| ranked.answers(&near, model, rules).iter().any(casts_doubt));
+        if ranked.answers(&near, model, rules).iter().any(casts_doubt) {
+            outcome.short = None;
+        }
     }
     outcome
 }
@@ -57,7 +59,10 @@ fn count_answers(
     model: Option<&dyn Scorer>,
 ) -> Option<Outcome> {
     let (phrases, rules) = (&witnesses.phrases.answers, witnesses.rules);
-    answers.first().filter(|first| first.candidate.score >= best * rules.lead_score)?;
+    let is_near_best = answers.first()?.candidate.score >= best * rules.lead_score;
+    if !is_near_best {
+        return None;
+    }
     let mut groups: Vec<Group<'_>> = Vec::new();
     // "1998" takes no side between two days of that year.
     let is_vague = |answer: &&Answer| {
@@ -97,7 +102,8 @@ fn count_answers(
             .max()
     };
     let year = |group: &Group<'_>| (in_text(group), witnesses.newest(&candidates(group)));
-    // Between equals, a source that has the same words counts, though no answer could be read from its sentence.
+    // To break a tie, count the sources that have the answer's very words, even if no answer could be read from their
+    // sentences.
     let echoes = |group: &Group<'_>| {
         let near = witnesses.ranked.candidates.iter().filter(|other| other.score >= best * rules.rival_score);
         let same = near.filter(|other| witnesses.corpus.sentence(other).contains(group[0].quote.text()));

@@ -39,7 +39,9 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     };
     context.narrate(format!("Checking {} claims", audit.sentences().count())).await;
     let work = {
-        let (audit, cited, sources) = (Arc::clone(&audit), Arc::clone(&cited), sources.clone());
+        let audit = Arc::clone(&audit);
+        let cited = Arc::clone(&cited);
+        let sources = sources.clone();
         let (model, strategy) = (models.clone().ok(), Arc::clone(&job.settings.strategy));
         move |cancelled: Cancelled<'_>| {
             let checker = Checker::new(
@@ -135,7 +137,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// It is never unconfirmed while one of its sources is unread, since that one may back it.
+/// The claim with its verdict. It is never unconfirmed while one of its sources is unread, since that one may back it.
 fn claim(citing: &Citing, finding: Finding, cited: &Cited) -> Claim {
     let unread = citing.cites.iter().find_map(|cite| {
         let why = cited.read.get(&cite.url)?.as_ref().err()?;

@@ -9,6 +9,7 @@ use regex::Regex;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
+use super::pattern;
 use crate::domain::{Lang, Part, PartKind, Quote, Source, folded, shorten};
 use crate::text::language;
 use crate::text::quantity::{Quantity, quantities};
@@ -20,11 +21,7 @@ const LONGEST_NAME_WORDS: usize = 5;
 /// A card has at most so many lines between its name and its price.
 const CARD_LINES: usize = 6;
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
-
-/// These all read folded text.
+/// Words that mark a sum as an offer or a side cost. This and the next patterns read folded text, except `PER`.
 static PROMOTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\b(save|off|gift|credits? (of|for)|in credits?|coupon|voucher|refer\w*|bonus|shipping|renews?|was|deposit|deductible|setup|ahorra\w*|descuento|regalo|envio)\b",
@@ -75,7 +72,7 @@ impl Period {
         })
     }
 
-    /// That of a label. "Annual price (per month)" is a month's.
+    /// The period that a label names. For "Annual price (per month)" it is a month.
     fn within(text: &str) -> Option<Self> {
         let text = folded(&text.replace('/', " per "));
         let words: Vec<&str> = text.split(' ').collect();
@@ -86,7 +83,7 @@ impl Period {
         stated.or(words.into_iter().find_map(Self::named))
     }
 
-    /// Of its wording.
+    /// The key of its words in `wording.toml`.
     pub fn key(self) -> &'static str {
         match self {
             Self::Hour => "per_hour",
@@ -114,12 +111,12 @@ impl Period {
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Terms {
     pub period: Option<Period>,
-    /// Such as "user".
+    /// What is counted, such as "user".
     pub unit: Option<String>,
 }
 
 impl Terms {
-    /// From the words straight after a sum. Also gives how many bytes they take.
+    /// Reads the terms from the words straight after a sum. Also gives how many bytes they take.
     fn after(text: &str) -> (Self, usize) {
         let (mut terms, mut end) = (Self::default(), 0);
         while let Some(found) = PER.captures(&text[end..]) {
@@ -209,10 +206,10 @@ impl<'a> Reader<'a> {
 
     fn add(&mut self, name: &str, sum: &Quantity, terms: Terms, quoted: std::ops::Range<usize>) {
         let price = Decimal::try_from(sum.value()).unwrap_or_default().round_dp(4).normalize();
-        let (name, is_new) =
-            (shorten(name, 60), |plan: &PricePlan, name| plan.name != name || plan.price != price);
+        let name = shorten(name, 60);
+        let is_new = self.plans.iter().all(|plan| plan.name != name || plan.price != price);
         if let (Some(currency), Some(quote)) = (sum.currency(), self.source.quote(quoted))
-            && self.plans.iter().all(|plan| is_new(plan, name.clone()))
+            && is_new
         {
             self.plans.push(PricePlan { name, price, currency, terms, quote });
         }
@@ -307,6 +304,9 @@ impl<'a> Reader<'a> {
         }) {
             return Some(heading);
         }
+        if !has_terms {
+            return None;
+        }
         let is_short_line = |other: &usize| {
             let text = self.text(*other);
             is_name(text)
@@ -314,7 +314,7 @@ impl<'a> Reader<'a> {
                 && !text.contains(char::is_numeric)
                 && !text.ends_with([':', '.'])
         };
-        above().take_while(|other| Some(*other) != heading).find(is_short_line).filter(|_| has_terms)
+        above().take_while(|other| Some(*other) != heading).find(is_short_line)
     }
 }
 

@@ -11,7 +11,7 @@ use url::Url;
 
 use super::plan::Plan;
 use super::price_plans::{Period, PricePlan, Terms, price_plans};
-use super::{WORDING, money};
+use super::{WORDING, money, pattern};
 use crate::domain::{
     Block, Cell, Claim, Hit, Lang, Outcome, PartKind, Section, SectionKind, Source, folded, median, shorten,
 };
@@ -23,17 +23,18 @@ pub const STEP: &str = "market-rivals";
 const MOST_COMPETITORS: usize = 8;
 const PLANS_EACH: usize = 6;
 
-/// The folded title, or the address, of a page that writes about sellers and is none.
+/// Matches the folded title, or the address, of a page that only writes about sellers.
 static ABOUT_OTHERS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"^(whats?|which|cual)\b|\b\d+ (best|mejores)\b|\btop \d|\b(vs|versus|alternatives|review|how much|how to|cuanto)\b|/(blog|news|articles?|forums?|threads?|wiki|r|\d{4}/\d\d)/";
-    Regex::new(pattern).expect("the pattern is valid")
+    pattern(
+        r"^(whats?|which|cual)\b|\b\d+ (best|mejores)\b|\btop \d|\b(vs|versus|alternatives|review|how much|how to|cuanto)\b|/(blog|news|articles?|forums?|threads?|wiki|r|\d{4}/\d\d)/",
+    )
 });
 static ARTICLE_DATA: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#""@type"\s*:\s*\[?\s*"(NewsArticle|BlogPosting|DiscussionForumPosting|QAPage)""#)
-        .expect("the pattern is valid")
+    pattern(r#""@type"\s*:\s*\[?\s*"(NewsArticle|BlogPosting|DiscussionForumPosting|QAPage)""#)
 });
 
-/// Reads the user's own pages and so many of those found, each whole: a price tag is seldom main text.
+/// Reads the pages that the user named, and the best of those found. Each is read whole, since a price tag is seldom in
+/// the main text.
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     let (mut urls, pages): (Vec<Url>, usize) = job.input()?;
     let hits: Vec<Hit> = job.outputs::<Vec<Hit>>(web::SEARCH)?.concat();
@@ -68,7 +69,9 @@ pub async fn competitors(
             if named.iter().any(|url| url.as_str() == page.uri()) || (!is_a_roundup && is_on(&topic, &page)) {
                 let mut plans = price_plans(&page);
                 plans.truncate(PLANS_EACH);
-                competitors.extend((!plans.is_empty()).then_some(Competitor { page, plans }));
+                if !plans.is_empty() {
+                    competitors.push(Competitor { page, plans });
+                }
             }
         }
         competitors.truncate(MOST_COMPETITORS);
@@ -103,7 +106,7 @@ impl Competitor {
     }
 }
 
-/// As in "a month, per user".
+/// A price's terms in words, as in "a month, per user".
 fn terms_told(terms: &Terms, lang: Lang) -> String {
     let period = terms.period.map(|period| WORDING.say(lang, period.key(), &[]));
     let unit = terms.unit.as_ref().map(|unit| WORDING.say(lang, "per_unit", &[("unit", unit)]));
@@ -111,8 +114,8 @@ fn terms_told(terms: &Terms, lang: Lang) -> String {
 }
 
 pub fn table(competitors: &[Competitor], lang: Lang) -> Section {
-    let (mut section, mut rows) =
-        (Section::new(SectionKind::Topic, WORDING.say(lang, "competitors", &[])), Vec::new());
+    let mut section = Section::new(SectionKind::Topic, WORDING.say(lang, "competitors", &[]));
+    let mut rows = Vec::new();
     for competitor in competitors {
         for (place, plan) in competitor.plans.iter().enumerate() {
             let price = money(plan.price, Some(plan.currency), lang) + &terms_told(&plan.terms, lang);
@@ -138,7 +141,8 @@ pub struct GoingRate {
     pub claim: Claim,
 }
 
-/// From the largest group of plans with one currency and unit. Subscriptions of several periods are brought to a month.
+/// The going rate in the largest group of plans with one currency and unit. Subscriptions of several periods are
+/// converted to a month.
 pub fn going_rate(competitors: &[Competitor], lang: Lang) -> Option<GoingRate> {
     let mut groups: BTreeMap<_, Vec<&PricePlan>> = BTreeMap::new();
     for plan in competitors.iter().flat_map(|competitor| &competitor.plans) {

@@ -3,20 +3,20 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
+use super::allowance::{Allowance, spent};
 use super::notebook::{Lead, Notebook, Observation};
 use super::notes::{self, Note, Wanted};
-use super::researcher::Assignment;
-use super::round::Track;
+use super::state::{Assignment, Track};
 use super::{Research, market_tools};
-use crate::config::{Limits, Manifest, Tool};
+use crate::config::{Manifest, Tool};
 use crate::domain::{
     Cause, Failure, FolderSearch, Outcome, PartKind, Source, canonical_url, folded, shorten,
 };
 use crate::engine::Job;
 use crate::gateway::Context;
-use crate::playbooks::{counted, distinct, web};
+use crate::playbooks::{counted, distinct, web, web_steps};
 use crate::retrieve::{Lookup, Question};
 
 const LONGEST_INPUT: usize = 2_000;
@@ -69,56 +69,13 @@ impl Action {
     }
 }
 
-/// How much a researcher may do, or has done.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Allowance {
-    /// The model's choices of an action.
-    pub steps: usize,
-    searches: usize,
-    tools: usize,
-}
-
-impl Allowance {
-    pub fn of(Limits { steps, searches, tools, .. }: Limits) -> Self {
-        Self { steps, searches, tools }
-    }
-
-    /// With no limit but that on steps.
-    pub fn steps(steps: usize) -> Self {
-        Self { steps, searches: usize::from(u16::MAX), tools: usize::from(u16::MAX) }
-    }
-
-    /// That of the one at `place` among `sharers`.
-    pub fn share(self, place: usize, sharers: usize) -> Self {
-        let part = |all: usize| all / sharers + usize::from(place < all % sharers);
-        Self { steps: part(self.steps), searches: part(self.searches), tools: part(self.tools) }
-    }
-
-    pub fn without(self, used: Self) -> Self {
-        Self {
-            steps: self.steps.saturating_sub(used.steps),
-            searches: self.searches.saturating_sub(used.searches),
-            tools: self.tools.saturating_sub(used.tools),
-        }
-    }
-
-    pub fn is_spent(self) -> bool {
-        self.steps == 0 || self.searches + self.tools == 0
-    }
-}
-
-pub fn spent(limit: usize, what: &str) -> Failure {
-    Failure::new(Cause::Quota, format!("the budget of {limit} {what} for a turn is spent"))
-        .remedy("Ask a follow-up, or raise the limit in a manifest.")
-}
-
 pub struct Actor<'a> {
     pub job: &'a Job,
     pub context: &'a Context,
     pub assignment: &'a Assignment,
-    /// That of its part.
+    /// The question of the part that is being researched.
     pub question: &'a str,
-    /// A lead's own. For `ask`, one that grants searching and reading.
+    /// A lead has its own manifest. For `ask`, it is one that grants searching and reading.
     pub manifest: Manifest,
     pub used: Allowance,
     pub searched: Vec<String>,
@@ -129,8 +86,8 @@ pub struct Actor<'a> {
 
 impl<'a> Actor<'a> {
     pub fn new(job: &'a Job, context: &'a Context, assignment: &'a Assignment) -> Outcome<Self> {
-        let (research, invalid) =
-            (&assignment.round.research, |why: String| Failure::new(Cause::Invalid, why));
+        let research = &assignment.round.research;
+        let invalid = |why: String| Failure::new(Cause::Invalid, why);
         let part = research
             .brief
             .parts
@@ -146,17 +103,16 @@ impl<'a> Actor<'a> {
         if research.manifest.is_none() {
             manifest.limits.passages = job.settings.research_effort().passages;
         }
-        let (used, searched, done) = Default::default();
         Ok(Self {
             job,
             context,
             assignment,
             question: &part.question,
             manifest,
-            used,
-            searched,
+            used: Allowance::default(),
+            searched: Vec::new(),
             performed: 0,
-            done,
+            done: HashSet::new(),
         })
     }
 
@@ -172,7 +128,8 @@ impl<'a> Actor<'a> {
         self.assignment.round.track != Track::Web && !self.research().ask.docs.is_empty()
     }
 
-    /// Without the web, nothing may leave the machine.
+    /// The actions that the model may choose. On the user's own text it may only search and open, so that nothing
+    /// leaves the machine.
     pub fn granted(&self) -> Vec<Action> {
         let can = |tool: &Tool| self.assignment.round.track != Track::Own || *tool == Tool::Search;
         let tools =
@@ -195,8 +152,10 @@ impl<'a> Actor<'a> {
         if self.is_lead() {
             // In its first round a lead chooses every search itself.
             self.study(own_question.into_iter().collect(), notebook).await?;
-            for search in searches.iter().filter(|_| round.number > 0) {
-                self.perform(&choice(Tool::Search, search), notebook).await;
+            if round.number > 0 {
+                for search in searches {
+                    self.perform(&choice(Tool::Search, search), notebook).await;
+                }
             }
         } else {
             // The round has searched the web already.
@@ -212,8 +171,10 @@ impl<'a> Actor<'a> {
                 self.study(searches, notebook).await?;
             }
         }
-        for link in links.iter().filter(|_| round.track != Track::Own) {
-            self.perform(&choice(Tool::Extract, link), notebook).await;
+        if round.track != Track::Own {
+            for link in links {
+                self.perform(&choice(Tool::Extract, link), notebook).await;
+            }
         }
         Ok(())
     }
@@ -224,12 +185,10 @@ impl<'a> Actor<'a> {
         }
     }
 
-    /// Says whether it brought anything new.
+    /// Runs one action and logs it. Returns whether it brought anything new.
     pub async fn perform(&mut self, choice: &Choice, notebook: &mut Notebook) -> bool {
-        let (input, place) = (
-            shorten(&choice.input, LONGEST_INPUT),
-            shorten(choice.place.as_deref().unwrap_or_default(), 100),
-        );
+        let input = shorten(&choice.input, LONGEST_INPUT);
+        let place = shorten(choice.place.as_deref().unwrap_or_default(), 100);
         let mut all = Tool::ALL.into_iter().map(Action::Tool).chain([Action::Open]);
         let action = all.find(|action| action.name() == choice.action.trim());
         let name = action.map_or("unknown action", Action::name);
@@ -260,11 +219,14 @@ impl<'a> Actor<'a> {
             }
             Err(failure) => {
                 let result = format!("failed: {}", shorten(&failure.message, 200));
-                // The model's own slips are its to mend. Their words must not reach the report.
+                // The model's own mistakes go in its log, so that it can correct them. They are no gaps, since their
+                // words must not reach the report.
                 let is_slip = is_repeat
                     || matches!(failure.cause, Cause::Invalid | Cause::NotFound)
                     || (failure.cause == Cause::Policy && !self.is_lead());
-                notebook.gaps.extend((!is_slip).then(|| failure.about(format!("The action {name}"))));
+                if !is_slip {
+                    notebook.gaps.push(failure.about(format!("The action {name}")));
+                }
                 (false, result)
             }
         };
@@ -329,8 +291,10 @@ impl<'a> Actor<'a> {
 
     async fn search(&self, text: &str, on_the_web: bool, notebook: &Notebook) -> Found {
         let (research, settings) = (self.research(), &self.job.settings);
-        let (mut observation, mut files, mut pages, mut folder) =
-            (Observation::default(), Vec::new(), Vec::new(), FolderSearch::default());
+        let mut observation = Observation::default();
+        let mut files = Vec::new();
+        let mut pages = Vec::new();
+        let mut folder = FolderSearch::default();
         let mut known = notebook.sources.clone();
         if self.searches_files() {
             let lang = crate::text::language_of(text, research.plan.lang);
@@ -339,7 +303,7 @@ impl<'a> Actor<'a> {
                 Lookup::new(&topic, settings.strategy.effort(settings.depth).files, &settings.strategy);
             let (shelf, found) = self.context.search_files(&research.ask.docs, &lookup).await?;
             (observation.gaps, files, folder) = (shelf.gaps, found, shelf.stats);
-            // The index has just chosen among all of those.
+            // The index has just picked the best of the user's files, so those from earlier searches are left out.
             known.retain(|source| {
                 !research.ask.docs.iter().any(|root| std::path::Path::new(source.uri()).starts_with(root))
             });
@@ -351,7 +315,7 @@ impl<'a> Actor<'a> {
                 settings,
                 self.job.today(),
             );
-            let (hits, gaps) = web::search_anywhere(self.job, self.context, vec![query]).await;
+            let (hits, gaps) = web_steps::search_anywhere(self.job, self.context, vec![query]).await;
             let read = notebook
                 .sources
                 .iter()
@@ -366,7 +330,7 @@ impl<'a> Actor<'a> {
                 title: shorten(&hit.title.unwrap_or_default(), 80),
             };
             observation.leads = rest.into_iter().rev().map(lead).collect();
-            let result = web::read_anywhere(self.job, self.context, &best).await;
+            let result = web_steps::read_anywhere(self.job, self.context, &best).await;
             observation.gaps.extend(gaps.into_iter().chain(result.gaps));
             pages = result.sources;
         }
@@ -391,8 +355,12 @@ impl<'a> Actor<'a> {
         }
         let (source, trouble) = self.context.extract(&url).await;
         let mut observation = Observation { gaps: trouble.into_iter().collect(), ..Observation::default() };
-        let Ok(source) = source.map_err(|failure| observation.gaps.push(failure.about(url.as_str()))) else {
-            return Ok((observation, Vec::new()));
+        let source = match source {
+            Ok(source) => source,
+            Err(failure) => {
+                observation.gaps.push(failure.about(url.as_str()));
+                return Ok((observation, Vec::new()));
+            }
         };
         let sources = vec![source];
         observation.notes = self

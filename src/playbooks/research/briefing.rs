@@ -7,7 +7,6 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Research;
-use super::start::left_out;
 use crate::config::Model;
 use crate::domain::brief::{MAX_CONSTRAINTS, MAX_LINE, MAX_PARTS, MAX_SEARCHES, MAX_WORDS};
 use crate::domain::schema::{list, object, text};
@@ -30,7 +29,7 @@ const PROTOCOL: &str = "Give each part a search of a few precise words, and a se
 
 pub struct Briefed {
     pub brief: Brief,
-    /// What of the request is not in it.
+    /// The parts of the request that the brief leaves out.
     pub gaps: Vec<Gap>,
 }
 
@@ -129,10 +128,20 @@ pub async fn by_model(job: &Job, context: &Context, model: &Model, research: &Re
     Ok(Briefed { brief, gaps })
 }
 
-/// The first `most` different ones that say anything, each on one line.
+/// The first `most` different texts that have a letter or digit, each on one line.
 pub fn lines(texts: impl IntoIterator<Item = String>, most: usize) -> Vec<String> {
     let mut seen = HashSet::new();
     let fit =
         texts.into_iter().filter(|text| text.contains(char::is_alphanumeric) && seen.insert(folded(text)));
     fit.take(most).map(|text| shorten(&text, MAX_LINE)).collect()
+}
+
+/// How a report names a part of the request that is beyond the limit.
+pub fn left_out(part: &str) -> Gap {
+    Failure::new(
+        Cause::TooLarge,
+        format!("it was not researched, since a request may have {MAX_PARTS} parts"),
+    )
+    .remedy("Ask it in a follow-up.")
+    .about(format!("“{}”", shorten(part, 100)))
 }

@@ -1,4 +1,4 @@
-//! Chooses the passages that are noted for a search: by how well they match, and by the weight of their sources.
+//! A researcher's notes. Passages are chosen for them by how well they match, and by the weight of their sources.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -6,21 +6,23 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Research;
+use super::allowance::Allowance;
 use crate::config::Retrieval;
-use crate::domain::{Claim, FolderSearch, Outcome, Quote, Source, SourceId};
+use crate::domain::{Chart, Claim, FolderSearch, Outcome, Quote, Source, SourceId};
 use crate::engine::Job;
 use crate::gateway::{Cancelled, Context};
 use crate::playbooks::RankingModels;
 use crate::playbooks::ask::inquiry::Inquiry;
 use crate::playbooks::standing::standing;
+use crate::playbooks::web::interleave;
 use crate::playbooks::writing::{Excerpt, Excerpter};
 use crate::retrieve::chunk::{Passage, chunk};
 use crate::retrieve::cutting::language_of;
 use crate::retrieve::{Question, Scored, retrieve_passages};
 
-/// The model judges what answers, so it always gets so many, however the ranking doubts them.
+/// The model judges what answers, so it always gets this many passages, however low they score.
 const ALWAYS_NOTED: usize = 3;
-/// So many of the best bring the passage that follows them, which often has the command or the figure.
+/// This many of the best passages bring the one that follows them, which often has the command or the figure.
 const WITH_SEQUEL: usize = 2;
 /// A passage that the reranker has not read needs this share of the best one's keyword score.
 const LEAST_KEYWORD_SHARE: f32 = 0.3;
@@ -55,12 +57,37 @@ impl Note {
     }
 }
 
+/// A researcher's output.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Notes {
+    pub round: usize,
+    pub part: usize,
+    /// What each search or action added, the best first.
+    pub found: Vec<Vec<Note>>,
+    pub searched: Vec<String>,
+    pub charts: Vec<Chart>,
+    /// How many actions were run.
+    pub actions: usize,
+    pub used: Allowance,
+    /// What a lead said to the user in place of researching.
+    pub remark: Option<String>,
+}
+
+impl Notes {
+    /// One part's notes: every search's best, then every search's second best, so that cutting the list leaves some of
+    /// each. The newest search comes first, since it was made for what the others lacked.
+    pub fn of_part(all: &[Self], part: usize) -> Vec<Note> {
+        let own = all.iter().rev().filter(|notes| notes.part == part);
+        distinct(interleave(own.flat_map(|notes| notes.found.clone()).collect()))
+    }
+}
+
 pub struct Wanted {
     pub searches: Vec<String>,
     pub sources: Vec<Arc<Source>>,
     /// What the index knows, if the sources include the best files for the one search.
     pub folder: FolderSearch,
-    /// For each search.
+    /// The most notes to take for each search.
     pub most: usize,
 }
 
@@ -92,8 +119,8 @@ pub(super) async fn choose(
         let inquiry = Inquiry::new(&wanted.sources, wanted.folder, &settings, None, cancelled);
         let mut chosen = Chosen { notes: Vec::new(), copies: HashMap::new() };
         for (question, models) in &questions {
-            let (question, models) =
-                (inquiry.adapted(question), models.as_ref().map(|models| models.until(cancelled)));
+            let question = inquiry.adapted(question);
+            let models = models.as_ref().map(|models| models.until(cancelled));
             let ranked = retrieve_passages(
                 &inquiry.corpus,
                 &question,
@@ -113,7 +140,8 @@ pub(super) async fn choose(
     context.compute(work).await
 }
 
-/// The places of the passages that may bear on the search, the best first. Of a few, that is all of them.
+/// The places of the passages that may bear on the search, the best first. If there are no more than `most` passages,
+/// all of them are given.
 fn related(ranked: &[Scored], passages: usize, most: usize, rules: &Retrieval) -> Vec<usize> {
     let best_keyword = ranked.iter().map(|scored| scored.keyword).fold(0.0, f32::max);
     let is_related = |scored: &Scored| match scored.rerank {
@@ -155,7 +183,9 @@ fn weighed(inquiry: &Inquiry<'_>, related: &[usize], this_year: Option<i32>, mos
         let (own, next) = (&corpus.passages[place], corpus.passages.get(place + 1));
         let goes_on = next
             .is_some_and(|next| next.source == own.source && next.passage.headings == own.passage.headings);
-        places.extend((rank < WITH_SEQUEL && goes_on).then_some(place + 1));
+        if rank < WITH_SEQUEL && goes_on {
+            places.push(place + 1);
+        }
     }
     let mut seen = HashSet::new();
     let quotes = places.into_iter().filter_map(|place| {
@@ -175,7 +205,8 @@ pub fn passages_of(source: &Source, is_wanted: impl Fn(&Passage) -> bool) -> Vec
         .collect()
 }
 
-/// All of a source's passages, in an order of which any beginning is spread over the whole text.
+/// All of a source's passages, ordered so that the first few are spread over the whole text: of eight, 0, 4, 2, 6 and
+/// so on.
 pub fn across(source: &Source) -> Vec<Note> {
     let mut notes: Vec<(usize, Note)> = passages_of(source, |_| true).into_iter().enumerate().collect();
     notes.sort_by_key(|(place, _)| place.reverse_bits());

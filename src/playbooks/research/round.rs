@@ -1,14 +1,15 @@
 //! The research loop. A round searches, reads and takes notes, and its review may add the next round.
 
-use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::Research;
-use super::actions::Allowance;
+use super::allowance::Allowance;
+use super::notes::Notes;
 use super::policy::Policy;
-use super::researcher::{self, Assignment, Notes};
+use super::researcher;
+use super::state::{Assignment, Order, Round, Track};
 use crate::config::Settings;
-use crate::domain::{Outcome, SearchQuery};
+use crate::domain::Outcome;
 use crate::engine::{Job, StepResult, StepSpec};
 use crate::gateway::Context;
 use crate::playbooks::ask::hop;
@@ -16,50 +17,8 @@ use crate::playbooks::{counted, web};
 
 pub const REVIEW: &str = "review";
 
-/// What a line of rounds reads. One that has seen the user's own text cannot search the web, so a mission may have two.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Track {
-    #[default]
-    Web,
-    /// The user's files, and whatever else they named.
-    Own,
-    /// Only with `queries_from_files`.
-    Both,
-}
-
-/// Work for one round.
-pub struct Order {
-    /// Unique in its round.
-    pub name: String,
-    /// The place of the brief's part that it is for.
-    pub part: usize,
-    /// In words, for the mission's notes.
-    pub purpose: String,
-    pub queries: Vec<SearchQuery>,
-    /// Addresses that a source gives, to be read.
-    pub links: Vec<String>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Round {
-    #[serde(flatten)]
-    pub(super) research: Research,
-    #[serde(default)]
-    pub track: Track,
-    /// From 0.
-    #[serde(default)]
-    pub number: usize,
-    /// The paths of the steps whose results it builds on.
-    #[serde(default)]
-    earlier: Vec<String>,
-    /// What a lead's manifest still allows.
-    #[serde(default)]
-    left: Option<Allowance>,
-}
-
 impl Round {
-    /// That of the track at `place` among `tracks`.
+    /// The first round of a track. A lead's budget is split among the `tracks`, of which this one is at `place`.
     pub(super) fn first(
         research: &Research,
         track: Track,
@@ -72,7 +31,7 @@ impl Round {
         Self { research: research.clone(), track, number: 0, earlier, left }
     }
 
-    /// `tried` are the addresses that need not be read again.
+    /// The steps that carry out `orders`. `tried` are the addresses that need not be read again.
     pub fn steps(&self, orders: &[Order], tried: &[Url], settings: &Settings) -> Vec<StepSpec> {
         let Research { plan, policy, .. } = &self.research;
         let mut steps = Vec::new();
@@ -108,7 +67,9 @@ impl Round {
             steps.push(StepSpec { needs: whole.earlier, ..review });
         }
         if self.number > 0 {
-            steps.iter_mut().for_each(|step| step.phase = "review".to_owned());
+            for step in &mut steps {
+                step.phase = "review".to_owned();
+            }
         }
         steps
     }
@@ -119,7 +80,7 @@ impl Round {
             && (self.research.manifest.is_none() || self.research.policy == Policy::Rules)
     }
 
-    /// One for each part that has an order.
+    /// A researcher's step for each part that has an order.
     fn researchers(&self, orders: &[Order], settings: &Settings) -> impl Iterator<Item = StepSpec> {
         let mut parts: Vec<usize> = orders.iter().map(|order| order.part).collect();
         parts.sort_unstable();
@@ -153,13 +114,6 @@ impl Round {
     }
 }
 
-impl Order {
-    pub fn described(&self, with_queries: bool) -> String {
-        let queries = self.queries.iter().filter(|_| with_queries).map(|query| format!(" [{}]", query.text));
-        self.purpose.clone() + &queries.collect::<String>()
-    }
-}
-
 /// Ends a round: asks the policy what is still wanted, and adds a round for that.
 pub async fn review(job: Job, context: Context) -> Outcome<StepResult> {
     let (mut round, notes): (Round, Vec<Notes>) = (job.input()?, job.outputs(researcher::STEP)?);
@@ -188,11 +142,9 @@ pub async fn review(job: Job, context: Context) -> Outcome<StepResult> {
 
     let review = round.research.policy.review(&job, &context, &round, &notes).await?;
     let mut note = format!("{} still open", counted(review.orders.len(), "sub-question"));
-    if !review.orders.is_empty() {
-        context.narrate(&note).await;
-    }
     let mut next = Vec::new();
     if !review.orders.is_empty() {
+        context.narrate(&note).await;
         note.extend(review.orders.iter().map(|order| format!("\n{}", order.described(true))));
         (round.number, round.left) = (round.number + 1, left);
         let mut tried = web::tried(&job)?;

@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use super::Research;
 use super::digest::{self, Digest};
-use super::notes::{self, Note, Wanted};
+use super::notes::{self, Note, Notes, Wanted};
 use super::outline::{self, Outline, Planned};
-use super::researcher::Notes;
 use crate::config::{Depth, Model, QuestionKind};
 use crate::domain::{
-    Claim, Outcome, Phrases, Section, SectionKind, Source, SourceId, Verdict, fill, shorten,
+    Claim, Outcome, Phrases, Quote, Section, SectionKind, Source, SourceId, Verdict, fill, shorten,
 };
 use crate::engine::Job;
 use crate::gateway::Context;
@@ -25,13 +24,13 @@ use crate::playbooks::writing::{
 const SHORT_REPORT_WORDS: usize = 200;
 const SUMMARY_WORDS: usize = 110;
 const MAX_SECTION_WORDS: usize = 1_000;
-/// More than this only buries what matters.
+/// More evidence than this for one section only buries what matters.
 const MAX_SECTION_BYTES: usize = 32_000;
 const LEAST_SECTION_BYTES: usize = 3_000;
-/// Of the sections' own sentences, where no summary could be had.
+/// If no summary could be written, this many of the sections' opening sentences stand in for it.
 const STAND_IN_SENTENCES: usize = 4;
 
-/// So many of a part's notes are taken to be about that part and no other.
+/// This many of a part's best notes are taken to be about that part and no other.
 const BEST_NOTES: usize = 3;
 
 /// What the model wrote, and what it could not.
@@ -66,8 +65,11 @@ impl Author<'_> {
         }
         let digest = Digest::of_parts(brief, self.notes, self.sources, false);
         let outline = outline::ask(self.job, self.context, self.model, self.research, &digest, words).await;
-        let Outline { title, sections } =
-            outline.map_err(|failure| writer.note(failure)).unwrap_or_default().covering(brief);
+        let outline = outline.unwrap_or_else(|failure| {
+            writer.note(failure);
+            Outline::default()
+        });
+        let Outline { title, sections } = outline.covering(brief);
         let mut written = Written::default();
         let evidence = self.evidence(&sections, &mut written).await?;
         written.title = writer.heading(&title, &[]);
@@ -114,7 +116,9 @@ impl Author<'_> {
                 _ if excerpts.is_empty() => continue,
                 text => {
                     // The gap that names the model's failure says why, and "nothing answers this" would be untrue.
-                    written.answered.extend(planned.parts.iter().filter(|_| text.is_none()));
+                    if text.is_none() {
+                        written.answered.extend(&planned.parts);
+                    }
                     with_stand_ins(text.unwrap_or_default().into_section(&title), &excerpts)
                 }
             };
@@ -131,16 +135,17 @@ impl Author<'_> {
         Ok(written)
     }
 
-    /// The model's word is taken, unless it lost a sentence: that may have been all that it said on one of several parts.
+    /// Those of `parts` that the text answers. The model is believed, unless a sentence was removed: that may have been
+    /// all that it said on a part, so the part's best notes must then be cited.
     fn answered_by(&self, text: &Text, parts: &[usize]) -> Vec<usize> {
         let cited: Vec<_> = text.claims().flat_map(|claim| &claim.quotes).collect();
         let best_is_cited = |number: usize| {
             let notes = Notes::of_part(self.notes, number - 1);
-            notes.iter().take(BEST_NOTES).filter_map(Note::quote).any(|own| {
-                cited
-                    .iter()
-                    .any(|quote| quote.source() == own.source() && own.range().contains(&quote.range().start))
-            })
+            notes
+                .iter()
+                .take(BEST_NOTES)
+                .filter_map(Note::quote)
+                .any(|own| cited.iter().any(|quote| starts_within(quote, own)))
         };
         let mut answered = parts.to_vec();
         answered.retain(|number| {
@@ -186,12 +191,14 @@ impl Author<'_> {
         if writer.is_backed(&text) {
             written.summary = text.take_opening();
             let rest = text.into_section(&WORDING.say(lang, "details", &[]));
-            written.sections.extend((!rest.claims.is_empty()).then_some(rest));
+            if !rest.claims.is_empty() {
+                written.sections.push(rest);
+            }
         }
         Ok(written)
     }
 
-    /// From the very words that the sections cite, so that it can say nothing that they could not.
+    /// Writes the summary from the very words that the sections cite, so that it can say nothing that they could not.
     async fn summary(&self, writer: &mut Writer<'_>, sections: &[Section]) -> Option<Vec<Claim>> {
         let strategy = &self.job.settings.strategy;
         let cited = |section: &Section| -> Vec<Note> {
@@ -279,7 +286,7 @@ impl Author<'_> {
         framed
     }
 
-    /// For a section whose own heading cannot be shown.
+    /// A neutral title, for a section whose own heading failed its check.
     fn plain_title(&self, planned: &Planned) -> String {
         let lang = self.research.plan.lang;
         match planned.parts.first() {
@@ -291,7 +298,9 @@ impl Author<'_> {
 
 fn is_cited(note: &Note, sections: &[Section]) -> bool {
     let mut cited = sections.iter().flat_map(|section| &section.claims).flat_map(|claim| &claim.quotes);
-    note.quote().is_some_and(|own| {
-        cited.any(|quote| quote.source() == own.source() && own.range().contains(&quote.range().start))
-    })
+    note.quote().is_some_and(|own| cited.any(|quote| starts_within(quote, own)))
+}
+
+fn starts_within(quote: &Quote, passage: &Quote) -> bool {
+    quote.source() == passage.source() && passage.range().contains(&quote.range().start)
 }

@@ -20,21 +20,22 @@ const LEAD_TIME: TimeDelta = TimeDelta::minutes(45);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Arrival {
-    /// As in "Lisbon, Portugal".
+    /// The town, as in "Lisbon, Portugal".
     pub place: String,
     /// The airport or station, if the traveller named one.
     pub at: Option<String>,
-    /// Local. `None` if the traveller's own journeys take the place of the way to the hotel.
+    /// The local time of arrival. `None` if the traveller's own journeys take the place of the way to the hotel.
     pub time: Option<NaiveDateTime>,
 }
 
 /// Its output is its findings.
 pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
-    let (arrival, words): (Arrival, _) = (job.input()?, Words::of(&job));
+    let arrival: Arrival = job.input()?;
+    let words = Words::of(&job);
     let answers: Vec<(String, Findings)> = job.outputs(job::CONSULT)?;
     let output = |agent: &str| answers.iter().find(|(name, _)| name == agent).map(|(_, found)| &found.output);
-    let (mut found, located) =
-        (Findings::new((), Vec::new()), venues::locate(&context, &arrival.place).await);
+    let mut found = Findings::new((), Vec::new());
+    let located = venues::locate(&context, &arrival.place).await;
     let hotel = output(hotels::KIND).and_then(|output| {
         let best = &output["hotels"][0];
         let point = serde_json::from_value(best["position"]["value"].clone()).ok()?;
@@ -50,13 +51,15 @@ pub async fn run(job: Job, context: Context) -> Outcome<StepResult> {
     if let Some(time) = arrival.time {
         let way = async {
             let town = located?;
-            let (from, to) =
-                (gateway(&context, &arrival, &town).await?, base.clone().unwrap_or(centre(&town)));
+            let from = gateway(&context, &arrival, &town).await?;
+            let to = base.clone().unwrap_or(centre(&town));
             Outcome::Ok((routes::between(&job, &context, &from, &to, Some(time)).await?, from))
         };
         match way.await {
             Ok((planned, from)) => {
-                base.iter_mut().for_each(|base| base.zone.clone_from(&planned.zone_name));
+                if let Some(base) = &mut base {
+                    base.zone.clone_from(&planned.zone_name);
+                }
                 planned.add_to(&mut found, &mut Vec::new(), words);
                 if arrival.at.is_none() {
                     let time = time.format("%H:%M");
@@ -106,7 +109,7 @@ async fn gateway(context: &Context, arrival: &Arrival, town: &Locality) -> Outco
         .remedy("Name another place with --arrive-at."))
 }
 
-/// The best way to each, on the day of its first visit.
+/// Adds the best route to each restaurant, on the day of its first visit.
 async fn to_restaurants(
     job: &Job,
     context: &Context,
@@ -114,7 +117,9 @@ async fn to_restaurants(
     meals: Vec<PlannedMeal>,
     found: &mut Findings,
 ) {
-    let (words, mut seen, mut claims) = (Words::of(job), Vec::new(), Vec::new());
+    let words = Words::of(job);
+    let mut seen = Vec::new();
+    let mut claims = Vec::new();
     for meal in meals {
         let Some(name) = meal.restaurant.filter(|name| !seen.contains(name)) else { continue };
         seen.push(name.clone());

@@ -1,4 +1,4 @@
-//! Words a travel report in the reader's language: its sentences, sums, counts and dates.
+//! Puts a travel report's sentences, sums, counts and dates into the reader's language.
 
 use std::fmt::Display;
 
@@ -19,6 +19,11 @@ impl Words {
     /// Spanish if that was chosen, and otherwise English.
     pub fn new(chosen: Option<Lang>) -> Self {
         Self { lang: if chosen == Some(Lang::ES) { Lang::ES } else { Lang::EN } }
+    }
+
+    /// In the language that a specialist's payload names as its `lang`.
+    pub fn of_payload(payload: &serde_json::Value) -> Self {
+        Self::new(payload["lang"].as_str().and_then(|code| code.parse().ok()))
     }
 
     pub fn of(job: &Job) -> Self {
@@ -42,7 +47,7 @@ impl Words {
         self.say(key, &[])
     }
 
-    /// As in "3 nights".
+    /// A number of things, as in "3 nights".
     pub fn count(self, count: usize, thing: &str) -> String {
         let key = format!("{thing}_{}", if count == 1 { "one" } else { "many" });
         self.say(&key, &[("n", &self.number(count.into()))])

@@ -150,7 +150,10 @@ impl Excerpt {
     /// Its source's title and site. A file's path is not among them.
     pub(super) fn speaker(&self) -> String {
         let title = shorten(self.source.title(), HEADING_CHARS);
-        self.source.site().into_iter().fold(title, |title, site| format!("{title}; {site}"))
+        match self.source.site() {
+            Some(site) => format!("{title}; {site}"),
+            None => title,
+        }
     }
 
     pub(super) fn date(&self) -> Option<String> {
@@ -175,13 +178,14 @@ impl Excerpt {
         origin
     }
 
-    /// On one line.
+    /// Its text, on one line.
     pub fn words(&self) -> String {
         let lines: Vec<&str> = self.lines.iter().map(|line| line.text.as_str()).collect();
         shorten(&lines.join(" "), usize::MAX)
     }
 
-    /// With its lines numbered from `first`. Code is indented, so that no text can pass for a line of ours.
+    /// The excerpt as the model is shown it, with its lines numbered from `first`. Code is indented, so that no text in
+    /// it can pass for a numbered line.
     pub(super) fn numbered(&self, first: usize) -> String {
         let mut shown = format!("From: {}\n", self.origin());
         for (id, line) in (first..).zip(&self.lines) {
@@ -208,7 +212,8 @@ impl Excerpt {
                     .iter()
                     .rposition(|line| line.kind != PartKind::Item)
                     .filter(|lead| before[*lead].text.ends_with(':')),
-                _ => place.checked_sub(1).filter(|_| points_back),
+                _ if points_back => place.checked_sub(1),
+                _ => None,
             };
             needed.extend(leaned_on);
             needed.extend(before.iter().rposition(|line| line.kind == PartKind::Term));
@@ -257,9 +262,11 @@ impl Excerpt {
         places.get(part.checked_sub(self.above.len())?).copied()
     }
 
-    /// One for each run of neighbouring lines. `places` are in order.
+    /// A quote for each run of neighbouring lines. `places` are in order.
     pub(super) fn quotes(&self, places: &[usize]) -> Vec<Quote> {
-        if let Some(quotes) = self.fixed_quotes.as_ref().filter(|_| !places.is_empty()) {
+        if let Some(quotes) = &self.fixed_quotes
+            && !places.is_empty()
+        {
             return quotes.clone();
         }
         let runs = places.chunk_by(|a, b| a + 1 == *b);
@@ -267,7 +274,8 @@ impl Excerpt {
             .collect()
     }
 
-    /// Whole lines of one of its blocks of code that are `code`, but for white space and a shell's prompt.
+    /// Quotes `code`, if it matches whole lines in one of the excerpt's blocks of code. White space and a shell's
+    /// prompt are ignored.
     pub(super) fn quote_code(&self, code: &str) -> Option<Quote> {
         let bare = |line: &str| shorten(line.trim_start().trim_start_matches("$ "), usize::MAX);
         let wanted: Vec<String> = code.lines().map(bare).filter(|line| !line.is_empty()).collect();
@@ -289,20 +297,25 @@ impl Excerpt {
 
     /// All of it, as it stands in a report when nothing could be written of it.
     pub fn quoted(&self) -> Option<Claim> {
+        if self.fixed_quotes.is_some() {
+            return None;
+        }
         let range = self.lines.first()?.start..self.lines.last()?.end();
-        self.source.quote(range).filter(|_| self.fixed_quotes.is_none()).map(Claim::quoted)
+        self.source.quote(range).map(Claim::quoted)
     }
 }
 
-/// As many as fit in `bytes`, and always the first. Those of one source then stand together, in its order.
+/// As many excerpts as fit in `bytes`, and always the first. Those of one source are then put together, in its order.
 pub(super) fn packed(excerpts: &[Excerpt], bytes: usize) -> Vec<Excerpt> {
-    let (mut chosen, mut used, mut lines): (Vec<&Excerpt>, _, _) = (Vec::new(), 0, 0);
+    let mut chosen: Vec<&Excerpt> = Vec::new();
+    let mut used = 0;
+    let mut lines = 0;
     for excerpt in excerpts {
         let is_within = |other: &&Excerpt| {
             other.is_of_the_same_source(excerpt)
                 && excerpt.lines.iter().all(|line| other.lines.iter().any(|own| own.text == line.text))
         };
-        // No number can be higher than this one, wherever the excerpt comes to stand.
+        // The final numbers are not known yet, so the size is measured with generous ones.
         let size = excerpt.numbered(lines + 100).len();
         if !chosen.iter().any(is_within) && (used + size <= bytes || chosen.is_empty()) {
             (used, lines) = (used + size, lines + excerpt.lines.len());

@@ -61,9 +61,11 @@ impl Text {
                 }
             }
             if !section.claims.is_empty() {
-                // One at the very top would only repeat the section's own.
-                if let Some(text) = heading.take().filter(|_| !text.pieces.is_empty()) {
-                    section.blocks.insert(0, Block::Heading { text });
+                // A heading at the very top would only repeat the section's title.
+                if let Some(heading) = heading.take()
+                    && !text.pieces.is_empty()
+                {
+                    section.blocks.insert(0, Block::Heading { text: heading });
                 }
                 text.pieces.push(section);
             }
@@ -85,7 +87,9 @@ impl Text {
 
     pub fn into_section(self, title: &str) -> Section {
         let mut section = Section::new(SectionKind::Topic, title);
-        self.pieces.into_iter().for_each(|piece| section.append(piece));
+        for piece in self.pieces {
+            section.append(piece);
+        }
         section
     }
 }
@@ -115,7 +119,8 @@ fn add_table(
     }
 }
 
-/// A bar for each cell that holds and has one figure. There is no chart unless two or more are of one kind, and all are.
+/// A bar for each cell that passed its check and has one figure. There is no chart unless there are at least two, and
+/// all are comparable.
 fn figures(cells: Vec<(String, Option<Claim>)>, lang: Lang) -> Option<Vec<Figure>> {
     let (mut figures, mut kind) = (Vec::new(), None);
     for (label, claim) in cells {

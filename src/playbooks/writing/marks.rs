@@ -25,7 +25,8 @@ pub struct Statement {
     pub text: String,
     /// The numbers of the lines that it cites.
     pub evidence: Vec<usize>,
-    /// If it cites none: those that its neighbours cite, since people put one mark after two sentences.
+    /// The lines that its neighbours cite. It is checked against those if it cites none, since people put one mark
+    /// after two sentences.
     pub nearby: Vec<usize>,
     pub is_opinion: bool,
     pub is_code: bool,
@@ -40,13 +41,17 @@ impl Statement {
     pub fn whole(text: &str) -> Self {
         let mut statement =
             Self { text: shorten(&MARK.replace_all(text, ""), usize::MAX), ..Self::default() };
-        MARK.find_iter(text).for_each(|mark| statement.take(mark.as_str()));
+        for mark in MARK.find_iter(text) {
+            statement.take(mark.as_str());
+        }
         statement
     }
 
     /// Each sentence of a paragraph, with the marks that stand in it or right after it.
     pub fn sentences(paragraph: &str, lang: Lang) -> Vec<Self> {
-        let (mut plain, mut marks, mut position) = (String::new(), Vec::new(), 0);
+        let mut plain = String::new();
+        let mut marks = Vec::new();
+        let mut position = 0;
         for mark in MARK.find_iter(paragraph) {
             plain += &paragraph[position..mark.start()];
             marks.push((plain.len(), mark.as_str()));
@@ -91,7 +96,7 @@ impl Statement {
         }
     }
 
-    /// As the model might have written it.
+    /// The statement with its marks, as the model might have written it.
     pub fn marked(&self) -> String {
         let marks: String = self.evidence.iter().map(|id| format!("[E{id}]")).collect();
         let cell = self.cell.iter().map(|cell| format!("(the table's cell for {cell}) ")).collect::<String>();

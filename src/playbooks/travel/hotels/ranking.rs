@@ -7,7 +7,7 @@ use super::Brief;
 use super::amenities::Wants;
 use crate::playbooks::travel::venues::Venue;
 
-/// When too few hotels are within the budget, so many of those just over it come before any without a price.
+/// When too few hotels are within the budget, this many of those just over it come before any without a price.
 const NEAREST_OVER: usize = 3;
 
 /// From the best to the worst.
@@ -30,7 +30,7 @@ pub enum Remark {
 }
 
 impl Remark {
-    /// Of its wording.
+    /// The key of its sentence in `wording.toml`.
     pub fn key(self) -> &'static str {
         match self {
             Self::StarsDisputed => "remark_stars_disputed",
@@ -49,13 +49,13 @@ impl Remark {
 /// What is known of a hotel. Shares run from 0 to 1.
 #[derive(Debug, Default)]
 pub struct Facts {
-    /// Its lowest for the stay, in the mission's currency.
+    /// Its lowest price for the stay, in the mission's currency.
     pub price: Option<Decimal>,
     pub rating: Option<f64>,
     /// The share of the wanted amenities that it has.
     pub amenities: Option<f64>,
     pub reviews: Option<f64>,
-    /// As each source gives them.
+    /// Its stars, as each source gives them.
     pub stars: Vec<f64>,
 }
 
@@ -77,7 +77,7 @@ pub struct Standing {
     pub candidate: usize,
     /// From 0 to 1. `None` if nothing that counts is known of it.
     pub score: Option<f64>,
-    /// In the order of the weights.
+    /// The parts of its score, in the order of the weights.
     pub parts: [Option<f64>; 4],
     pub limits: Fit,
     pub remarks: Vec<Remark>,
@@ -130,7 +130,9 @@ pub fn rank(brief: &Brief, all: &[Facts]) -> Vec<Standing> {
 
 /// A part that is unknown counts as the mean of those hotels for which it is known.
 fn score(brief: &Brief, parts: [Option<f64>; 4], means: [Option<f64>; 4]) -> Option<f64> {
-    let (mut weights, mut sum, mut is_known) = (0., 0., false);
+    let mut weights = 0.;
+    let mut sum = 0.;
+    let mut is_known = false;
     for (place, weight) in brief.weights.0.into_iter().enumerate() {
         if let Some(value) = parts[place].or(means[place]) {
             weights += weight;
