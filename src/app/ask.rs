@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use url::Url;
 
-use super::{App, AppError, samples};
+use super::{App, AppError, samples, suggestions};
 use crate::domain::brief::BriefError;
 use crate::domain::{Brief, MissionId, shorten};
 use crate::engine::Owned;
@@ -113,12 +113,12 @@ impl App {
         })
     }
 
-    /// On one line.
+    /// A short text, checked and put on one line.
     pub(super) fn checked_text(&self, text: &str) -> Result<String, AppError> {
         Ok(shorten(&self.checked_lines(text, LONGEST_QUESTION)?, usize::MAX))
     }
 
-    /// `ask` with another question, for which any plan was not made.
+    /// `ask` with another question. Its plan is dropped, since that was made for the old one.
     pub(super) fn reworded(&self, ask: Ask, kind: &str, text: &str) -> Result<Ask, AppError> {
         let takes_a_request = [ask::KIND, playbooks::research::LEAD].contains(&kind);
         let question = if takes_a_request {
@@ -167,8 +167,15 @@ impl App {
         }
         for id in &question.from {
             let engine = self.engine()?;
-            let (id, task) = (engine.report(id).await?.0.id, engine.task(id).await?);
+            let (report, sources) = engine.report(id).await?;
+            let task = engine.task(id).await?;
             let earlier: Ask = serde_json::from_value(task.input).unwrap_or_default();
+            ask.suggested_from_files.extend(earlier.suggested_from_files);
+            let has_read_files = sources.iter().any(|source| source.is_local());
+            if has_read_files && suggestions(&report, &sources).contains(&ask.question) {
+                ask.suggested_from_files.push(title(&ask));
+            }
+            let id = report.id;
             // That mission kept only the files that bore on its own question.
             ask.docs
                 .extend(earlier.docs.into_iter().filter(|path| path.exists() && self.may_read(path, &id)));
@@ -186,6 +193,9 @@ impl App {
         ask.docs.dedup();
         let names_nothing = ask.docs.is_empty() && ask.urls.is_empty() && ask.from.is_empty();
         ask.web = question.web.unwrap_or(ask.web || names_nothing);
+        if ask.web {
+            ask.follows.retain(|earlier| !ask.suggested_from_files.contains(earlier));
+        }
         if names_nothing && !ask.web {
             return Err(AppError::Usage(
                 "without the web there is nothing to read. Name docs, files or urls".to_owned(),

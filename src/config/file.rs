@@ -1,13 +1,11 @@
-//! `corrobora.toml`, and the reading of any TOML file of settings.
+//! Turns a `corrobora.toml` into choices.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::choices::unknown;
 use super::table::{keys, usual_key};
+use super::toml_file::{parse_toml, read_text};
 use super::{Choice, ConfigError};
-
-const LARGEST_FILE: u64 = 1 << 20;
 
 /// A settings file as it was when it was read.
 pub struct SettingsFile {
@@ -70,30 +68,4 @@ fn as_text(value: &toml::Value) -> String {
         toml::Value::Array(items) => items.iter().map(as_text).collect::<Vec<_>>().join(","),
         other => other.to_string(),
     }
-}
-
-pub(super) fn read_toml(path: &Path) -> Result<toml::Table, String> {
-    parse_toml(&read_text(path)?)
-}
-
-pub(super) fn read_text(path: &Path) -> Result<String, String> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
-        .map_err(|error| format!("cannot be read: {error}. Check the path"))?;
-    match bytes.len() as u64 > LARGEST_FILE {
-        true => Err(format!(
-            "is larger than {} MB, which no file of settings is. Check the path",
-            LARGEST_FILE >> 20
-        )),
-        false => crate::domain::decode_typed(&bytes),
-    }
-}
-
-/// The error names the line but does not show it, since it may hold a password.
-pub fn parse_toml(text: &str) -> Result<toml::Table, String> {
-    toml::from_str(text.trim_end_matches(|c: char| c.is_whitespace() || c == '\u{1a}')).map_err(|error| {
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        format!("line {}: {}", before.matches('\n').count() + 1, error.message())
-    })
 }

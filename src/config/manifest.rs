@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ConfigError, file};
+use super::{ConfigError, toml_file};
 use crate::domain::did_you_mean;
 
 /// The newest version of the action protocol that this program speaks.
@@ -89,7 +89,7 @@ impl Manifest {
 }
 
 fn own_values(path: &Path) -> Result<toml::Table, String> {
-    let mut own = file::read_toml(path)?;
+    let mut own = toml_file::read_toml(path)?;
     match own.get("protocol").and_then(toml::Value::as_integer) {
         Some(1..=PROTOCOL) => {}
         Some(other) => {
@@ -108,7 +108,8 @@ fn own_values(path: &Path) -> Result<toml::Table, String> {
     }
     if let Some(name) = own.remove("prompt_file") {
         let file = path.with_file_name(name.as_str().ok_or("`prompt_file` must be a file's name")?);
-        let prompt = file::read_text(&file).map_err(|problem| format!("{} {problem}", file.display()))?;
+        let prompt =
+            toml_file::read_text(&file).map_err(|problem| format!("{} {problem}", file.display()))?;
         own.insert("prompt".to_owned(), prompt.replace("\r\n", "\n").into());
     }
     Ok(own)

@@ -16,6 +16,7 @@ mod settings;
 mod smtp;
 mod strategy;
 mod table;
+mod toml_file;
 mod travel;
 mod trust;
 mod values;
@@ -25,7 +26,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use choices::{Choice, Environment};
-pub use file::{parse_toml, read_file};
+pub use file::read_file;
 pub use judging::Judging;
 pub use manifest::{BUILT_IN_MANIFEST, Limits, Manifest, Tool};
 pub use model::{DEFAULT_MODEL, Model, Vendor};
@@ -36,6 +37,7 @@ pub use strategy::{
     Angle, Answering, Depth, QuestionKind, Ranking, Reranking, ResearchEffort, Retrieval, Strategy, Synthesis,
 };
 pub use table::{Flag, FlagGroup, SETTINGS, Takes};
+pub use toml_file::parse_toml;
 pub use trust::TrustedFiles;
 use url::Url;
 pub use values::duration;

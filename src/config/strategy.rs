@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::file;
+use super::toml_file;
 use crate::domain::{Lang, did_you_mean, sha256_hex};
 
 /// The newest layout of the file that this program reads.
@@ -345,7 +345,7 @@ impl Strategy {
     pub fn read(path: &Path) -> Result<Self, String> {
         // A value is checked only once it is laid over the built-in ones, so its line has to be looked for.
         let placed = |problem: String| {
-            let text = file::read_text(path).unwrap_or_default();
+            let text = toml_file::read_text(path).unwrap_or_default();
             let line =
                 problem.split('`').skip(1).step_by(2).filter_map(|named| named.rsplit('.').next()).find_map(
                     |key| {
@@ -357,7 +357,7 @@ impl Strategy {
                 );
             line.map_or(problem.clone(), |line| format!("line {}: {problem}", line + 1))
         };
-        file::read_toml(path)
+        toml_file::read_toml(path)
             .and_then(|own| Self::complete(own).map_err(placed))
             .map_err(|problem| format!("{}: {problem}", path.display()))
     }

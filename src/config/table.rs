@@ -203,7 +203,7 @@ pub static SETTINGS: &[Setting] = &[
 ];
 
 /// The keys that a file may hold, apart from its tables.
-pub(super) fn keys() -> impl Iterator<Item = &'static str> {
+pub(super) fn keys() -> impl Iterator<Item = &'static str> + Clone {
     SETTINGS.iter().filter(|setting| setting.is_in_files).map(|setting| setting.key)
 }
 

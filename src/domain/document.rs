@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Location, Locator};
 
+/// What stands between the cells of a table's row in a document's text.
+pub const CELL_SEPARATOR: &str = " | ";
+
 /// The kind of file a text was read from, as told by its bytes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

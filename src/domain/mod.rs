@@ -43,7 +43,7 @@ pub use chat::{BYTES_A_TOKEN, Completion, Ending, Prompt, schema};
 pub use claim::{Claim, Judge, Verdict};
 pub use conversation::Conversation;
 pub use date::{DateError, PartialDate};
-pub use document::{Document, Format, Link, LinkTarget, Part, PartKind};
+pub use document::{CELL_SEPARATOR, Document, Format, Link, LinkTarget, Part, PartKind};
 pub use embedding::{Embedding, ModelFamily};
 pub use event::{Event, EventKind, StepStatus};
 pub use failure::{CallStatus, Cause, Failure, Gap, Outcome, Trouble};

@@ -161,6 +161,7 @@ impl Run<'_> {
 
     async fn start(&mut self, Ready { place, spec, earlier }: Ready) -> Result<(), StoreError> {
         let id = self.id.clone();
+        tracing::debug!(mission = %id, step = %spec.path, "step began");
         let event = EventKind::Step { step: spec.path.clone(), phase: spec.phase.clone(), status: None };
         self.engine.store.write(move |tx| tx.push_event(&id, event, None)).await?;
         let settings = Arc::clone(&self.scope.settings);
@@ -191,6 +192,7 @@ impl Run<'_> {
             result = failed(&spec, failure);
             Vec::new()
         });
+        tracing::debug!(mission = %self.id, step = %spec.path, status = ?result.status, "step ended");
         let result = Arc::new(result);
         self.graph.end(&place, Arc::clone(&result));
         let (stored, path) = (Arc::clone(&result), spec.path.clone());

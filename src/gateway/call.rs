@@ -3,9 +3,12 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tokio::sync::OwnedMutexGuard;
 
 use super::{Context, Record};
@@ -94,22 +97,11 @@ impl Context {
     /// Runs `work` unless its reply is already known.
     pub(super) async fn call<T: Serialize + DeserializeOwned>(
         &self,
-        mut call: Call,
-        work: impl Future<Output = Outcome<Answer<T>>>,
+        call: Call,
+        work: impl Future<Output = Outcome<Answer<T>>> + Send,
     ) -> Outcome<Answer<T>> {
-        call.allowed =
-            call.allowed.and(self.check_tool(call.capability)).and(self.check_privacy(call.capability));
-        let key = self.journal_key(&call);
-        let reply = match self.scope.ledger.journaled(&key).await.filter(is_readable::<T>) {
-            Some(reply) => without_secrets(self, reply),
-            None => {
-                // A service that is not set up is skipped without a trace.
-                if let Err(failure @ Failure { cause: Cause::Unconfigured, .. }) = &call.allowed {
-                    return Err(failure.clone());
-                }
-                make_call(self, call, key, Box::pin(work)).await
-            }
-        };
+        let work = Box::pin(work.map(|outcome| outcome?.into_json()));
+        let reply = Box::pin(reply_to(self, call, work, is_readable::<T>)).await?;
         let value = serde_json::from_value(reply.outcome?).map_err(|error| {
             Failure::new(Cause::Invalid, format!("its stored reply cannot be read ({error})"))
                 .remedy("Ask again with --fresh.")
@@ -123,7 +115,7 @@ impl Context {
         &self,
         action: &'static str,
         target: &str,
-        work: impl Future<Output = Outcome<(T, Vec<Arc<Source>>)>>,
+        work: impl Future<Output = Outcome<(T, Vec<Arc<Source>>)>> + Send,
     ) -> Outcome<(T, Vec<Arc<Source>>)> {
         let call = Call::new(Capability::Action, action, target.to_owned(), &target);
         let work = async { work.await.map(|(value, sources)| Answer::with_sources(value, sources)) };
@@ -141,6 +133,38 @@ impl Context {
             capability: call.capability,
         }
     }
+}
+
+/// A call's work with its types erased, so that the rest of this file is compiled once and not for each caller.
+type Work<'a> = BoxFuture<'a, Outcome<Answer<Value>>>;
+
+impl<T: Serialize> Answer<T> {
+    fn into_json(self) -> Outcome<Answer<Value>> {
+        let Self { value, sources, cost, tokens, calls } = self;
+        let value =
+            serde_json::to_value(value).map_err(|error| Failure::new(Cause::Invalid, error.to_string()))?;
+        Ok(Answer { value, sources, cost, tokens, calls })
+    }
+}
+
+/// The reply in the journal, or else a new one.
+async fn reply_to(
+    context: &Context,
+    mut call: Call,
+    work: Work<'_>,
+    is_readable: fn(&Reply) -> bool,
+) -> Outcome<Reply> {
+    call.allowed =
+        call.allowed.and(context.check_tool(call.capability)).and(context.check_privacy(call.capability));
+    let key = context.journal_key(&call);
+    if let Some(reply) = context.scope.ledger.journaled(&key).await.filter(is_readable) {
+        return Ok(without_secrets(context, reply));
+    }
+    // A service that is not set up is skipped without a trace.
+    if let Err(failure @ Failure { cause: Cause::Unconfigured, .. }) = &call.allowed {
+        return Err(failure.clone());
+    }
+    Ok(make_call(context, call, key, work, is_readable).await)
 }
 
 /// Blots the user's keys out of a reply, which may have been stored before a key was set. A source that is changed
@@ -168,11 +192,12 @@ fn cache_key(context: &Context, request: &str) -> String {
     }
 }
 
-async fn make_call<T: Serialize + DeserializeOwned>(
+async fn make_call(
     context: &Context,
     call: Call,
     key: JournalKey,
-    work: impl Future<Output = Outcome<Answer<T>>>,
+    work: Work<'_>,
+    is_readable: fn(&Reply) -> bool,
 ) -> Reply {
     let (scope, step) = (&context.scope, context.step.clone());
     let id = format!("{}-{}", &key.request[..12], key.occurrence);
@@ -195,12 +220,10 @@ async fn make_call<T: Serialize + DeserializeOwned>(
     };
     scope.ledger.emit(began, None).await;
 
+    let started = std::time::Instant::now();
     let cache_key = cache_key(context, &key.request);
-    let known = if use_cache {
-        scope.ledger.cached(&cache_key, lifetime).await.filter(is_readable::<T>)
-    } else {
-        None
-    };
+    let known =
+        if use_cache { scope.ledger.cached(&cache_key, lifetime).await.filter(is_readable) } else { None };
     let cached = known.is_some();
     let Settled { reply, spend, prepaid } = match known {
         Some(reply) => Settled::free(reply),
@@ -211,6 +234,7 @@ async fn make_call<T: Serialize + DeserializeOwned>(
     let failure = reply.outcome.as_ref().err();
     let status = failure.map_or(CallStatus::Ok, |failure| failure.cause.status());
     let detail = failure.map(|failure| failure.message.clone());
+    tracing::debug!(step, provider, target, ?status, detail, cached, took = ?started.elapsed(), "call");
     let event = EventKind::ToolResult { step, call: id, provider, target, status, detail, cached, spend };
     let share_as = (!cached && !lifetime.is_zero()).then_some(cache_key);
     scope.ledger.commit(Record { key, reply: reply.clone(), share_as, spend, prepaid, event }).await;
@@ -232,11 +256,7 @@ impl Settled {
 }
 
 /// Runs `work` within the mission's caps, and settles what it cost with the budget.
-async fn pay_for<T: Serialize>(
-    context: &Context,
-    call: &Call,
-    work: impl Future<Output = Outcome<Answer<T>>>,
-) -> Settled {
+async fn pay_for(context: &Context, call: &Call, work: Work<'_>) -> Settled {
     let budget = &context.scope.budget;
     let failed = |mut failure: Failure| {
         failure.message = context.gateway.config.secrets.scrub(failure.message);
@@ -258,11 +278,9 @@ async fn pay_for<T: Serialize>(
     let outcome = if local { work.await } else { context.within_remit(budget.in_time(work)).await };
     let (reply, spend) = match outcome {
         Ok(Answer { value, sources, cost, tokens, calls }) => {
-            let outcome =
-                serde_json::to_value(value).map_err(|error| Failure::new(Cause::Invalid, error.to_string()));
             let price = call.price;
             (
-                Reply { outcome, sources },
+                Reply { outcome: Ok(value), sources },
                 Spend {
                     calls: calls.unwrap_or(price.calls),
                     tokens: tokens.unwrap_or(price.tokens),

@@ -67,8 +67,8 @@ impl Context {
         (capability, service): (Capability, &'static Service),
         target: String,
         request: Request,
-        parse: impl Fn(&Response) -> Outcome<T>,
-        table: impl Fn(&T) -> Option<Document>,
+        parse: impl Fn(&Response) -> Outcome<T> + Send + Sync,
+        table: impl Fn(&T) -> Option<Document> + Send + Sync,
     ) -> Outcome<Tabled<T>> {
         let uri = request.url.to_string();
         let parse = |response: &Response| {

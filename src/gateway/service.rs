@@ -26,7 +26,7 @@ impl Context {
         service: &'static Service,
         target: String,
         request: Request,
-        parse: impl Fn(&Response) -> Outcome<T>,
+        parse: impl Fn(&Response) -> Outcome<T> + Send + Sync,
     ) -> Outcome<T> {
         let parse = |response: &Response| parse(response).map(Answer::new);
         Ok(self.ask_service(capability, service, target, request, parse).await?.value)
@@ -39,7 +39,7 @@ impl Context {
         service: &'static Service,
         target: String,
         request: Request,
-        parse: impl Fn(&Response) -> Outcome<Answer<T>>,
+        parse: impl Fn(&Response) -> Outcome<Answer<T>> + Send + Sync,
     ) -> Outcome<Answer<T>> {
         let call = self.service_call(capability, service, target, &request);
         self.call(call, self.send(capability, service, request, parse)).await

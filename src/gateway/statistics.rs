@@ -159,7 +159,7 @@ async fn ask_for_statistics(
     service: &'static Service,
     data_set: &str,
     request: Request,
-    parse: impl Fn(&Response) -> Outcome<Vec<Statistic>>,
+    parse: impl Fn(&Response) -> Outcome<Vec<Statistic>> + Send + Sync,
 ) -> Outcome<Tabled<Vec<Statistic>>> {
     let table = |statistics: &Vec<Statistic>| {
         let title = format!("{}, {data_set}: {}", service.label, statistics.first()?.place);

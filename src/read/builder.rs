@@ -2,9 +2,9 @@
 
 use super::marks::{self, Omissions};
 use super::place::Place;
-use super::tables::{self, CELL_SEPARATOR, Row};
+use super::tables::{self, Row};
 use super::{links, references};
-use crate::domain::{Document, Format, Location, Locator, Part, PartKind, shorten};
+use crate::domain::{CELL_SEPARATOR, Document, Format, Location, Locator, Part, PartKind, shorten};
 
 /// How many parts above a table are searched for its unit, since "(in millions)" may be followed by "(unaudited)" and
 /// a date.

@@ -125,6 +125,7 @@ impl<R: Read + Seek> Feed<R> {
         mut each: impl FnMut([&str; N]),
     ) -> Result<(), String> {
         let name = format!("{name}.txt");
+        let entries = self.0.len();
         let is_it = |place: &usize| {
             self.0.by_index_raw(*place).is_ok_and(|file| {
                 file.name_raw()
@@ -133,7 +134,7 @@ impl<R: Read + Seek> Feed<R> {
                     .is_some_and(|own| own.eq_ignore_ascii_case(name.as_bytes()))
             })
         };
-        let Some(place) = (0..100).find(is_it) else {
+        let Some(place) = (0..entries).find(is_it) else {
             return if is_needed { Err(format!("it has no {name}")) } else { Ok(()) };
         };
         let damaged = |error: &dyn std::fmt::Display| format!("its {name} cannot be read ({error})");

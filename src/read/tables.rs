@@ -6,10 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::place::Place;
-use crate::domain::{PartKind, PartialDate};
+use crate::domain::{CELL_SEPARATOR, PartKind, PartialDate};
 
-/// What joins the cells of a table row.
-pub(super) const CELL_SEPARATOR: &str = " | ";
 /// No cell spans more columns than this, whatever its file says.
 const MAX_SPAN: usize = 200;
 /// A longer cell is not repeated in the rows that it spans.

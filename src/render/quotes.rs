@@ -1,9 +1,7 @@
 //! Lays a run of claims out as their source does: steps under their numbers, rows in a table, code under its sentence.
 
 use super::outline::{Inline, Line, Node};
-use crate::domain::{Claim, QuotePartKind, Verdict};
-
-const CELL_SEPARATOR: &str = " | ";
+use crate::domain::{CELL_SEPARATOR, Claim, QuotePartKind, Verdict};
 
 /// Whether it is shown as a table or a list, and so cannot be a line of its own.
 pub fn is_structured(claim: &Claim) -> bool {

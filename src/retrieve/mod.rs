@@ -73,6 +73,7 @@ pub fn retrieve<'a>(
     strategy: &'a Strategy,
     models: Option<&Models<'_>>,
 ) -> Ranked<'a> {
+    let started = std::time::Instant::now();
     let mut ranked = Ranked::new(corpus, question, folder, &strategy.ranking);
     ranked.may_have_two_steps = ranked
         .second_step(ranked.candidates.first(), &strategy.answering)
@@ -92,6 +93,8 @@ pub fn retrieve<'a>(
     {
         ranked.judge_sentences(models, &strategy.reranking);
     }
+    let (sources, passages) = (corpus.sources.len(), corpus.passages.len());
+    tracing::debug!(sources, passages, with_models = models.is_some(), took = ?started.elapsed(), "ranked");
     ranked
 }
 

@@ -376,9 +376,8 @@ fn kind(text: &str, plain: &Plain, lexicon: &Lexicon, names_future_year: bool) -
 fn names_future_year(text: &str, lexicon: &Lexicon, this_year: i32) -> bool {
     let words: Vec<&str> = words::split(text).map(|word| &text[word]).collect();
     let is_future = |word: &str| word.parse().is_ok_and(|year: i32| (this_year + 1..2200).contains(&year));
-    words
-        .windows(2)
-        .any(|pair| is_future(pair[1]) && (lexicon.stop.has(pair[0]) || lexicon.light.has(pair[0])))
+    let is_function_word = |word: &str| lexicon.stop.has(word) || lexicon.light.has(word);
+    words.windows(2).any(|pair| is_future(pair[1]) && is_function_word(&words::lower(pair[0])))
 }
 
 /// Function words of a script without spaces cannot be dropped word by word, so they are cut out.
@@ -398,8 +397,8 @@ fn keywords(text: &str, lexicon: &Lexicon) -> Vec<Keyword> {
     words::units(&text, |unit| {
         let lower = words::lower(unit);
         let acronym = mixed_case && unit.len() > 1 && unit.bytes().all(|b| b.is_ascii_uppercase());
-        let named =
-            acronym || (mixed_case && !std::mem::take(&mut first) && unit.starts_with(char::is_uppercase));
+        let is_first = std::mem::take(&mut first);
+        let named = acronym || (mixed_case && !is_first && unit.starts_with(char::is_uppercase));
         let exact = named || unit.contains(|c: char| c.is_ascii_digit() || c == '_');
         // "Will" and "Go" are names when they have a capital in mid-sentence.
         let is_name = acronym || (named && !title_case && unit.len() > 1 && !lexicon.capitalises_nouns);
@@ -477,6 +476,17 @@ mod tests {
         for (kind, english, spanish) in cases {
             assert_eq!((question(english).kind, question(spanish).kind), (kind, kind), "{english}");
         }
+    }
+
+    #[test]
+    fn the_first_word_does_not_change_how_the_second_is_read() {
+        assert_eq!(question("By 2090, the state of quantum computing").kind, Forecast);
+        assert!(
+            question("NASA Artemis launch date?")
+                .words
+                .iter()
+                .any(|word| word.text == "artemis" && word.exact)
+        );
     }
 
     #[test]

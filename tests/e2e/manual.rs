@@ -86,6 +86,9 @@ fn completions_and_man_pages_know_every_flag_that_the_manual_uses() {
     }
 
     sandbox.run(&["man", "--into", "man1"]).expect(0);
+    sandbox.run(&["man", "-o", "again"]).expect(0);
+    assert_eq!(sandbox.read("again/corrobora.1"), sandbox.read("man1/corrobora.1"));
+    sandbox.run(&["man"]).expect(2).says("name a folder");
     assert!(
         sandbox.read("man1/corrobora.1").contains("EXIT STATUS")
             && sandbox.read("man1/corrobora-hotels.1").contains(r"check\-in")

@@ -313,3 +313,47 @@ fn a_step_that_has_waited_for_files_cannot_search_even_if_it_tries() {
     sandbox.run(&["resume", "m"]).expect(0).says("might hold words from your files");
     assert!(!web.server.was_sent(MARKER));
 }
+
+#[test]
+fn a_question_that_was_suggested_from_a_file_stays_out_of_later_searches() {
+    let (web, model) = (Web::start(), blabbing_model(&[]));
+    let sandbox = Sandbox::new();
+    let unquoted =
+        "The piers were poured in winter, under tents that were heated day and night for eleven weeks.";
+    sandbox.write(
+        "docs/memo.md",
+        format!("# Memo\n\nThe Varde Bridge is 1,149 m long.\n\n## Project Zorblax\n\n{unquoted}"),
+    );
+    sandbox.run(&["How long is the Varde Bridge?", "--docs", "docs", "--id", "first"]).expect(0);
+    sandbox.run(&["What do the sources say about “Project Zorblax”?", "--from", "first", "--id", "second"]);
+    sandbox.run(&["When was it poured?", "--from", "second", "--id", "third"]).says(MARKER);
+    for earlier in ["second", "third"] {
+        for more in [&[][..], &["--model-url", &model.url]] {
+            web.server.forget();
+            sandbox.run(&files_and_web(
+                &web.server,
+                &[&["Who led it?", "--from", earlier, "--fresh"], more].concat(),
+            ));
+            assert!(web.server.count("/search") > 0 && !web.server.was_sent(MARKER), "{earlier} {more:?}");
+        }
+    }
+}
+
+#[test]
+fn the_log_tells_of_steps_and_calls_and_holds_no_key() {
+    let web = Web::start();
+    let sandbox = with_memo(Sandbox::new().with("EXA_API_KEY", "synthetic-key"));
+    let page = format!("{}/gone?key=synthetic-key", web.server.url);
+    let log = |more: &[&str]| {
+        sandbox.run(&files_and_web(&web.server, &[&[TWO_STEPS, "--url", &page], more].concat())).expect(0).err
+    };
+    assert!(!log(&[]).contains("step began"));
+    let verbose = log(&["--verbose"]);
+    for told in ["step began", "provider=\"searxng\"", "/gone", "ranked"] {
+        assert!(verbose.contains(told), "{told}: {verbose}");
+    }
+    assert!(!verbose.contains("synthetic-key"));
+    for line in log(&["-v", "--events"]).lines() {
+        assert!(serde_json::from_str::<Value>(line).unwrap()["type"].is_string(), "{line}");
+    }
+}

@@ -8,7 +8,7 @@ use crate::support::*;
 fn a_thousand_jobs_each_end_once_through_kills_a_freeze_and_a_restart() {
     let (mut redis, sandbox) = (Redis::start(), Sandbox::new());
     (0..1_000).for_each(|n| redis.send("echo", &format!("j{n}"), json!({"n": n, "wait_ms": 100})));
-    let flags = ["echo", "--lease", "1", "--concurrency", "4"];
+    let flags = ["echo", "--lease", "1s", "--concurrency", "4"];
     let mut workers: Vec<_> = (0..4).map(|_| redis.worker(&sandbox, &flags)).collect();
     let past = |redis: &Redis, count: usize| wait_until(|| redis.count("result:*") > count);
     past(&redis, 100);

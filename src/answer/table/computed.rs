@@ -295,7 +295,9 @@ impl<'t> Table<'t> {
 
     fn with_unit(&self, figure: &str, column: usize) -> String {
         match self.grid.unit(self.ranked, column) {
-            Some(unit) if !figure.contains(['%', 'p']) => format!("{figure} {}", unit.text()),
+            Some(unit) if !figure.contains('%') && !figure.ends_with(" pp") => {
+                format!("{figure} {}", unit.text())
+            }
             _ => figure.to_owned(),
         }
     }

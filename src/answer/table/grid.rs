@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use crate::domain::{Claim, Document, Lang, PartKind, Quote, shorten};
+use crate::domain::{CELL_SEPARATOR, Claim, Document, Lang, PartKind, Quote, shorten};
 use crate::retrieve::Ranked;
 use crate::retrieve::corpus::WordId;
 use crate::retrieve::matching::TermMatches;
 use crate::text::lexicon::Lexicon;
 use crate::text::words;
 
-const SEPARATOR: &str = " | ";
 /// A longer cell is a remark, and neither a name nor an answer.
 const MAX_CELL_BYTES: usize = 160;
 /// So many parts before a table may say what it is about.
@@ -253,7 +252,7 @@ impl<'a> Grid<'a> {
         let names: Vec<String> =
             (0..self.width()).map(|column| shorten(&self.column_name(column), 80)).collect();
         Some(Claim {
-            context: (!self.heads.is_empty()).then(|| names.join(SEPARATOR)),
+            context: (!self.heads.is_empty()).then(|| names.join(CELL_SEPARATOR)),
             ..Claim::quoted(quote)
         })
     }
@@ -300,7 +299,7 @@ fn cells<'a>(ranked: &Ranked<'_>, text: &'a str, row: Range<usize>, lang: Lang) 
     let mut start = row.start;
     let cell = |text: &'a str| {
         let range = start..start + text.len();
-        start = range.end + SEPARATOR.len();
+        start = range.end + CELL_SEPARATOR.len();
         // What stands in brackets is a note or a unit, which nobody repeats in asking.
         let mut own = Vec::new();
         let unbracketed = text.split('[').next().filter(|name| !name.is_empty()).unwrap_or(text);
@@ -318,5 +317,5 @@ fn cells<'a>(ranked: &Ranked<'_>, text: &'a str, row: Range<usize>, lang: Lang) 
         let unasked = all.iter().filter(is_unasked).count();
         Cell { text, range, found, unasked, asked_share: asked as f32 / own.len().max(1) as f32 }
     };
-    text[row].split(SEPARATOR).map(cell).collect()
+    text[row].split(CELL_SEPARATOR).map(cell).collect()
 }

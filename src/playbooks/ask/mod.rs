@@ -50,6 +50,10 @@ pub struct Ask {
     pub previous: Option<MissionId>,
     /// The questions that this one follows on from, the latest first.
     pub follows: Vec<String>,
+    /// The questions of its conversation that we suggested from the user's files. They hold those files' words, so they
+    /// are left out of `follows` when the web is searched.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub suggested_from_files: Vec<String>,
     /// Further questions, each a column of a table that has a row for every source.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub columns: Vec<String>,

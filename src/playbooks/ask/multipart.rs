@@ -51,6 +51,7 @@ pub fn joined(plan: &Plan, parts: &[Part], drafts: Vec<Draft>, room: usize) -> D
             whole.summary.push(Claim { group: Some(part.title.clone()), context, ..claim });
         }
         whole.conflicts.extend(draft.conflicts);
+        whole.copies.extend(draft.copies);
         whole.respellings.extend(draft.respellings);
         whole.missing.extend(draft.missing);
         whole.ranking.extend(draft.ranking);

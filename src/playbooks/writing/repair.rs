@@ -81,7 +81,7 @@ pub async fn ask(
             let nearby = if old.evidence.is_empty() { old.nearby.clone() } else { old.evidence.clone() };
             repaired.push(Repaired {
                 place: *place,
-                statement: Statement { cell: old.cell.clone(), nearby, ..new },
+                statement: Statement { cell: old.cell.clone(), is_step: old.is_step, nearby, ..new },
             });
         }
     }

@@ -225,11 +225,13 @@ impl Reader {
         let end = self.column.saturating_add(cell.repeats);
         if !text.is_empty() {
             // One past the limit, so that the workbook notes that it was passed.
-            self.filled.extend((self.column..end.min(MAX_COLUMNS + 1)).map(|column| Filled {
-                column,
-                text: text.clone(),
-                is_bold,
-            }));
+            self.filled.extend(
+                (self.column.min(MAX_COLUMNS)..end.min(MAX_COLUMNS + 1)).map(|column| Filled {
+                    column,
+                    text: text.clone(),
+                    is_bold,
+                }),
+            );
         }
         self.column = end;
     }

@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use super::marks::{Citation, Marked};
 use super::{Citing, NoClaim, Reference};
-use crate::domain::Lang;
+use crate::domain::{CELL_SEPARATOR, Lang};
 use crate::text::sentences::{self, Ending};
 use crate::text::words;
 
-const CELL_SEPARATOR: &str = " | ";
 const MOST_LABEL_WORDS: usize = 4;
 /// A cell with so many words is a statement by itself.
 const STATEMENT_WORDS: usize = 6;

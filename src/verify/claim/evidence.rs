@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::Place;
-use super::source::{CELL_SEPARATOR, Cited, Sentence};
+use super::source::{Cited, Sentence};
 use crate::config::Judging;
-use crate::domain::{Lang, PartKind, folded};
+use crate::domain::{CELL_SEPARATOR, Lang, PartKind, folded};
 use crate::text::quantity::Quantity;
 use crate::verify::statement::{Lists, Statement, Word, tokens};
 

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::evidence::Evidence;
-use super::source::CELL_SEPARATOR;
 use super::terms::sure_names;
 use super::{Case, Objection};
-use crate::domain::PartKind;
+use crate::domain::{CELL_SEPARATOR, PartKind};
 use crate::text::lexicon::{Lexicon, WordSet};
 use crate::text::quantity::Quantity;
 use crate::text::words;

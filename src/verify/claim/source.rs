@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::domain::{Document, Lang, PartKind};
+use crate::domain::{CELL_SEPARATOR, Document, Lang, PartKind};
 use crate::text::lexicon::Lexicon;
 use crate::text::sentences::{self, Ending};
 use crate::text::{language, words};
@@ -11,7 +11,6 @@ use crate::verify::statement::Statement;
 /// Longer runs without a full stop are cut, so that two always fit in a premise.
 const LONGEST_PIECE: usize = 400;
 const MOST_HEADING_WORDS: usize = 10;
-pub const CELL_SEPARATOR: &str = " | ";
 
 pub struct Cited<'a> {
     pub(super) text: &'a str,

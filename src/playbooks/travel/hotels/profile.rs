@@ -10,13 +10,15 @@ use crate::playbooks::travel::venues::Venue;
 /// Each value of a fact with the sources that give it, as in "4 (trivago)", and the quotes behind them.
 fn told(
     hotel: &Venue,
+    words: Words,
     fact: &str,
     value: impl Fn(&Listing) -> Option<String>,
 ) -> Option<(Vec<String>, Vec<crate::domain::Quote>)> {
-    let (mut by_value, mut heard) = (BTreeMap::<String, Vec<&str>>::new(), std::collections::HashSet::new());
+    let (mut by_value, mut heard) =
+        (BTreeMap::<String, Vec<String>>::new(), std::collections::HashSet::new());
     let mut quotes = Vec::new();
     for (sighting, value) in hotel.all(value).filter(|(sighting, _)| heard.insert(&sighting.by)) {
-        by_value.entry(value).or_default().push(&sighting.by);
+        by_value.entry(value).or_default().push(words.term(&sighting.by));
         quotes.extend(sighting.quotes(fact));
     }
     (!quotes.is_empty()).then(|| {
@@ -28,14 +30,14 @@ pub fn facts(hotel: &Venue, wants: &Wants, centre: Option<&Locality>, words: Wor
     let listed = |label: &str, (values, quotes): (Vec<String>, _)| {
         Claim::stated(format!("{}: {}.", words.text(label), values.join("; ")), quotes)
     };
-    let stars = told(hotel, "stars", |listing| listing.stars.map(|stars| stars.to_string())).map(
+    let stars = told(hotel, words, "stars", |listing| listing.stars.map(|stars| stars.to_string())).map(
         |(values, quotes)| {
             listed(if values.len() > 1 { "stars_disputed" } else { "stars" }, (values, quotes))
         },
     );
-    let rating = told(hotel, "rating", |listing| listing.rating.map(|rating| words.rating(rating)))
+    let rating = told(hotel, words, "rating", |listing| listing.rating.map(|rating| words.rating(rating)))
         .map(|told| listed("rated", told));
-    let range = told(hotel, "price_range", |listing| listing.price_range.clone())
+    let range = told(hotel, words, "price_range", |listing| listing.price_range.clone())
         .map(|told| listed("undated_prices", told));
     let distance = centre.and_then(|centre| {
         hotel.distance(&words.say("centre", &[("town", &centre.name)]), centre.point, words)

@@ -11,8 +11,7 @@ pub(super) use aligned::replace as replace_aligned;
 pub(super) use ruled::replace as replace_ruled;
 
 use super::paragraphs::Paragraph;
-use crate::domain::PartKind;
-use crate::read::tables::CELL_SEPARATOR;
+use crate::domain::{CELL_SEPARATOR, PartKind};
 
 /// Where a table goes on over a page break without its head, repeats the head.
 pub(super) fn carry_heads_over(paragraphs: &mut Vec<Paragraph>) {
