@@ -35,6 +35,12 @@ INSIDE = "--inside-namespace"
 QUESTION = "What did NASA find on Europa?"
 RUNS = 5
 STARTS = 21
+# The most that each way of running may take, over what the peer does.
+LIMITS = {
+    "--no-models": {"CPU seconds": 1 / 30, "peak MB": 1 / 3},
+    "--no-models --model": {"CPU seconds": 0.1, "peak MB": 0.4, "prompt tokens": 2},
+    "local models": {"CPU seconds": 0.5},
+}
 # The peer reads this many of each search's results.
 HITS = 5
 PEER_QUERIES = ["the plumes on Europa", "the ocean on Europa", "the Keck telescope and Europa"]
@@ -269,9 +275,7 @@ class Bench:
     def compare(self) -> None:
         peer = figures(self.runs["peer"])
         for name, runs in self.runs.items():
-            limits = {"CPU seconds": 0.1, "peak MB": 0.4} if "--no-models" in name else {}
-            if name.endswith("--model"):
-                limits["prompt tokens"] = 2
+            limits = LIMITS.get(name, {})
             for what, figure in figures(runs).items():
                 self.targets.note(f"{name}: {what}", figure)
                 label = f"{name}: {what}, over the peer's"

@@ -86,11 +86,12 @@ class Bench:
         with contextlib.closing(sqlite3.connect(self.scratch / f"{name}.home/index.db")) as database:
             (read,) = database.execute("SELECT count(*) FROM documents WHERE passages > 0").fetchone()
         megabytes = sum(file.stat().st_size for file in files) / 2**20
+        least_cores = 1.7 if len(files) >= 10_000 else 1.5
         self.targets.note(f"{name}: MB of input", megabytes)
         self.targets.at_least(f"{name}: indexed with text", read, round(len(files) * 0.97))
         self.targets.note(f"{name}: seconds to index", run.seconds)
         self.targets.note(f"{name}: CPU seconds to index", run.cpu_seconds)
-        self.targets.at_least(f"{name}: cores busy", run.cpu_seconds / run.seconds, 1.5)
+        self.targets.at_least(f"{name}: cores busy", run.cpu_seconds / run.seconds, least_cores)
         self.targets.at_most(f"{name}: MB of memory at once", run.megabytes_at_once, 300)
         return run, megabytes
 

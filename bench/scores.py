@@ -1,4 +1,7 @@
-"""Scores a binary on the public labelled sets: `scores.py BINARY rules|models`."""
+"""Scores a binary on the public labelled sets: `scores.py BINARY rules|models [TASK[:SET]]...`.
+
+Without a task it runs them all. The task `own` is the project's own pairs, suite and manual.
+"""
 
 import json
 import os
@@ -6,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from targets import Targets, shared
 
@@ -23,7 +27,9 @@ BY_RULES: Scoring = [
     ("qa", "xquad-zh", {"answer_in_summary": 0.93, "answer_in_lead": None, "quotes_exact": 1}),
     ("qa", "covid-qa", {"answer_in_summary": 0.70, "answer_in_lead": None, "quotes_exact": 1}),
     ("qa", "hotpotqa", {"answer_in_summary": None, "answer_in_lead": None, "quotes_exact": 1}),
-    ("asked", "mtrag", {"lead_right": 0.83, "covers": 0.55}),
+    ("asked", "mtrag", {"lead_right": 0.83, "covers": 0.55, "answered": None, "declined": None}),
+    ("asked", "clapnq", {"lead_right": None, "covers": None, "answered": None, "declined": None}),
+    ("filings", "", {"page_cited": None}),
     ("points", "everyday", {"complete": 0.7, "short_right": None}),
     ("points", "manuals", {"complete": 0.52, "short_right": None}),
     ("abstain", "xquad-en", {"abstained": 0.85}),
@@ -115,16 +121,27 @@ def own_pairs(binary: str, flags: list[str], targets: Targets) -> None:
 def built_in_suite(binary: str, flags: list[str], targets: Targets) -> None:
     with tempfile.TemporaryDirectory() as home:
         environment = {**os.environ, "CORROBORA_HOME": home}
-        ran = subprocess.run([binary, "eval", "--offline", *flags], env=environment, capture_output=True)
-    targets.at_least("eval: all twelve checks pass", b"Passed 12 of 12" in ran.stdout, 1)
+
+        def result(command: str) -> Any:
+            arguments = [binary, command, "--offline", "--quiet", "--format", "json", *flags]
+            return json.loads(subprocess.run(arguments, env=environment, stdout=subprocess.PIPE).stdout)
+
+        targets.at_least("eval: checks passed", result("eval")["passed"], 12)
+        review = result("dogfood")
+    targets.note(f"dogfood: answered of {review['asked']}", review["asked"] - len(review["unanswered"]))
 
 
-def main(binary: str, method: str) -> int:
+def main(binary: str, method: str, chosen: list[str]) -> int:
     targets = Targets()
     if method == "models":
         subprocess.run([binary, "models", "fetch"], check=True)
     scoring, flags = (WITH_MODELS, []) if method == "models" else (BY_RULES, ["--no-models"])
+    known = {"own"} | {task for task, _, _ in scoring} | {f"{task}:{name}" for task, name, _ in scoring}
+    if unknown := set(chosen) - known:
+        sys.exit(f"There is no such task: {', '.join(sorted(unknown))}")
     for task, name, wanted in scoring:
+        if chosen and task not in chosen and f"{task}:{name}" not in chosen:
+            continue
         data = shared() / ("cases" if name in OWN_CASES else "data")
         command = [str(shared() / "bin/score"), task, name, "--bin", binary, "--data", str(data)]
         scored = subprocess.run([*command, "--", "--offline", *flags], check=True, stdout=subprocess.PIPE)
@@ -137,10 +154,11 @@ def main(binary: str, method: str) -> int:
                 targets.at_most(label, figures[figure], target)
             else:
                 targets.at_least(label, figures[figure], target)
-    own_pairs(binary, flags, targets)
-    built_in_suite(binary, flags, targets)
+    if not chosen or "own" in chosen:
+        own_pairs(binary, flags, targets)
+        built_in_suite(binary, flags, targets)
     return min(targets.missed, 1)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1], sys.argv[2]))
+    sys.exit(main(sys.argv[1], sys.argv[2], sys.argv[3:]))

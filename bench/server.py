@@ -1,5 +1,9 @@
-"""Loads the server with missions, event streams and a stalled client: python3 bench/server.py BINARY."""
+"""Loads the server with missions, event streams and a stalled client: `server.py BINARY [models]`.
 
+With `models` it instead times questions of PostgreSQL's manual, which takes some minutes to embed.
+"""
+
+import contextlib
 import http.client
 import json
 import os
@@ -8,7 +12,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from statistics import median
 from typing import Any
 
 from harness import note_peaks, web
@@ -17,6 +24,19 @@ from targets import Targets, shared
 LONG_PDF = "MGMRESORTS_2022_10K.pdf"
 MISSIONS, STREAMS = 20, 200
 QUESTION = "What did the police say about the fire?"
+MANUAL = "/usr/share/doc/postgresql-doc-15/html"
+# The first two load the models, and are not timed.
+MANUAL_QUESTIONS = [
+    "Which port does the server listen on?",
+    "Is a rolled back sequence value reused?",
+    "What is the default value of shared_buffers?",
+    "How do I restore a dump?",
+    "What does VACUUM FULL do?",
+    "Can a view be updated?",
+    "How many columns can a table have?",
+    "What is the difference between json and jsonb?",
+    "Why do transaction IDs wrap around?",
+]
 
 
 def ask(port: int, path: str, body: dict[str, Any] | None = None) -> bytes:
@@ -82,34 +102,61 @@ def open_pages(port: int, targets: Targets) -> None:
     targets.at_most("server: its slowest page, ms", max(times), 300)
 
 
-def main(binary: str) -> int:
+@dataclass
+class Server:
+    pid: int
+    port: int
+
+
+@contextlib.contextmanager
+def serving(binary: str, home: str, flags: list[str]) -> Iterator[Server]:
+    command = [binary, "serve", "--listen", "127.0.0.1:0", "--offline", *flags]
+    server = subprocess.Popen(command, env={**os.environ, "CORROBORA_HOME": home}, stderr=subprocess.PIPE)
+    try:
+        assert server.stderr
+        yield Server(server.pid, int(server.stderr.readline().split(b":")[-1]))
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def under_load(binary: str, home: str, targets: Targets) -> None:
+    flags = f"--jobs {MISSIONS} --no-models --allow-private --search searxng --requests-per-minute=0".split()
+    flags += ["--docs", str(shared() / "data/filings")]
+    with web() as url, serving(binary, home, [*flags, "--searx-instance", f"{url}/slow"]) as server:
+        ask(server.port, "")
+        peaks: dict[int, int] = {}
+        note_peaks(server.pid, peaks)
+        targets.at_most("server: idle, MB", sum(peaks.values()) / 1_024, 40)
+        load(server.port, targets)
+        open_pages(server.port, targets)
+
+
+def manual_with_models(binary: str, home: str, targets: Targets) -> None:
+    subprocess.run([binary, "models", "fetch", "--english"], check=True)
+    began = time.perf_counter()
+    index = [binary, "index", MANUAL, "--offline", "--quiet"]
+    subprocess.run(index, env={**os.environ, "CORROBORA_HOME": home}, check=True)
+    targets.note("PostgreSQL's manual: seconds to index and embed", time.perf_counter() - began)
+    seconds, answered = [], 0
+    with serving(binary, home, ["--docs", MANUAL]) as server:
+        for question in MANUAL_QUESTIONS:
+            began = time.perf_counter()
+            mission = json.loads(ask(server.port, "", {"question": question}))["id"]
+            ask(server.port, f"/{mission}/events")
+            report = json.loads(ask(server.port, f"/{mission}/report"))
+            seconds.append(time.perf_counter() - began)
+            answered += bool(report["summary"]) and "local models" in report["method"]
+            targets.note(question, seconds[-1])
+    targets.at_least("server: answered with models", answered, len(MANUAL_QUESTIONS) - 1)
+    targets.note("server: the median question, seconds", median(seconds[2:]))
+    targets.at_most("server: the slowest question, seconds", max(seconds[2:]), 1.5)
+
+
+def main(binary: str, with_models: bool) -> int:
     targets = Targets()
-    with web() as url, tempfile.TemporaryDirectory() as home:
-        flags = (
-            f"--listen 127.0.0.1:0 --jobs {MISSIONS} --offline --no-models --allow-private --search searxng"
-        )
-        command = [
-            binary,
-            "serve",
-            *flags.split(),
-            "--searx-instance",
-            f"{url}/slow",
-            "--requests-per-minute=0",
-            *["--docs", str(shared() / "data/filings")],
-        ]
-        server = subprocess.Popen(command, env={**os.environ, "CORROBORA_HOME": home}, stderr=subprocess.PIPE)
-        try:
-            assert server.stderr
-            port = int(server.stderr.readline().split(b":")[-1])
-            ask(port, "")
-            peaks: dict[int, int] = {}
-            note_peaks(server.pid, peaks)
-            targets.at_most("server: idle, MB", sum(peaks.values()) / 1_024, 40)
-            load(port, targets)
-            open_pages(port, targets)
-        finally:
-            server.terminate()
-            server.wait()
+    with tempfile.TemporaryDirectory() as home:
+        (manual_with_models if with_models else under_load)(binary, home, targets)
     return min(targets.missed, 1)
 
 
@@ -117,4 +164,4 @@ if __name__ == "__main__":
     if sys.argv[1] == "time":
         time_status(int(sys.argv[2]), sys.argv[3:])
     else:
-        sys.exit(main(sys.argv[1]))
+        sys.exit(main(sys.argv[1], sys.argv[2:] == ["models"]))

@@ -19,7 +19,7 @@ class Targets:
         self._show(name, figure, f">= {target}", figure >= target)
 
     def at_most(self, name: str, figure: float, target: float) -> None:
-        self._show(name, figure, f"<= {target}", figure <= target)
+        self._show(name, figure, f"<= {target:.4g}", figure <= target)
 
     def note(self, name: str, figure: float) -> None:
         self._show(name, figure, "", True)
