@@ -171,7 +171,7 @@ impl App {
             let task = engine.task(id).await?;
             let earlier: Ask = serde_json::from_value(task.input).unwrap_or_default();
             ask.suggested_from_files.extend(earlier.suggested_from_files);
-            let has_read_files = sources.iter().any(|source| source.is_local());
+            let has_read_files = report.is_private || sources.iter().any(|source| source.is_local());
             if has_read_files && suggestions(&report, &sources).contains(&ask.question) {
                 ask.suggested_from_files.push(title(&ask));
             }

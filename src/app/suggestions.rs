@@ -35,7 +35,8 @@ pub fn suggestions(report: &Report, sources: &[Arc<Source>]) -> Vec<String> {
     all.retain(|question| {
         let is_new = !seen.contains(&folded(question));
         seen.push(folded(question));
-        is_new
+        // An address in a question would be read as a page.
+        is_new && !question.contains("://")
     });
     all.truncate(MOST);
     all

@@ -75,13 +75,17 @@ fn with_command_first(
     let takes_one_word =
         ["completions", "email", "man", "outbox", "prices", "reviews", "trip", "visas", "worker"]
             .contains(&first.as_str());
-    let names_an_action = cli
-        .find_subcommand(first)
-        .zip(words.get(1))
-        .is_some_and(|(command, (_, second))| command.find_subcommand(second).is_some());
+    // A mistyped `collections` command must not become a web search for a collection's name.
+    let is_about_collections = words.get(1).is_some_and(|(_, second)| {
+        let actions = cli.find_subcommand("collections").into_iter().flat_map(clap::Command::get_subcommands);
+        let actions: Vec<&str> = actions.map(clap::Command::get_name).chain(["help", "list"]).collect();
+        let is_action = actions.contains(&second.as_str())
+            || (words.len() <= 3 && did_you_mean(second, actions).is_some());
+        is_action && did_you_mean(first, ["collections"]).is_some()
+    });
     let has_too_many =
-        !names_an_action && LATER.iter().any(|(name, most)| name == first && words.len() > most + 1);
-    let is_later = |name: &str| LATER.iter().any(|(later, _)| *later == name);
+        !is_about_collections && LATER.iter().any(|(name, most)| name == first && words.len() > most + 1);
+    let is_later = |name: &str| !is_about_collections && LATER.iter().any(|(later, _)| *later == name);
     let looks_like_a_question =
         (takes_one_word && words.len() > 2) || (has_too_many && !words[1..].iter().any(names_a_thing));
     if names.contains(&first.as_str()) && !looks_like_a_question {
@@ -92,7 +96,7 @@ fn with_command_first(
         );
         return Err(cli.error(ErrorKind::InvalidSubcommand, message));
     } else if let Some(near) = did_you_mean(first, names.into_iter().filter(|name| !is_later(name)))
-        .filter(|_| words.len() <= 2 || words[1..].iter().any(names_a_thing))
+        .filter(|_| is_about_collections || words.len() <= 2 || words[1..].iter().any(names_a_thing))
         .map(str::to_owned)
     {
         let first = first.escape_debug();
@@ -167,7 +171,10 @@ mod tests {
         assert_eq!(arranged("chat --sample"), "chat --sample");
         assert_eq!(arranged("chat apps for schools"), "ask chat apps for schools");
         assert_eq!(arranged("collections of Roman coins"), "ask collections of Roman coins");
-        assert_eq!(arranged("collections show Leases"), "collections show Leases");
+        for command in ["collections show Leases", "collections delet Leases", "collections help add"] {
+            assert_eq!(arranged(command), command);
+        }
+        assert!(arranged("collection add Leases contracts").contains("did you mean `collections`"));
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Every setting, declared once: its key, how its value is read and where that goes, and its flag.
 //!
-//! A row here is a key in `corrobora.toml` and the variable `CORROBORA_<KEY>`. The command line builds its flags
-//! from the same rows.
+//! A row is a key in `corrobora.toml` and the variable `CORROBORA_<KEY>`, unless it is marked `not_in_files`. Of those,
+//! only a key that ends in `_url` has a variable. The command line builds its flags from the same rows.
 
 use std::path::Path;
 use std::sync::Arc;

@@ -25,6 +25,8 @@ use futures_util::FutureExt;
 
 use self::models::{RankingModels, method, verifying_models};
 use self::reporting::{CUT_SHORT, blank_report, distinct, finish, merged, status};
+use serde::Deserialize;
+
 use crate::domain::{Cause, Failure, Outcome, Wording};
 use crate::engine::{Job, Playbooks, StepFuture, StepSpec};
 use crate::gateway::Context;
@@ -90,7 +92,9 @@ fn all_steps() -> impl Iterator<Item = &'static Step> {
 fn first_steps(task: &Task) -> Outcome<Vec<StepSpec>> {
     let playbook = playbook(&task.kind).ok_or_else(|| unknown(&task.kind))?;
     let mut steps = (playbook.first_steps)(task)?;
-    if task.settings.perplexity && playbook.title == Title::Typed {
+    let is_from_a_file =
+        ask::Ask::deserialize(&task.input).is_ok_and(|ask| ask.suggested_from_files.contains(&task.title));
+    if task.settings.perplexity && playbook.title == Title::Typed && !is_from_a_file {
         let step = StepSpec::new(perplexity::STEP, perplexity::STEP, "synthesis", &task.title);
         steps.push(step.after(&steps).optional());
     }

@@ -72,7 +72,7 @@ use crate::domain::{Document, Format, decode_declared};
 const MEGABYTE: usize = 1024 * 1024;
 
 /// Raise it whenever a file's text, parts or passages come out differently, and indexed files are read again.
-pub const READER_VERSION: u32 = 5;
+pub const READER_VERSION: u32 = 6;
 /// The largest file that is read.
 pub const MAX_BYTES: usize = 100 * MEGABYTE;
 

@@ -15,7 +15,7 @@ fn unbroken(args: &[&str]) -> Value {
 }
 
 /// Whether the command died at the failpoint, rather than ending first.
-fn crashes(sandbox: &Sandbox, args: &[&str], failpoint: &str) -> bool {
+pub fn crashes(sandbox: &Sandbox, args: &[&str], failpoint: &str) -> bool {
     let mut shell = sandbox.program("sh");
     shell
         .args(["-c", r#"ulimit -c 0; exec "$@""#, "sh", BINARY])

@@ -317,7 +317,7 @@ fn a_step_that_has_waited_for_files_cannot_search_even_if_it_tries() {
 #[test]
 fn a_question_that_was_suggested_from_a_file_stays_out_of_later_searches() {
     let (web, model) = (Web::start(), blabbing_model(&[]));
-    let sandbox = Sandbox::new();
+    let sandbox = all_services_at(&web.server);
     let unquoted =
         "The piers were poured in winter, under tents that were heated day and night for eleven weeks.";
     sandbox.write(
@@ -326,6 +326,8 @@ fn a_question_that_was_suggested_from_a_file_stays_out_of_later_searches() {
     );
     sandbox.run(&["How long is the Varde Bridge?", "--docs", "docs", "--id", "first"]).expect(0);
     sandbox.run(&["What do the sources say about “Project Zorblax”?", "--from", "first", "--id", "second"]);
+    sandbox.run(&["What do the sources say about “Project Zorblax”?", "--from", "first", "--perplexity"]);
+    assert!(!web.server.was_sent(MARKER));
     sandbox.run(&["When was it poured?", "--from", "second", "--id", "third"]).says(MARKER);
     for earlier in ["second", "third"] {
         for more in [&[][..], &["--model-url", &model.url]] {

@@ -22,6 +22,56 @@ fn releases() -> Vec<(PathBuf, Sandbox)> {
     all
 }
 
+/// A home whose mission `crashed` died as soon as its last call was in the journal.
+fn crashed_after_its_last_call(web: &Web) -> Sandbox {
+    let args = web.ask(&["--fresh", "--id", "crashed"]);
+    let whole = Sandbox::new();
+    whole.run(&args).expect(0);
+    for commit in 1.. {
+        let sandbox = Sandbox::new();
+        assert!(crate::crashes::crashes(&sandbox, &args, &format!("after-commit:{commit}")));
+        if sandbox.count("journal") == whole.count("journal") {
+            return sandbox;
+        }
+    }
+    unreachable!()
+}
+
+/// Leaves this build's folder in `target/tmp/release`, from where a release copies it.
+#[test]
+fn this_build_stores_what_a_release_records() {
+    let web = Web::start();
+    let sandbox = crashed_after_its_last_call(&web);
+    sandbox.write("notes.md", "# Synthetic notes\n\nThe Varde Bridge is 1,149 m long.");
+    sandbox.write("audit.md", format!("The Varde Bridge is 1,149 m long [1]({}/register).", web.server.url));
+    sandbox.write("reviews.csv", "hotel,text,rating\nAlma,The room was clean and the staff were kind.,5\n");
+    sandbox.write("prices.csv", "hotel,date,price\nAlma,2026-01-05,120 EUR\nAlma,2026-01-12,100 EUR\n");
+    sandbox.write("job.json", r#"{"text": "Hello"}"#);
+    let mut reports = String::new();
+    for (id, args) in [
+        ("web", web.ask(&[])),
+        ("notes", vec![QUESTION, "--docs", "notes.md"]),
+        ("audit", vec!["verify", "audit.md", "--allow-private"]),
+        ("reviews", vec!["reviews", "reviews.csv"]),
+        ("prices", vec!["prices", "prices.csv"]),
+        ("echo", vec!["agents", "run", "echo", "--input", "job.json"]),
+    ] {
+        sandbox.run(&[&args[..], &["--id", id]].concat()).expect(0);
+        reports += &sandbox.run(&["export", id, "--format", "json"]).expect(0).out;
+    }
+    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("release");
+    let _ = std::fs::remove_dir_all(&folder);
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("reports.jsonl"), reports).unwrap();
+    sandbox.run(&["export", "web", "-o", folder.join("bundle.zip").to_str().unwrap()]).expect(0);
+    for name in ["missions.db", "index.db"] {
+        // Copying the file alone would miss what is still in the write-ahead log.
+        let database = rusqlite::Connection::open(sandbox.path("home").join(name)).unwrap();
+        database.execute("VACUUM INTO ?1", [folder.join(name).to_str()]).unwrap();
+    }
+    assert_eq!(sandbox.json(&["status", "crashed"])["state"], "paused");
+}
+
 /// A later release may add members, and may change none.
 fn keeps(old: &Value, new: &Value) -> bool {
     match (old, new) {

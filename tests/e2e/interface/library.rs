@@ -1,4 +1,4 @@
-//! The Rust API of 0.1.0. Nothing here is run: the test is that it compiles.
+//! The Rust API of each release. Nothing here is run: the test is that it compiles.
 //!
 //! A release that adds to the API adds lines here, and changes none.
 
@@ -136,4 +136,50 @@ fn errors(boxed: Vec<BoxError>) {
     let _: fn(String) -> Error = Error::Other;
     // A bare box would be coerced, and so would hide a change of the alias. One in a list is not.
     let _: Vec<Box<dyn std::error::Error + Send + Sync>> = boxed;
+}
+
+mod added_in_0_2_0 {
+    use corrobora::{Conflict, Depth, EventKind, Gap, Query, ReportStatus, Section, State, Status, Verdict};
+
+    use super::*;
+
+    fn builders(builder: Builder, request: Request, earlier: &Mission) {
+        let builder = builder.offline(true).local_models(false).depth(Depth::Quick);
+        let _: Builder =
+            builder.search_provider("own", |_: Query| async { Ok::<Vec<Hit>, BoxError>(Vec::new()) });
+        let _: Request = request.docs("a").url("b").follow_up(earlier).sample().web(true).depth(Depth::Deep);
+        let _: [Request; 2] = [Request::audit("a"), Request::market("b")];
+    }
+
+    fn missions(corrobora: &Corrobora, mission: Mission) {
+        let _: Option<&str> = corrobora.settings_notice();
+        resolves_to::<Result<Vec<Status>, Error>>(corrobora.list());
+        resolves_to::<Result<Status, Error>>(mission.status());
+        resolves_to::<Result<(), Error>>(mission.retry());
+        resolves_to::<Result<Mission, Error>>(mission.refresh());
+        resolves_to::<Result<(), Error>>(mission.delete());
+    }
+
+    fn accessors(report: &Report, event: &Event, claim: &Claim) {
+        let _: ReportStatus = report.status();
+        let _: Vec<Claim> = report.summary();
+        let _: Vec<Section> = report.sections();
+        let _: Vec<Conflict> = report.conflicts();
+        let _: Vec<Source> = report.sources();
+        let _: Vec<Gap> = report.gap_details();
+        let _: String = report.html_quotes_only();
+        let _: EventKind = event.kind();
+        let _: Verdict = claim.verdict();
+    }
+
+    fn fields(status: Status, gap: Gap, section: Section, conflict: Conflict, quote: Quote, query: Query) {
+        let _: (String, String, State, Option<Gap>) = (status.id, status.title, status.state, status.failure);
+        let _: (String, String, Option<String>, bool) =
+            (gap.subject, gap.message, gap.remedy, gap.is_retryable);
+        let _: (String, Vec<Claim>) = (section.title, section.claims);
+        let _: Option<&Option<String>> = conflict.sides.first().map(|side| &side.context);
+        let _: (Option<u32>, Option<u32>, Option<String>) = (quote.page, quote.line, quote.heading);
+        let _: (String, Vec<String>, String, usize) = (query.text, query.keywords, query.lang, query.limit);
+        let _: [Option<String>; 2] = [query.since, query.until];
+    }
 }
