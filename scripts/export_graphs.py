@@ -36,7 +36,7 @@ MODELS = {
 # The inference model is left out: rounding moves its logits eight times as far as the reranker's.
 INT8 = set(MODELS) - {"nli"}
 # The `LOCATION` of `int8.rs`.
-INT8_LOCATION = "int8"
+INT8_LOCATION = "int8.data"
 # A layer with fewer outputs than this gives the logits themselves, and is not worth rounding.
 LEAST_INT8_ROWS = 64
 # By the first word of a graph's name.

@@ -8,8 +8,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 use serde::Deserialize;
 
-/// The name by which a graph refers to the rounded weights.
-pub const LOCATION: &str = "int8";
+/// The name by which a graph refers to the rounded weights. rten takes only one that ends in `.data`.
+pub const LOCATION: &str = "int8.data";
 
 /// Seven bits and not eight: on x86 without VNNI, pairs of products are added in 16 bits, and would overflow.
 const LARGEST: f32 = 63.0;
