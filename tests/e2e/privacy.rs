@@ -351,7 +351,7 @@ fn the_log_tells_of_steps_and_calls_and_holds_no_key() {
     };
     assert!(!log(&[]).contains("step began"));
     let verbose = log(&["--verbose"]);
-    for told in ["step began", "provider=\"searxng\"", "/gone", "ranked"] {
+    for told in ["step began", "provider=\"SearXNG\"", "/gone", "ranked"] {
         assert!(verbose.contains(told), "{told}: {verbose}");
     }
     assert!(!verbose.contains("synthetic-key"));
