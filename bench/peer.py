@@ -189,6 +189,13 @@ def tokens(text: str) -> int:
     return len(text.encode()) // 3
 
 
+def words_of(report: dict[str, Any], whole: bool) -> str:
+    """The stand-in model cannot sum up, so what it writes is searched whole, as the peer's report is."""
+    sections = report["sections"] if whole else []
+    claims = report["summary"] + [claim for section in sections for claim in section["claims"]]
+    return " ".join(claim["text"] for claim in claims)
+
+
 def megabytes(files: Iterable[Path]) -> float:
     return sum(file.stat().st_size for file in files if file.is_file()) / 2**20
 
@@ -264,7 +271,7 @@ class Bench:
                 summaries = [r["report"] for r in reports]
             else:
                 at_least(f"{name}: pages read", min(len(r["sources"]) for r in reports), PAGES)
-                summaries = [" ".join(claim["text"] for claim in r["summary"]) for r in reports]
+                summaries = [words_of(r, whole="--model-url" in self.commands[name]) for r in reports]
             # These words are in the pages, and in no report that was written without them.
             at_least(f"{name}: reports with the answer", sum("water vapor" in s for s in summaries), RUNS)
         held = min(run.report["data"]["writing"]["held"] for run in self.runs["--no-models --model"])

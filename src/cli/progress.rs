@@ -109,7 +109,7 @@ async fn with_download<T>(
         };
         other.iter().for_each(|bar| bar.set_draw_target(ProgressDrawTarget::hidden()));
         output.tell(&format!(
-            "Downloading local models, once: {} MB. --no-models does without them.",
+            "Downloading local models, once: {} MB. --no-local-models does without them.",
             total / 1_000_000
         ));
         let style =
