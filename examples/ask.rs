@@ -6,9 +6,8 @@ use futures_util::StreamExt;
 #[tokio::main]
 async fn main() -> Result<(), BoxError> {
     let home = tempfile::tempdir()?;
-    let corrobora =
-        Corrobora::builder().home(&home).set("offline", "true").set("no_models", "true").open().await?;
-    let mission = corrobora.start(Request::ask("Why did Rome fall?").with("sample", true)).await?;
+    let corrobora = Corrobora::builder().home(&home).offline(true).local_models(false).open().await?;
+    let mission = corrobora.start(Request::ask("Why did Rome fall?").sample()).await?;
 
     let mut events = mission.events();
     while let Some(event) = events.next().await {

@@ -17,12 +17,12 @@ async fn tides(payload: Value) -> Result<Findings, BoxError> {
 #[tokio::main]
 async fn main() -> Result<(), BoxError> {
     let home = tempfile::tempdir()?;
-    let builder = Corrobora::builder().home(&home).set("offline", "true").set("no_models", "true");
+    let builder = Corrobora::builder().home(&home).offline(true).local_models(false);
     let (input, output) = (json!({"required": ["port"]}), json!({"required": ["high_water"]}));
     let corrobora =
         builder.search("intranet", intranet).specialist("tides", input, output, tides).open().await?;
 
-    let tide = Request::of_kind("agent").with("agent", "tides").with("payload", json!({"port": "Varde"}));
+    let tide = Request::specialist("tides", json!({"port": "Varde"}));
     for (request, fact) in [(Request::ask("How long is the Varde Bridge?"), "1,149"), (tide, "14:05")] {
         let answer = corrobora.start(request).await?.report().await?.answer().ok_or("no answer")?;
         assert!(answer.holds && answer.text.contains(fact));

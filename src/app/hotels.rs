@@ -168,7 +168,7 @@ impl App {
     async fn earlier_brief(&self, id: &MissionId) -> Result<Brief, AppError> {
         let (report, task) = (self.engine()?.report(id).await?.0, self.engine()?.task(id).await?);
         let brief: Brief = serde_json::from_value(task.input)
-            .map_err(|_| AppError::Usage(format!("--from: mission {id} is not about hotels")))?;
+            .map_err(|_| AppError::Usage(format!("--follow-up: mission {id} is not about hotels")))?;
         let listing = |hotel: &Value| Listing {
             name: hotel["name"]["value"].as_str().unwrap_or_default().to_owned(),
             point: serde_json::from_value(hotel["position"]["value"].clone()).ok(),

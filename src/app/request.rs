@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{App, AppError, Holding, Layout, Lodging, Party, Sheet};
-use crate::domain::{MissionId, shorten, slug};
+use crate::domain::{MissionId, did_you_mean, shorten, slug};
 
 /// The kinds that can be told what to read.
 const READERS: [&str; 4] = ["ask", "lead", "market", "audit"];
@@ -324,5 +324,30 @@ pub(super) fn parse(mut request: Map<String, Value>) -> Result<(Common, Work), A
     {
         return Err(usage(format!("`{name}` is only for the kinds {}", READERS.join(", "))));
     }
-    Ok((read(common, &members)?, read(request.into(), &schema_of_kind(&kind))?))
+    let own = schema_of_kind(&kind);
+    check_names(&request, &own, &members)?;
+    Ok((read(common, &members)?, read(request.into(), &own)?))
+}
+
+/// serde's own error would list only the kind's members, and leave out the common ones.
+fn check_names(request: &Map<String, Value>, own: &Value, common: &Value) -> Result<(), AppError> {
+    // An unknown kind has no schema, and is refused when the request is read.
+    let Some(own) = own["properties"].as_object() else { return Ok(()) };
+    let Some(unknown) = request.keys().find(|name| !own.contains_key(*name)) else { return Ok(()) };
+    let common = common["properties"].as_object().into_iter().flat_map(Map::keys);
+    let known: Vec<&str> = own.keys().chain(common).map(String::as_str).collect();
+    Err(usage(match did_you_mean(unknown, known.iter().copied()) {
+        Some(near) => format!("unknown field `{unknown}`; did you mean `{near}`?"),
+        None => format!("unknown field `{unknown}`. This request may have: {}", known.join(", ")),
+    }))
+}
+
+#[test]
+fn an_unknown_member_is_told_of_the_common_ones_too() {
+    let refusal = |name: &str| {
+        let request = Map::from_iter([("question".into(), "Why?".into()), (name.into(), "quick".into())]);
+        parse(request).err().unwrap().to_string()
+    };
+    assert!(refusal("dept").contains("did you mean `depth`"));
+    assert!(refusal("model").contains("max_time") && refusal("model").contains("history"));
 }

@@ -112,6 +112,7 @@ pub enum Command {
     },
     /// Audit any report against the sources it cites, or recheck a mission or bundle offline
     Verify {
+        /// A report's file, a mission's id or a bundle
         #[arg(value_name = "ID|FILE", required_unless_present = "pairs", conflicts_with = "pairs")]
         target: Option<String>,
         /// Instead, judge JSON lines {"id", "claim", "source"}: does the source back the claim?

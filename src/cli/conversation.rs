@@ -51,7 +51,7 @@ pub async fn run(app: &App, lead: Lead, id: Option<MissionId>, output: &Output) 
             Err(error) => drop(output.refuse(&error, "", &serde_json::Value::Null)?),
         }
     }
-    question.from.iter().for_each(|id| output.remark(&format!("To go on: corrobora lead --from {id}")));
+    question.from.iter().for_each(|id| output.remark(&format!("To go on: corrobora lead --follow-up {id}")));
     Ok(if interrupt.is_cancelled() { Exit::Interrupted } else { Exit::Done })
 }
 

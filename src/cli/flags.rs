@@ -68,7 +68,7 @@ pub struct Common {
     /// Print no progress
     #[arg(short, long, global = true)]
     pub quiet: bool,
-    /// Log each step, outside call and local model, with its time
+    /// Log when each step begins and ends, and how long each outside call and local model takes
     #[arg(short, long, global = true)]
     pub verbose: bool,
     #[command(flatten)]

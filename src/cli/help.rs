@@ -27,37 +27,57 @@ const GROUPS: [Group; 6] = [
     Group { title: "Workers and tuning", commands: &["agents", "worker", "eval", "gepa"] },
 ];
 
-/// The common flags that matter only where a mission is started or mailed. Every command still accepts them.
-const MISSION_FLAGS: [&str; 4] = ["id", "email", "yes", "redis"];
-const WITHOUT_MISSIONS: [&str; 14] = [
-    "read",
-    "index",
-    "collections",
-    "compare",
-    "forget",
-    "list",
-    "status",
-    "export",
-    "events",
-    "prune",
-    "models",
-    "trust",
-    "completions",
-    "man",
+/// Common flags that some commands make no use of. They are hidden there, and still accepted.
+struct Unused {
+    flags: &'static [&'static str],
+    commands: &'static [&'static str],
+}
+
+#[rustfmt::skip]
+const UNUSED: [Unused; 6] = [
+    // These start no mission, and write no report.
+    Unused {
+        flags: &["id", "email", "yes", "redis", "quotes_only", "events"],
+        commands: &["read", "index", "collections", "compare"],
+    },
+    // These work only on what is stored on this machine.
+    Unused {
+        flags: &["id", "email", "yes", "redis", "quotes_only", "events", "no_models", "offline", "allow_private"],
+        commands: &[
+            "forget", "list", "status", "events", "pause", "cancel", "delete", "prune", "trust", "completions", "man",
+        ],
+    },
+    Unused {
+        flags: &["id", "email", "yes", "redis", "events", "no_models", "offline", "allow_private"],
+        commands: &["export"],
+    },
+    Unused {
+        flags: &["id", "email", "yes", "redis", "quotes_only", "events", "no_models", "allow_private"],
+        commands: &["models"],
+    },
+    // These do not name a new mission.
+    Unused { flags: &["id"], commands: &["resume", "retry", "email"] },
+    Unused {
+        flags: &["id", "email", "yes", "quotes_only"],
+        commands: &["doctor", "outbox", "serve", "mcp", "worker", "eval", "gepa"],
+    },
 ];
 
 /// The parser, as users see it.
 pub fn command() -> Command {
     let cli = Cli::command();
-    let of_missions = cli.get_arguments().filter(|flag| MISSION_FLAGS.contains(&flag.get_id().as_str()));
-    let hidden: Vec<Arg> = of_missions.map(|flag| flag.clone().hide(true)).collect();
+    let common: Vec<Arg> = cli.get_arguments().cloned().collect();
     let template = format!(
         "{{about}}\n\n{{usage-heading}} {{usage}}\n{}\nOptions:\n{{options}}{{after-help}}",
         listed(&cli)
     );
-    // A command's own flag takes the place of the common one of that name.
     cli.help_template(template).mut_subcommands(|command| {
-        if WITHOUT_MISSIONS.contains(&command.get_name()) { command.args(hidden.clone()) } else { command }
+        let Some(unused) = UNUSED.iter().find(|unused| unused.commands.contains(&command.get_name())) else {
+            return command;
+        };
+        // A command's own flag takes the place of the common one of that name.
+        let hidden = common.iter().filter(|flag| unused.flags.contains(&flag.get_id().as_str()));
+        command.args(hidden.map(|flag| flag.clone().hide(true)))
     })
 }
 
@@ -83,4 +103,13 @@ fn every_command_is_in_one_group_and_the_flags_are_well_defined() {
         assert_eq!(groups.count(), 1, "{}", shown.get_name());
     }
     command().debug_assert();
+}
+
+#[test]
+fn a_flag_that_does_not_apply_is_hidden_and_still_accepted() {
+    let help =
+        |name: &str| command().try_get_matches_from(["corrobora", name, "--help"]).unwrap_err().to_string();
+    assert!(help("ask").contains("--id ") && help("ask").contains("--allow-private"));
+    assert!(!help("pause").contains("--id ") && !help("list").contains("--allow-private"));
+    assert!(command().try_get_matches_from(["corrobora", "list", "--offline", "--no-models"]).is_ok());
 }

@@ -91,7 +91,7 @@ pub struct Hotels {
     #[arg(long, value_name = "TOOL,...", value_delimiter = ',')]
     only: Vec<String>,
     /// Take the place, the stay and the hotels of an earlier mission
-    #[arg(long, alias = "follow-up", value_name = "ID")]
+    #[arg(long = "follow-up", visible_alias = "from", value_name = "ID")]
     from: Option<MissionId>,
     /// Compare only these hotels
     #[arg(long, value_name = "FILE")]

@@ -66,8 +66,11 @@ fn with_command_first(
         }
         return Ok(arguments);
     };
+    // The names of folders must not become a web search.
+    let takes_paths = ["forget", "index"].contains(&first.as_str());
     let names_a_thing = |(_, word): &(usize, String)| {
         word.contains('/')
+            || takes_paths && std::path::Path::new(word).exists()
             || word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('-')
             || std::path::Path::new(word).extension().is_some_and(|end| !end.is_empty())
     };
@@ -184,6 +187,14 @@ mod tests {
         assert_eq!(arranged("--batch questions.txt"), "ask --batch questions.txt");
         assert_eq!(arranged("lost cities of gold"), "ask lost cities of gold");
         assert_eq!(arranged("--help"), "--help");
+    }
+
+    #[test]
+    fn folders_after_a_command_that_takes_paths_are_no_question() {
+        // Tests run in the crate's own folder.
+        assert_eq!(arranged("index src docs"), "index src docs");
+        assert_eq!(arranged("forget src dcos"), "forget src dcos");
+        assert_eq!(arranged("index funds for beginners"), "ask index funds for beginners");
     }
 
     #[test]

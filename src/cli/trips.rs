@@ -21,7 +21,7 @@ pub struct Trip {
     #[arg(long)]
     pub example: bool,
     /// A town, with its country if the name is not its alone
-    #[arg(long, visible_alias = "place", value_name = "PLACE")]
+    #[arg(long = "place", visible_alias = "destination", value_name = "PLACE")]
     destination: Option<String>,
     /// As in 2027-03-05
     #[arg(long, alias = "check-in", value_name = "DATE")]
@@ -102,7 +102,7 @@ pub struct Visas {
     #[arg(long, required = true, value_name = "COUNTRY,...", value_delimiter = ',')]
     passport: Vec<String>,
     /// A country, by name or code
-    #[arg(long, visible_alias = "place", value_name = "COUNTRY")]
+    #[arg(long = "place", visible_alias = "destination", value_name = "COUNTRY")]
     destination: String,
     /// The length of the stay, counting its first and last days
     #[arg(long, value_name = "N")]

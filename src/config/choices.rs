@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::ConfigError;
-use super::table::{keys, usual_key};
+use super::table::{flag_name, keys, names, usual_key};
 use crate::domain::{did_you_mean, near_miss};
 
 pub(super) const FILE_NAME: &str = "corrobora.toml";
@@ -32,11 +32,7 @@ pub struct Choice {
 
 impl Choice {
     pub fn flag(key: &str, value: &str) -> Self {
-        Self {
-            key: key.to_owned(),
-            value: value.to_owned(),
-            origin: format!("--{}", key.rsplit('.').next().unwrap_or(key).replace('_', "-")),
-        }
+        Self { key: key.to_owned(), value: value.to_owned(), origin: format!("--{}", flag_name(key)) }
     }
 
     /// As a request or a program gives it, by the setting's own name.
@@ -112,7 +108,7 @@ impl Environment {
             return Err(ConfigError { origin: "CORROBORA_SEARX_URL".to_owned(), problem });
         }
         let given = self.0.keys().filter_map(|name| name.strip_prefix("CORROBORA_"));
-        near_miss(given, keys().chain(ONLY_VARIABLES)).map_or(Ok(()), |(name, near)| {
+        near_miss(given, names().chain(ONLY_VARIABLES)).map_or(Ok(()), |(name, near)| {
             let problem =
                 format!("there is no such setting; did you mean `CORROBORA_{}`?", near.to_uppercase());
             Err(ConfigError { origin: format!("CORROBORA_{name}"), problem })
@@ -152,7 +148,7 @@ impl Environment {
 }
 
 pub(super) fn unknown(key: &str) -> String {
-    match did_you_mean(key, keys().chain(["agents", "cache", "rate_limits", "tables"])) {
+    match did_you_mean(key, names().chain(["agents", "cache", "rate_limits", "tables"])) {
         Some(table) if table == key => format!("`{key}` must be a table, as in [{key}]"),
         _ if key.ends_with("_url") || ONLY_VARIABLES.contains(&key) => {
             format!(
@@ -167,6 +163,17 @@ pub(super) fn unknown(key: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use super::{Choice, Environment, unknown};
+
+    #[test]
+    fn a_slip_in_the_newer_name_of_a_setting_is_caught_and_errors_use_that_name() {
+        let check = |name: &str| Environment::from_iter([(name.to_owned(), "1".to_owned())]).check();
+        assert!(check("CORROBORA_NO_LOCAL_MODELS").is_ok());
+        assert!(check("CORROBORA_NO_LOCAL_MODEL").unwrap_err().problem.contains("NO_LOCAL_MODELS"));
+        assert!(unknown("no_local_model").contains("did you mean `no_local_models`"));
+        assert_eq!(Choice::flag("no_models", "maybe").origin, "--no-local-models");
+    }
+
     #[test]
     fn the_manual_lists_every_setting() {
         let manual = include_str!("../../docs/settings.md");

@@ -207,9 +207,26 @@ pub(super) fn keys() -> impl Iterator<Item = &'static str> + Clone {
     SETTINGS.iter().filter(|setting| setting.is_in_files).map(|setting| setting.key)
 }
 
+/// What the manual calls the setting `no_models`.
+const NO_LOCAL_MODELS: &str = "no_local_models";
+
+/// Every name that a user may have meant by a misspelt key.
+pub(super) fn names() -> impl Iterator<Item = &'static str> + Clone {
+    keys().chain([NO_LOCAL_MODELS])
+}
+
 /// The key of the setting that is also called `name`.
 pub(super) fn usual_key(name: &str) -> &str {
-    if name == "no_local_models" { "no_models" } else { name }
+    if name == NO_LOCAL_MODELS { "no_models" } else { name }
+}
+
+/// The flag, without its dashes, as help shows it.
+pub(super) fn flag_name(key: &str) -> String {
+    let setting = SETTINGS.iter().find(|setting| setting.key == key);
+    match setting.and_then(|setting| setting.flag.as_ref()?.shown_as) {
+        Some(shown) => shown.to_owned(),
+        None => key.rsplit('.').next().unwrap_or(key).replace('_', "-"),
+    }
 }
 
 fn target(key: &str) -> Option<Target> {

@@ -211,7 +211,7 @@ async fn prepare_file(context: &Context, index: &Index, path: &Path, stamp: File
     };
     if crate::render::is_own_report(&bytes) {
         let own = Failure::new(Cause::Policy, "it is a report of corrobora's, not a source");
-        return (stamp, Entry::Failed(own.remedy("Ask a follow-up with --from.")));
+        return (stamp, Entry::Failed(own.remedy("Ask a follow-up with --follow-up.")));
     }
     // The extension can change how the same bytes are read.
     let digest = format!(

@@ -163,7 +163,7 @@ fn a_conversation_keeps_its_evidence() {
     ]);
     let ran: Ran =
         command.stdin(std::fs::File::open(sandbox.path("turns.txt")).unwrap()).output().unwrap().into();
-    ran.expect(0).says("I research a question").says("corrobora lead --from c-2");
+    ran.expect(0).says("I research a question").says("corrobora lead --follow-up c-2");
     model.forget();
     let report = sandbox.json(&["lead", "And its main span?", "--from", "c-2"]);
     let is_told = |request: &Request| request.body.contains("Earlier, the user asked: Who opened it?");

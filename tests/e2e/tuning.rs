@@ -173,7 +173,7 @@ fn the_manual_answers_a_new_user_and_a_spoiled_one_is_found_out() {
     let review = sandbox.json(&["--dogfood"]);
     // The questions were written without the manual, which is not reworded to suit them. This catches a breakage.
     assert_eq!(review["asked"], 30);
-    assert!(items(&review["unanswered"]).len() <= 20, "{review}");
+    assert!(items(&review["unanswered"]).len() <= 16, "{review}");
     assert_eq!(review["contradictions"], json!([]));
     sandbox.write("manual/a.md", "A page may have at most 20 MB after decompression.");
     sandbox.write("manual/b.md", "A page may have at most 50 MB after decompression.");

@@ -80,7 +80,7 @@ pub async fn run(app: &App, options: &Options, show: &dyn Fn(&Generation)) -> Re
         (1 + LEAST_CHILDREN) * split.validation.len() + LEAST_CHILDREN * 2 * BATCH + 2 * split.test.len();
     if options.budget < least {
         return Err(AppError::Usage(format!(
-            "--budget {} is too small to try anything on these {} tasks. Give at least {least}",
+            "--max-evaluations {} is too small to try anything on these {} tasks. Give at least {least}",
             options.budget,
             tasks.len()
         )));
