@@ -90,6 +90,7 @@ pub enum Command {
     },
     /// Send a mission's report by mail
     Email {
+        /// A mission's id, as `list` shows it
         #[arg(value_name = "ID")]
         mission: MissionId,
         /// Who is to get it
@@ -107,6 +108,7 @@ pub enum Command {
     },
     /// Show the main text of files or pages
     Read {
+        /// Files, or the addresses of pages
         #[arg(required = true, value_name = "PATH|URL")]
         targets: Vec<String>,
     },
@@ -158,11 +160,13 @@ pub enum Command {
     },
     /// Show where a mission stands, and what to do next
     Status {
+        /// A mission's id, as `list` shows it
         #[arg(value_name = "ID")]
         mission: MissionId,
     },
     /// Print a mission's events as JSON lines
     Events {
+        /// A mission's id, as `list` shows it
         #[arg(value_name = "ID")]
         mission: MissionId,
         /// Only those numbered above this
@@ -174,11 +178,13 @@ pub enum Command {
     },
     /// Stop a running mission so that it can be resumed
     Pause {
+        /// A mission's id, as `list` shows it
         #[arg(value_name = "ID")]
         mission: MissionId,
     },
     /// Carry on with a mission, using its stored settings
     Resume {
+        /// A mission's id, as `list` shows it
         #[arg(value_name = "ID")]
         mission: MissionId,
         /// Steps to run side by side
@@ -187,11 +193,13 @@ pub enum Command {
     },
     /// Stop a mission for good
     Cancel {
+        /// A mission's id, as `list` shows it
         #[arg(value_name = "ID")]
         mission: MissionId,
     },
     /// Run a mission again with changes, keeping the replies that are still valid
     Retry {
+        /// A mission's id, as `list` shows it
         #[arg(value_name = "ID")]
         mission: MissionId,
         /// Ask this instead
@@ -204,6 +212,7 @@ pub enum Command {
     },
     /// Ask again with fresh sources, and report what has changed
     Refresh {
+        /// A mission's id, as `list` shows it
         #[arg(value_name = "ID")]
         mission: MissionId,
         /// Print nothing unless something has changed, as suits cron
@@ -217,6 +226,7 @@ pub enum Command {
     },
     /// Write a mission's report, or with `--format bundle` an archive with its snapshots
     Export {
+        /// A mission's id, as `list` shows it
         #[arg(value_name = "ID")]
         mission: MissionId,
         /// List the mission's reports, those that a retry replaced among them
@@ -231,6 +241,7 @@ pub enum Command {
     },
     /// Remove missions, and all that no other mission uses
     Delete {
+        /// A mission's id, as `list` shows it
         #[arg(required = true, value_name = "ID")]
         missions: Vec<MissionId>,
         /// Also remove their reports under research/

@@ -140,7 +140,7 @@ impl std::fmt::Display for Review {
             write!(
                 f,
                 "\n\nNot answered: {question}\n  Found instead: {}",
-                if got.is_empty() { "nothing" } else { got }
+                if got.is_empty() { "no direct answer" } else { got }
             )?;
         }
         self.contradictions.iter().try_for_each(|[a, b]| write!(f, "\n\nThese disagree:\n  {a}\n  {b}"))
