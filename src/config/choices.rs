@@ -184,7 +184,8 @@ mod tests {
             assert!(manual.contains(&name), "{name}");
         }
         let listed = manual.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` |"));
-        for (key, _) in listed.filter(|(key, _)| key.starts_with(char::is_lowercase)) {
+        let is_key = |name: &str| name.starts_with(char::is_lowercase) && !name.contains(' ');
+        for (key, _) in listed.filter(|(name, _)| is_key(name)) {
             assert!(super::keys().any(|known| known == key), "{key}");
         }
     }
