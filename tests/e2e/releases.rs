@@ -40,7 +40,8 @@ fn crashed_after_its_last_call(web: &Web) -> Sandbox {
 /// Leaves this build's folder in `target/tmp/release`, from where a release copies it.
 #[test]
 fn this_build_stores_what_a_release_records() {
-    let web = Web::start();
+    // `retry` would ask for a dead link again, long after this server has gone.
+    let web = Web::finding(&["/register", "/history", "/tolls"]);
     let sandbox = crashed_after_its_last_call(&web);
     sandbox.write("notes.md", "# Synthetic notes\n\nThe Varde Bridge is 1,149 m long.");
     sandbox.write("audit.md", format!("The Varde Bridge is 1,149 m long [1]({}/register).", web.server.url));

@@ -200,13 +200,18 @@ pub struct Web {
 
 impl Web {
     pub fn start() -> Self {
+        Self::finding(&["/register", "/history", "/tolls", "/gone"])
+    }
+
+    /// A web whose search finds these pages.
+    pub fn finding(pages: &'static [&'static str]) -> Self {
         let switches: [Arc<AtomicBool>; 3] = Default::default();
         let [stalled, down, revised] = switches.clone();
         let server = Server::start(move |request| {
             let [stalled, down, revised] = [0, 1, 2].map(|n| switches[n].load(Ordering::SeqCst));
             match request.path() {
                 "/search" if down => Reply::status(503),
-                "/search" => Self::results(request, &["/register", "/history", "/tolls", "/gone"]),
+                "/search" => Self::results(request, pages),
                 "/register" if revised => page(
                     "Bridge register",
                     "The Varde Bridge is 1,152 m long and carries four lanes of traffic.",
