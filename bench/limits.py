@@ -86,10 +86,10 @@ class Bench:
         self.targets.at_most(f"{name}: CPU seconds", cpu_seconds, QUICK)
 
     def questions(self) -> None:
-        ask, words = ["ask", "--docs", self.note], "limit is 2,?000"
-        longest = " ".join([QUESTION] * 100)[:1_999] + "?"
-        self.inside("question of 2,000 characters", [*ask, longest])
-        self.past("question of 2,001", [*ask, question(2_001)], 2, words)
+        ask, words = ["ask", "--docs", self.note], "limit is 20,?000"
+        longest = " ".join([QUESTION] * 1_000)[:19_999] + "?"
+        self.inside("question of 20,000 characters", [*ask, longest])
+        self.past("question of 20,001", [*ask, question(20_001)], 2, words)
         self.past("question of 100,000", [*ask, question(100_000)], 2, words)
         batch = self.file("batch.txt", question(20 * MB).encode())
         self.past("question of 20 MB in a batch", [*ask, "--batch", batch], 2, words)
@@ -141,9 +141,9 @@ class Bench:
         )
         self.inside("EPUB of 63 chapters of 1 MB", self.read("long.epub", epub(63, page(1))))
         self.past("EPUB of 200 such chapters", self.read("bomb.epub", epub(200, page(1))), 1, "64 MB")
-        sheet = archive({"xl/workbook.xml": filled(b"", b" ", 200)})
-        self.past("XLSX that unpacks to 200 MB", self.read("bomb.xlsx", sheet), 1, "spreadsheet")
-        self.past("XLSX of reviews", ["reviews", "bomb.xlsx"], 2, "CSV|plain text")
+        sheet = archive({"xl/workbook.xml": filled(b"", b" ", 600)})
+        self.past("XLSX that unpacks to 600 MB", self.read("bomb.xlsx", sheet), 1, "512 MB")
+        self.past("XLSX of reviews", ["reviews", "bomb.xlsx"], 2, "512 MB")
         self.inside("bundle", [QUESTION, "--docs", self.note, "-o", "bundle.zip", "--format", "bundle"], "")
         self.inside("bundle, verified", ["verify", "bundle.zip"], "(?i)hold")
         bundle = archive(
@@ -185,7 +185,7 @@ class Bench:
         self.past("Markdown lists 100,000 deep", self.read("deep.md", nested(b"- ", b"", DEEP)), 0, ANSWER)
         self.past("Markdown brackets 100,000 deep", self.read("deep.md", nested(b"[", b"]", DEEP)), 0, ANSWER)
         report = self.file("deep.md", nested(b"> ", b"", DEEP))
-        self.past("audit of Markdown 100,000 deep", ["verify", report], 3, ANSWER)
+        self.past("audit of Markdown 100,000 deep", ["verify", report], 2, "nested more than 10000")
         report = self.file("deep.html", b"<!DOCTYPE html>" + nested(b"<div>", b"</div>", DEEP))
         self.past("audit of HTML 100,000 deep", ["verify", report], 2, "nested more than 10000")
         self.past(
@@ -213,7 +213,7 @@ class Bench:
     def pdfs(self) -> None:
         self.inside("PDF of 3,000 pages", self.read("long.pdf", pdf(3_000)))
         # The first pages are read, and the rest are named as unread.
-        self.past("PDF of 30,000 pages", self.read("long.pdf", pdf(30_000)), 0, "after 3,?000")
+        self.past("PDF of 30,000 pages", self.read("long.pdf", pdf(30_000)), 0, "past the limit: 3001-30000")
 
     @contextlib.contextmanager
     def server(self, *flags: str) -> Iterator[int]:
@@ -249,8 +249,8 @@ class Bench:
             return json.dumps({"question": text, "files": notes}).encode()
 
         with self.server() as port:
-            self.post("question of 2,000", port, asking(question(2_000)), 202, '"id"')
-            self.post("question of 20 MB", port, asking(question(20 * MB)), 400, "limit is 2,?000")
+            self.post("question of 20,000", port, asking(question(20_000)), 202, '"id"')
+            self.post("question of 20 MB", port, asking(question(20 * MB)), 400, "limit is 20,?000")
             self.post("200 files", port, asking(QUESTION, 200), 202, '"id"')
             self.post("201 files", port, asking(QUESTION, 201), 400, "200 files")
             self.post("body of 50 MB", port, asking(QUESTION).ljust(50 * MB), 202, '"id"')
